@@ -1,0 +1,17 @@
+"""The errors that kb raises. A message says what, where and what to do next."""
+
+
+class KbError(Exception):
+    """kb could not do the job."""
+
+
+class UnreadableError(KbError):
+    """A file cannot be read as a note. The message gives the cause without the file's name."""
+
+    def __init__(self, cause: str, line: int = 1) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class NotReadyError(KbError):
+    """The caches are too far behind for a caller that must not wait."""

@@ -1,0 +1,83 @@
+"""The results that kb hands out. Their fields are the keys of the JSON output."""
+
+import datetime
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A file, or one entry of a journal file. `path` is relative to the root, with `/`."""
+
+    id: str
+    title: str
+    type: str
+    date: datetime.date | None
+    tags: tuple[str, ...]
+    branch: str | None
+    path: str
+    line: int
+    aliases: tuple[str, ...]
+    status: str | None
+    draft: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The place where a lesson is told."""
+
+    id: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """A `lesson`, a `dead-end` or a `root-cause`. `text` is Markdown from the first source."""
+
+    title: str
+    text: str
+    kind: str
+    sources: tuple[Source, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RecalledLesson(Lesson):
+    """A lesson with why it applies. `stale` says that its note cites a moved or deleted file."""
+
+    reasons: tuple[str, ...]
+    stale: bool
+    fix: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """The lessons that apply, and how many more did not fit the budget."""
+
+    lessons: list[RecalledLesson]
+    omitted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A search result. `line` is where `snippet` comes from."""
+
+    id: str
+    title: str
+    path: str
+    line: int
+    score: float
+    snippet: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that lint reports. `suggestions` holds the likeliest mends, best first."""
+
+    rule: str
+    severity: str
+    path: str
+    line: int
+    column: int
+    message: str
+    target: str | None = None
+    suggestions: tuple[str, ...] = ()

@@ -1,0 +1,110 @@
+"""How names are compared, and how titles become file names and anchors."""
+
+import re
+import unicodedata
+from collections.abc import Container
+
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+_SEPARATORS = re.compile(r"[\s_-]+")
+_PLAIN = re.compile(r"[a-z0-9./]+(?:-[a-z0-9./]+)*")
+_NOT_ASCII_WORD = re.compile(r"[^a-z0-9]+")
+_LEADING_DATE = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d[-_ .]+(?=.)")
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\..*)?")
+_WINDOWS_ILLEGAL = re.compile(r'[<>:"\\|?*\x00-\x1f]|[. ]$')
+_NAME_BYTES = 200  # leaves room for a counter and a suffix under the usual limit of 255
+
+
+def nfc(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def fold(name: str) -> str:
+    """The form in which Unicode spelling, letter case, and space, `_` and `-` are alike."""
+    if _PLAIN.fullmatch(name):
+        return name
+    return _SEPARATORS.sub("-", nfc(name.strip().casefold()))
+
+
+def _is_letter_or_digit(character: str) -> bool:
+    # Combining marks are the vowels of Hindi and Thai, so they count as letters.
+    return unicodedata.category(character)[0] in "LNM" and character != "\ufe0f"
+
+
+def slug(text: str) -> str:
+    text = nfc(text.lower())
+    if text.isascii():
+        return _NOT_ASCII_WORD.sub("-", text).strip("-")
+    return "-".join("".join(c if _is_letter_or_digit(c) else " " for c in text).split())
+
+
+def shortened(name: str) -> str:
+    """`name`, cut so that every file system takes it."""
+    return name.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip("-")
+
+
+def file_stem(text: str, fallback: str = "note") -> str:
+    """A slug that is a legal file name everywhere."""
+    stem = shortened(slug(text)) or fallback
+    return f"{stem}-{fallback}" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+
+
+def is_legal_on_windows(name: str) -> bool:
+    return not (_WINDOWS_DEVICE.fullmatch(name) or _WINDOWS_ILLEGAL.search(name))
+
+
+def github_slug(heading: str) -> str:
+    kept = (c for c in nfc(heading.lower()) if c in " -_" or _is_letter_or_digit(c))
+    return "".join(kept).replace(" ", "-")
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of `name-2`, `name-3`… that is free."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def without_suffix(path: str) -> str:
+    return path[: path.rindex(".")] if is_markdown(path) else path
+
+
+def stem_of(path: str) -> str:
+    return without_suffix(name_of(path))
+
+
+def name_of(path: str) -> str:
+    return path[path.rfind("/") + 1 :]
+
+
+def extension_of(path: str) -> str:
+    _, dot, extension = name_of(path).rpartition(".")
+    return extension.lower() if dot else ""
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def without_date(name: str) -> str:
+    match = _LEADING_DATE.match(name)
+    return name[match.end() :] if match else name
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clipped(text: str, length: int) -> str:
+    """`text` in at most `length` characters, cut between words where that loses little."""
+    if len(text) <= length:
+        return text
+    cut = text[: max(length - 1, 0)]
+    space = max(cut.rfind(" "), cut.rfind("\n"))
+    return (cut[:space] if space > length * 0.6 else cut).rstrip() + "…"

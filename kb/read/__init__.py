@@ -1,0 +1,1 @@
+"""Text to notes. Nothing here looks beyond one file, and nothing changes one."""

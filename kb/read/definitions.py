@@ -1,0 +1,35 @@
+"""Link and footnote definitions, which an entry needs with it when it stands alone."""
+
+import re
+
+_DEFINITION = re.compile(
+    r"(?m)^ {0,3}\[(?:(\^[^\[\]\n]+)\]:.*(?:\n+(?: {4}|\t).*)*|([^\[\]\n]+)\]:[ \t]*\S+(?:[ \t]+[\"'(].*)?[ \t]*$)"
+)
+_LABEL = re.compile(r"\[([^\[\]\n]+)\]")
+
+
+def _labelled(text: str) -> dict[str, str]:
+    found = reversed(list(_DEFINITION.finditer(text)))  # the first of two definitions counts
+    return {(match[1] or match[2]).casefold(): match[0] for match in found}
+
+
+def without_definitions(text: str) -> str:
+    return _DEFINITION.sub("", text)
+
+
+class Definitions:
+    def __init__(self, whole_file: str) -> None:
+        self._all = _labelled(whole_file)
+
+    def completed(self, excerpt: str) -> str:
+        """`excerpt`, followed by the definitions that it uses and that stand elsewhere."""
+        if not self._all:
+            return excerpt
+        present = set(_labelled(excerpt))
+        parts = [excerpt]
+        for part in parts:  # grows, because a footnote may use a definition too
+            for label in map(str.casefold, _LABEL.findall(part)):
+                if label in self._all and label not in present:
+                    present.add(label)
+                    parts.append(self._all[label])
+        return "\n\n".join(parts)

@@ -1,0 +1,97 @@
+"""The one Markdown grammar, which reading, lint, rename and the site all use."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from kb import limits
+from kb.errors import UnreadableError
+from kb.read.syntax import html, obsidian
+from kb.read.syntax.located_link import located
+from kb.read.syntax.wiki_link import wiki_link
+
+_INLINE_DEPTH = 20  # each `[` costs this many steps at worst
+_MARKUP = re.compile(r"[`*_\[<&\\~=%]")
+_INTERRUPTS = ["paragraph", "reference", "blockquote"]
+
+
+def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
+    options = {"maxNesting": depth, "store_labels": True, "inline_definitions": True}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser.use(admon_plugin).use(footnote_plugin, inline=False)
+    block, inline = parser.block.ruler, parser.inline.ruler
+    block.at("html_block", html.html_block, {"alt": _INTERRUPTS})
+    block.before("html_block", "comment", obsidian.block_comment, {"alt": _INTERRUPTS})
+    inline.before("link", "wiki_link", wiki_link)
+    inline.at("link", located(rules_inline.link, "[", "link_open"))
+    inline.at("image", located(rules_inline.image, "![", "image"))
+    inline.at("html_inline", html.html_inline)
+    inline.push("comment", obsidian.inline_comment)
+    inline.push("tag", obsidian.tag)
+    inline.push("highlight", obsidian.highlight)
+    return parser
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    return new_parser(limits.MARKDOWN_DEPTH + 2)
+
+
+@cache
+def _text_parser() -> MarkdownIt:
+    return new_parser()
+
+
+@cache
+def _link_parser() -> MarkdownIt:
+    """The grammar without the rules that can neither hold nor hide a link."""
+    parser = new_parser().disable(["newline", "emphasis", "strikethrough", "entity", "highlight"])
+    parser.inline.ruler2.enableOnly([])
+    parser.inline.terminator_re = re.compile(r"[\[\]!`\\<#%]")
+    return parser
+
+
+def blocks(text: str, env: EnvType) -> list[Token]:
+    """Block tokens, with inline content left unparsed."""
+    parser = _block_parser()
+    tokens: list[Token] = []
+    parser.block.parse(text, parser, env, tokens)
+    for token in tokens:
+        # Past its own limit markdown-it drops text without a word.
+        if token.level > limits.MARKDOWN_DEPTH:
+            raise UnreadableError(
+                f"quotes or lists are nested past the limit of {limits.MARKDOWN_DEPTH} levels",
+                token.map[0] + 1 if token.map else 1,
+            )
+    return tokens
+
+
+def link_tokens(content: str, env: EnvType) -> list[Token]:
+    parser = _link_parser()
+    return parser.inline.parse(content, parser, env, [])
+
+
+def plain_text(content: str) -> str:
+    """Inline Markdown as the words that a reader sees, on one line."""
+    if _MARKUP.search(content):
+        parser = _text_parser()
+        content = text_of(parser.inline.parse(content, parser, {}, []))
+    return " ".join(content.split())
+
+
+def text_of(tokens: Sequence[Token]) -> str:
+    parts = []
+    for token in tokens:
+        if token.type == "wiki_link":
+            parts.append(token.meta["label"] or token.meta["name"] or token.meta["anchor"])
+        elif token.type.endswith("break"):
+            parts.append(" ")
+        elif token.type not in ("html_inline", "comment"):
+            parts.append(token.content)
+    return "".join(parts)

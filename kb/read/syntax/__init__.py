@@ -1,0 +1,1 @@
+"""The markdown-it rules that kb adds, one syntax a file."""

@@ -1,0 +1,53 @@
+"""Markdown links and images that record where they stand, which inline tokens do not."""
+
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from markdown_it.rules_inline import StateInline
+
+Rule = Callable[[StateInline, bool], bool]
+
+_EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_SPACE = re.compile(r"\s*")
+_PATH = re.compile(r"[^#?]*")
+
+
+def is_external(destination: str) -> bool:
+    return _EXTERNAL.match(destination) is not None
+
+
+def split_destination(destination: str) -> tuple[str, str]:
+    """The path and the fragment, decoded."""
+    path, _, fragment = destination.partition("#")
+    return unquote(path.partition("?")[0]), unquote(fragment)
+
+
+def path_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The part of a destination that is the path: no angle brackets, query or fragment."""
+    if text.startswith("<", start):
+        start, end = start + 1, end - 1
+    path = _PATH.match(text, start, end)
+    return path.span() if path else (start, start)
+
+
+def located(rule: Rule, opener: str, kind: str) -> Rule:
+    def locate(state: StateInline, silent: bool) -> bool:
+        start, count = state.pos, len(state.tokens)
+        if not state.src.startswith(opener, start) or not rule(state, silent):
+            return False
+        if not silent:
+            token = next(token for token in state.tokens[count:] if token.type == kind)
+            token.meta["at"] = start
+            if "label" not in token.meta:
+                token.meta["span"] = _destination(state, start + len(opener) - 1)
+        return True
+
+    return locate
+
+
+def _destination(state: StateInline, bracket: int) -> tuple[int, int]:
+    space = _SPACE.match(state.src, state.md.helpers.parseLinkLabel(state, bracket) + 2)
+    start = space.end() if space else bracket
+    found = state.md.helpers.parseLinkDestination(state.src, start, state.posMax)
+    return path_span(state.src, start, found.pos) if found.ok else (start, start)

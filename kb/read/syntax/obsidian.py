@@ -1,0 +1,72 @@
+"""Obsidian's `%%comments%%`, `#tags`, `==highlights==` and `^block` ids."""
+
+import re
+
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+
+BLOCK_ID = re.compile(r"(?:^|\s)\^([A-Za-z0-9][A-Za-z0-9-]*)$")
+TAG = re.compile(r"#(?<!\S#)((?=[\d_/-]{0,40}[^\W\d_])\w[\w/-]{0,100})")
+_COLOUR = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{3,8}|[a-f]{6}|([a-f])\1\1")
+_ISSUE_RANGE = re.compile(r"\d+[-/]")
+_DIRECTIVES = frozenset(["include", "define", "if", "ifdef", "ifndef", "endif", "pragma", "else"])
+_HIGHLIGHT = re.compile(r"==(?<![\w=]==)([^\s=\[`](?:[^=\n\[`]{0,500}[^\s=\[`])?)==(?![\w=])")
+
+
+def tag(state: StateInline, silent: bool) -> bool:
+    match = TAG.match(state.src, state.pos, state.posMax)
+    if not match or state.linkLevel > 0:
+        return False
+    name = match[1].rstrip("/-")
+    if _COLOUR.fullmatch(name) or _ISSUE_RANGE.match(name) or name in _DIRECTIVES:
+        return False
+    if not silent:
+        token = state.push("tag", "", 0)
+        token.content, token.meta = "#" + name, {"name": name}
+    state.pos += len(name) + 1
+    return True
+
+
+def highlight(state: StateInline, silent: bool) -> bool:
+    match = _HIGHLIGHT.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        limit = state.posMax
+        state.push("mark_open", "mark", 1)
+        state.pos, state.posMax = match.span(1)
+        state.md.inline.tokenize(state)
+        state.posMax = limit
+        state.push("mark_close", "mark", -1)
+    state.pos = match.end()
+    return True
+
+
+def inline_comment(state: StateInline, silent: bool) -> bool:
+    start = state.pos
+    # After a digit or a letter it is the `100%%` of a format string.
+    if not state.src.startswith("%%", start) or state.src[start - 1 : start].isalnum():
+        return False
+    end = state.src.find("%%", start + 2, state.posMax)
+    if end < 0:
+        return False
+    if not silent:
+        state.push("comment", "", 0).content = state.src[start : end + 2]
+    state.pos = end + 2
+    return True
+
+
+def block_comment(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """A comment that opens a line and closes at the end of a later one."""
+    start = state.bMarks[first] + state.tShift[first]
+    if not state.src.startswith("%%", start) or state.is_code_block(first):
+        return False
+    close = state.src.find("%%", start + 2, state.eMarks[end - 1])
+    last = first + state.src.count("\n", start, max(close, start))
+    if last == first or state.src[close + 2 : state.eMarks[last]].strip():
+        return False
+    if not silent:
+        token = state.push("comment", "", 0)
+        token.content, token.map = state.src[start : close + 2], [first, last + 1]
+        state.line = last + 1
+    return True

@@ -1,0 +1,45 @@
+"""`[[name#anchor|label]]` and `![[embed]]`."""
+
+import re
+
+from markdown_it.rules_inline import StateInline
+
+# A label may hold single pairs of brackets, as in [[card|`rows[0]`]]. A long link may wrap once.
+_LINK = re.compile(r"!?\[\[([^\[\]|]{1,500}+(?:\|(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,500}+)?)\]\]")
+_NOT_A_NAME = re.compile(r"\s.*\s|:[a-z]+:", re.DOTALL)  # `[[ -f x ]]` and `[[:space:]]`
+_DESTINATION = re.compile(r"\([^\s()]{0,500}?[/.#][^\s]{0,2000}?(?: \"[^\"]{0,200}\")?\)")
+
+
+def split_target(inside: str) -> tuple[str, str, str, int]:
+    """The name, anchor and label, and how many characters precede the name."""
+    target, bar, label = inside.partition("|")
+    name, _, anchor = (target.removesuffix("\\") if bar else target).partition("#")
+    if name and not anchor and target.rstrip("\\ ").endswith("#"):
+        name += "#"  # [[C#]]
+    return name.strip(), anchor.strip(), label.strip(), len(name) - len(name.lstrip())
+
+
+def wiki_link(state: StateInline, silent: bool) -> bool:
+    # Silent means that a Markdown link is measuring its label, where brackets are only text.
+    if state.src[state.pos] not in "[!" or silent or state.linkLevel > 0:
+        return False
+    match = _LINK.match(state.src, state.pos, state.posMax)
+    if not match or _NOT_A_NAME.fullmatch(match[1]) or match[1].count("\n") > 1:
+        return False
+    if _DESTINATION.match(state.src, match.end(), state.posMax):
+        return False  # [[1]](https://…) is a Markdown link
+    name, anchor, label, lead = split_target(match[1])
+    if not (name or anchor) or "`" in name[1:-1]:
+        return False
+    token = state.push("wiki_link", "a", 0)
+    token.content = match[0]
+    token.meta = {
+        "name": name.replace("\n", " "),
+        "anchor": anchor.replace("\n", " "),
+        "label": label,
+        "embed": match[0][0] == "!",
+        "at": match.start(),
+        "span": (match.start(1) + lead, match.start(1) + lead + len(name)),
+    }
+    state.pos = match.end()
+    return True

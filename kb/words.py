@@ -1,0 +1,252 @@
+"""The words by which kb recognises the parts of a note. The `words` setting extends them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(phrase.strip() for phrase in text.split(","))
+
+
+# Phrases are singular. A final `*` lets more words follow.
+MARKERS: dict[str, tuple[str, ...]] = {
+    "lesson": _listed("""
+        prevention, prevention rule, prevention strategy, prevention tip, prevention checklist,
+        prevention guidance, prevention measure, how to prevent*, how to avoid*, rule,
+        rule of thumb, rule going forward, guidance, gotcha, pitfall, insight, learning, learned,
+        takeaway, take-away, lesson, lesson learned*, lesson learnt*, lesson for*, lesson from*,
+        the discovery, key discovery, what we learned*, what i learned*, what we learnt*,
+        what i learnt*, til, today i learned, note to self, reusable pattern, next time"""),
+    "dead-end": _listed("""
+        what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
+        what i tried*, dead end, failed attempt, attempted solution, failed approach,
+        what failed, what still failed, false lead, thing that didn't work"""),
+    "root-cause": _listed("""
+        root cause, root cause analysis, root cause discovery, root cause found, root causes found,
+        root cause identified, cause, why it happened, why this happened"""),
+    "next": _listed("""
+        next, next step, next action, next up, up next, next session, what's next, follow-up,
+        follow up, followup, follow-up issue, follow-up work, follow-up task, follow-up item,
+        what's left*, what is left*, remaining work, still to do, todo, to do, to-do, open item,
+        open work, action item, future work"""),
+    "fix": _listed("""
+        solution, fix, what fixed it, resolution, workaround, final solution, working solution,
+        proposed fix, answer"""),
+    "problem": _listed("""
+        problem, symptom, what happened, bug, issue, error, question, current symptom"""),
+    "generic": _listed("""
+        summary, overview, context, background, introduction, task, mission, goal, change,
+        changes made, completed, done, note, detail, result, finding, observation, analysis,
+        conclusion, discussion, verification, validation, test, testing, status, commit, branch,
+        command, reference, related*, see also, file, files modified, files changed, file modified,
+        files to modify, files involved, evidence, investigation*, impact, behavioral impact,
+        why, why it matters, why this matters, why this works, why it works, decision,
+        design decision, architecture, architecture decision, implementation, rationale, example,
+        execution order, acceptance criteria, scope, step, update, pattern, when to apply,
+        what we should have done, what we thought, experiment, motivation, approach, progress"""),
+}
+
+LESSON_KINDS = ("lesson", "dead-end", "root-cause")
+
+FOLDER_TYPES = {
+    "journal": "journal",
+    "cards": "qa",
+    "qa": "qa",
+    "delta": "delta",
+    "debug_history": "debug",
+    "patterns": "pattern",
+    "plans": "plan",
+}
+CARD_TYPES = ("qa", "delta", "debug", "pattern", "plan")
+JOURNAL_NAMES = frozenset(_listed("journal, log, devlog, dev-log, worklog, work-log, diary"))
+DONE_STATUSES = frozenset(
+    _listed("""
+        done, complete, completed, closed, resolved, solved, fixed, shipped, merged, archived,
+        cancelled, canceled, abandoned, superseded, obsolete, wontfix, implemented, finished""")
+)
+# Under these keys a name that matches no note is a broken link instead of a topic.
+STRICT_RELATIONS = frozenset(("related", "see_also", "supersedes", "superseded_by"))
+
+# A bare name with one of these endings is a file wherever it stands.
+SURE_EXTENSIONS = frozenset(
+    [
+        "py",
+        "pyi",
+        "pyx",
+        "ipynb",
+        "ts",
+        "tsx",
+        "mts",
+        "cts",
+        "jsx",
+        "mjs",
+        "cjs",
+        "rs",
+        "toml",
+        "yaml",
+        "yml",
+        "cpp",
+        "hpp",
+        "cxx",
+        "java",
+        "kt",
+        "kts",
+        "scala",
+        "rb",
+        "php",
+        "swift",
+        "vue",
+        "svelte",
+        "astro",
+        "scss",
+        "md",
+        "mdx",
+        "rst",
+        "jsonc",
+        "gradle",
+        "tf",
+        "exs",
+        "erl",
+        "lua",
+        "dart",
+        "zig",
+        "cs",
+    ]
+)
+# These are attributes as often as endings (`response.json`, `self.c`), so a bare name counts only
+# when a file of that name is known.
+OTHER_EXTENSIONS = [
+    "js",
+    "json",
+    "jsonl",
+    "c",
+    "cc",
+    "cu",
+    "h",
+    "hh",
+    "m",
+    "mm",
+    "go",
+    "sh",
+    "bash",
+    "zsh",
+    "ps1",
+    "bat",
+    "css",
+    "less",
+    "html",
+    "htm",
+    "xml",
+    "sql",
+    "proto",
+    "graphql",
+    "txt",
+    "cfg",
+    "conf",
+    "ini",
+    "env",
+    "lock",
+    "mod",
+    "csv",
+    "ex",
+    "hs",
+    "ml",
+    "pl",
+    "r",
+    "jl",
+    "clj",
+    "nix",
+    "cmake",
+    "mk",
+    "j2",
+    "example",
+    "in",
+]
+IMAGE_EXTENSIONS = frozenset(_listed("png, jpg, jpeg, gif, svg, webp, avif, bmp, ico"))
+AUDIO_EXTENSIONS = frozenset(_listed("mp3, wav, m4a, ogg, flac"))
+VIDEO_EXTENSIONS = frozenset(_listed("mp4, webm, ogv, mov, mkv"))
+# What notes attach. Any other file is a source file, which a site links to but never copies.
+ATTACHMENT_EXTENSIONS = (
+    IMAGE_EXTENSIONS
+    | AUDIO_EXTENSIONS
+    | VIDEO_EXTENSIONS
+    | {"pdf", "canvas", "docx", "xlsx", "pptx"}
+)
+
+_QUALIFIERS = frozenset(
+    _listed("""
+        the, a, key, main, actual, real, true, reusable, important, general, practical, core,
+        critical, common, durable, technical, golden, new, big, biggest""")
+)
+_DIVIDER = re.compile(r"[:：]| [-–—]+ |[–—]")
+_ASIDE = re.compile(r"\([^()]{0,200}\)")
+_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+_CONJUNCTION = re.compile(r" (?:and|&|/) |/")
+_LONGEST_PHRASE = 80
+
+
+class Marker(NamedTuple):
+    """What a heading or label announces, and its own words: `kind: subtitle`."""
+
+    kind: str
+    subtitle: str
+
+
+def _singular(phrase: str) -> str:
+    if phrase.endswith("ies"):
+        return phrase[:-3] + "y"
+    return phrase[:-2] if phrase.endswith(("xes", "ches")) else phrase.removesuffix("s")
+
+
+def _plain(phrase: str) -> str:
+    return " ".join(_WORD.findall(phrase.lower().replace("’", "'"))).replace("'", "")
+
+
+class Vocabulary:
+    """Tells which kind of section a heading or a label opens."""
+
+    def __init__(self, extra: Mapping[str, Sequence[str]]) -> None:
+        self._whole: dict[str, str] = {}
+        self._openings: list[tuple[str, str]] = []
+        for table in (MARKERS, extra):
+            for kind, phrases in table.items():
+                for phrase in phrases:
+                    self._whole[_plain(phrase)] = kind
+                    if phrase.endswith("*"):
+                        self._openings.append((_plain(phrase) + " ", kind))
+        self.marker = lru_cache(maxsize=4096)(self._marker)
+
+    def is_generic(self, heading: str) -> bool:
+        """Whether `heading` could stand in any note, and so says nothing about this one."""
+        marker = self.marker(heading)
+        return not _WORD.search(heading) or (marker is not None and not marker.subtitle)
+
+    def _marker(self, heading: str) -> Marker | None:
+        lead, *rest = _DIVIDER.split(heading, maxsplit=1)
+        if len(lead) > _LONGEST_PHRASE:
+            return None
+        lead = _ASIDE.sub("", lead)
+        kind = self._kind(lead)
+        if kind is None:
+            kinds = [self._kind(part) for part in _CONJUNCTION.split(lead)]
+            if None in kinds:
+                return None
+            kind = next(known for known in MARKERS if known in kinds)
+        subtitle = rest[0].strip(" :") if rest else ""
+        return Marker(kind, "" if self._kind(subtitle) or not _plain(subtitle) else subtitle)
+
+    def _kind(self, phrase: str) -> str | None:
+        words = _plain(phrase).split()
+        while words:
+            text = " ".join(words)
+            if kind := self._whole.get(text) or self._whole.get(_singular(text)):
+                return kind
+            openings = (text, " ".join([_singular(words[0]), *words[1:]]))
+            for opening, kind in self._openings:
+                if openings[0].startswith(opening) or openings[1].startswith(opening):
+                    return kind
+            if words.pop(0) not in _QUALIFIERS:
+                break
+        return None
