@@ -1,0 +1,1 @@
+"""Names, anchors and evidence to their targets."""

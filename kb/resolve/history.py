@@ -1,0 +1,101 @@
+"""What git knows of files that were moved or deleted."""
+
+import json
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from kb import git, storage
+from kb.resolve.repository import Repository
+
+_VERSION = "history-1"
+_SECONDS_WITHOUT_WAITING = 1.0
+_COMMIT = re.compile(r"(\d+) ([0-9a-f]{40,})")
+
+
+class Change(NamedTuple):
+    time: int
+    commit: str
+    old: str
+    new: str  # empty for a deletion
+
+
+class History:
+    def __init__(self, repository: Repository, *, wait: bool) -> None:
+        self._repository = repository
+        self._timeout = None if wait else _SECONDS_WITHOUT_WAITING
+
+    def fate(self, path: str) -> Change | None:
+        """For a path that git once tracked and that is gone: where the file is now, if anywhere."""
+        if not self._repository.settings.git_top or self._repository.has_file(path):
+            return None
+        first = self.changes.get(path)
+        if first is None:
+            return None
+        now, seen = first.new, {path}
+        while now and not self._repository.has_file(now):
+            later = None if now in seen else self.changes.get(now)
+            seen.add(now)
+            now = later.new if later else ""
+        return first._replace(new=now)
+
+    def former_names(self, path: str) -> list[str]:
+        """The old paths of a file, or of the files in a folder, that nothing has reused."""
+        inside = "" if path == "." else path + "/"
+        pending = [new for new in self._sources if new == path or new.startswith(inside)]
+        found: list[str] = []
+        while pending:
+            for old in self._sources.get(pending.pop(), ()):
+                if old not in found and not self._repository.has_file(old):
+                    found.append(old)
+                    pending.append(old)
+        return found
+
+    @cached_property
+    def _sources(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for change in self.changes.values():
+            if change.new:
+                table[change.new].append(change.old)
+        return table
+
+    @cached_property
+    def changes(self) -> dict[str, Change]:
+        """The last thing that happened to each old path."""
+        top = self._repository.settings.git_top
+        head = top and git.commit_id(top, "HEAD")
+        if not head:
+            return {}
+        changes = sorted(self._committed(head)) + self._changes("diff", head)
+        return {change.old: change for change in changes}
+
+    def _committed(self, head: str) -> list[Change]:
+        """Finding renames is slow in a long history, so only new commits are searched."""
+        top = self._repository.top
+        if git.line(top, "rev-parse", "--is-shallow-repository") == "true":
+            return self._changes("log", head)  # a later fetch may add older commits
+        file = storage.cache_folder(self._repository.settings) / "history"
+        since, saved = json.loads(storage.load(file, _VERSION) or "[null, []]")
+        known = [Change(*change) for change in saved]
+        if since == head:
+            return known
+        if since and git.line(top, "merge-base", "--end-of-options", since, head) == since:
+            known += self._changes("log", head, f"^{since}")
+        else:
+            known = self._changes("log", head)
+        storage.save(file, _VERSION, json.dumps([head, known]).encode())
+        return known
+
+    def _changes(self, command: str, *revisions: str) -> list[Change]:
+        options = ["--format=%ct %H"] if command == "log" else ["--no-ext-diff"]
+        options += ["-z", "-M", "--name-status", "--diff-filter=RD", *revisions, "--"]
+        answer = iter(git.fields(self._repository.top, command, *options, timeout=self._timeout))
+        changes, time, commit = [], 0, ""
+        for field in map(str.strip, answer):
+            if header := _COMMIT.fullmatch(field):
+                time, commit = int(header[1]), header[2]
+            elif field[:1] in ("R", "D"):
+                old = next(answer)
+                changes.append(Change(time, commit, old, next(answer) if field[0] == "R" else ""))
+        return changes

@@ -1,0 +1,72 @@
+"""Near names. A near match is only ever a suggestion."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from kb.model import Note
+from kb.names import fold, name_of, without_suffix
+from kb.resolve.resolver import Resolver
+
+_MOST = 3
+_SIMILAR = 70  # out of 100
+_NEIGHBOURS = 100
+_FEW = 3000  # up to this many names, all of them are compared
+
+
+def closest(name: str, choices: Sequence[str], limit: int = _MOST) -> list[str]:
+    """The choices that are spelled most like `name`, or that hold all of its words."""
+    from rapidfuzz import fuzz, process
+
+    wanted = fold(name)
+    found = process.extract(
+        wanted, choices, scorer=fuzz.ratio, processor=None, score_cutoff=_SIMILAR, limit=None
+    )
+    ranked = [choice for choice, _, _ in sorted(found, key=lambda item: (-item[1], item[0]))]
+    if len(ranked) < limit and len(wanted) > 3:
+        words = wanted.split("-")
+        rarest = max(words, key=len)
+        holders = [c for c in choices if rarest in c and set(words) <= set(c.split("-"))]
+        ranked += sorted(set(holders) - set(ranked), key=lambda choice: (len(choice), choice))
+    return ranked[:limit]
+
+
+def closest_of(name: str, written: Iterable[str]) -> list[str]:
+    spelling = {fold(text): text for text in written}
+    return [spelling[choice] for choice in closest(name, list(spelling))]
+
+
+class Suggestions:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._known: dict[str, tuple[str, ...]] = {}
+
+    def notes_like(self, name: str) -> tuple[str, ...]:
+        """Note ids, best first."""
+        if name not in self._known:
+            wanted = fold(without_suffix(name_of(name.rstrip("/"))))[:200]
+            names = closest(wanted, self._candidates(wanted), limit=3 * _MOST)
+            ids = dict.fromkeys(note.id for near in names for note in self._notes[near])
+            self._known[name] = tuple(ids)[:_MOST]
+        return self._known[name]
+
+    @cached_property
+    def _notes(self) -> dict[str, list[Note]]:
+        r = self._resolver
+        return r.titles.folded | r.undated.folded | r.aliases.folded | r.stems.folded | r.ids.folded
+
+    @cached_property
+    def _sorted(self) -> tuple[list[str], list[str]]:
+        return sorted(self._notes), sorted([name[::-1] for name in self._notes])
+
+    def _candidates(self, wanted: str) -> list[str]:
+        """A slip leaves the start or the end of a name whole, so it sorts close to that name."""
+        if len(self._notes) <= _FEW:
+            return list(self._notes)
+        forward, backward = self._sorted
+        ahead, behind = bisect_left(forward, wanted), bisect_left(backward, wanted[::-1])
+        near = forward[max(ahead - _NEIGHBOURS, 0) : ahead + _NEIGHBOURS]
+        near += [
+            name[::-1] for name in backward[max(behind - _NEIGHBOURS, 0) : behind + _NEIGHBOURS]
+        ]
+        return list(set(near))
