@@ -1,0 +1,1 @@
+"""What the notes teach: lessons merged and ranked, recall, recurring trouble and open work."""

@@ -1,0 +1,123 @@
+"""The files and themes that keep causing trouble."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from kb.model import Lesson, Note, Source
+from kb.names import fold, slug
+from kb.resolve.catalog import Catalog
+from kb.resolve.selection import newest_first
+
+_TROUBLE = ("problem", "root-cause", "dead-end")
+_FEWEST_FOR_A_TITLE_WORD = 3
+_MOST_LISTED = 8
+_NOT_THEMES = frozenset(
+    [
+        "bug",
+        "bugs",
+        "fix",
+        "fixes",
+        "fixed",
+        "debug",
+        "issue",
+        "issues",
+        "error",
+        "errors",
+        "problem",
+        "note",
+        "notes",
+        "with",
+        "from",
+        "into",
+        "after",
+        "before",
+        "when",
+        "should",
+        "must",
+        "need",
+        "needs",
+        "that",
+        "this",
+        "than",
+        "then",
+        "only",
+        "keep",
+        "make",
+        "does",
+        "have",
+        "over",
+        "under",
+        "without",
+        "their",
+        "them",
+        "they",
+        "every",
+        "stay",
+        "stays",
+        "updated",
+        "investigation",
+        "cause",
+        "causes",
+        "cannot",
+    ]
+)
+
+
+class Trouble(NamedTuple):
+    kind: str  # `file` or `theme`
+    name: str
+    notes: list[Note]  # newest first
+
+
+def recurring(catalog: Catalog) -> list[Trouble]:
+    """What two or more notes about a problem share, the most shared first."""
+    troubled = [
+        note
+        for note in catalog.notes
+        if note.type == "debug" or any(p.kind in _TROUBLE for p in catalog.detail(note).passages)
+    ]
+    shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
+    named = set()  # themes that someone chose as a tag or topic, not just words of titles
+    for note in troubled:
+        for file in catalog.evidence.files(note):
+            shared["file", file].append(note)
+        topics = [
+            link.name for link, target in catalog.targets(note) if link.key and not target.found
+        ]
+        chosen = {fold(name) for name in (*note.tags, *topics)}
+        named |= chosen
+        words = {word for word in slug(note.title).split("-") if len(word) > 3 and word.isalpha()}
+        for theme in (chosen | words) - _NOT_THEMES:
+            shared["theme", theme].append(note)
+    # Beside the tag `tool-calls`, the words `tool` and `call` are the same theme again.
+    covered = {word.removesuffix("s") for name in named for word in name.split("-")}
+    found = []
+    for (kind, name), notes in shared.items():
+        if kind == "theme" and name not in named and name.removesuffix("s") in covered:
+            continue
+        fewest = 2 if kind == "file" or name in named else _FEWEST_FOR_A_TITLE_WORD
+        # What most of a large base shares is its subject, not a trouble spot.
+        is_subject = kind == "theme" and len(notes) > max(12, len(troubled) / 4)
+        if len(notes) >= fewest and not is_subject:
+            found.append(Trouble(kind, name, newest_first(notes)))
+    return sorted(found, key=lambda trouble: (-len(trouble.notes), trouble.kind, trouble.name))
+
+
+def as_lessons(catalog: Catalog, query: str = "") -> list[Lesson]:
+    """The trouble spots whose names hold `query`, in the shape of lessons of kind file or theme."""
+    return [
+        Lesson(
+            trouble.name,
+            "\n".join(
+                [f"{len(trouble.notes)} notes:", *map(_listed, trouble.notes[:_MOST_LISTED])]
+            ),
+            trouble.kind,
+            tuple(Source(note.id, note.path, note.line) for note in trouble.notes),
+        )
+        for trouble in recurring(catalog)
+        if fold(query) in fold(trouble.name)
+    ]
+
+
+def _listed(note: Note) -> str:
+    return f"- {note.date}: {note.title}" if note.date else f"- {note.title}"

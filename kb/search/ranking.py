@@ -1,0 +1,89 @@
+"""Ranking notes: BM25 over any of the words, then a second look at the best for word pairs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from heapq import nsmallest
+from typing import NamedTuple
+
+from whoosh.scoring import bm25
+
+from kb.model import Note
+from kb.search.index import Index
+from kb.search.query import Query
+
+_K1 = 1.2
+_B = 0.75
+_PAIR_WEIGHT = 0.3
+_SECOND_LOOK = 50
+
+
+class Scored(NamedTuple):
+    note: Note
+    score: float
+    sequence: str  # the note's terms in order, each between spaces
+
+
+class Ranker:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self._where = {
+            note.id: (shard, number)
+            for shard, notes in index.shards
+            for number, note in enumerate(notes)
+            if note
+        }
+        self._postings: dict[str, dict[str, float]] = {}
+
+    def holders(self, term: str) -> dict[str, float]:
+        """The id of each note that holds `term`, and how often."""
+        if term not in self._postings:
+            self._postings[term] = {
+                note.id: count
+                for shard, notes in self.index.shards
+                for number, count in shard.postings(term)
+                if (note := notes[number])
+            }
+        return self._postings[term]
+
+    def rarity(self, term: str) -> float:
+        found = len(self.holders(term))
+        return math.log(1 + (self.index.size - found + 0.5) / (found + 0.5))
+
+    def sequence(self, note_id: str) -> str:
+        shard, number = self._where[note_id]
+        return shard.sequence(number)
+
+    def _weight(self, rarity: float, count: float, note_id: str) -> float:
+        shard, number = self._where[note_id]
+        return float(bm25(rarity, count, shard.lengths[number], self.index.mean_length, _B, _K1))
+
+    def rank(self, query: Query, limit: int) -> list[Scored]:
+        catalog = self.index.catalog
+        scores: dict[str, float] = defaultdict(float)
+        for term in query.terms:
+            rarity = self.rarity(term)
+            for note_id, count in self.holders(term).items():
+                scores[note_id] += self._weight(rarity, count, note_id)
+        found: Iterable[str] = scores
+        if query.filters:
+            found = [note_id for note_id in found if query.admits(catalog[note_id])]
+        for phrase in query.phrases:
+            found = self._with_phrase(found, phrase)
+        best = nsmallest(max(_SECOND_LOOK, limit), found, key=lambda i: (-scores[i], i))
+        sequences = {note_id: self.sequence(note_id) for note_id in best}
+        for pair in query.pairs:
+            counts = {i: text.count(f" {pair[0]} {pair[1]} ") for i, text in sequences.items()}
+            holding = [note_id for note_id in best if counts[note_id]]
+            rarity = math.log(1 + (_SECOND_LOOK + 0.5) / (len(holding) + 0.5))
+            for note_id in holding:
+                scores[note_id] += _PAIR_WEIGHT * self._weight(rarity, counts[note_id], note_id)
+        best.sort(key=lambda note_id: (-scores[note_id], note_id))
+        return [Scored(catalog[i], scores[i], sequences[i]) for i in best[:limit]]
+
+    def _with_phrase(self, found: Iterable[str], phrase: list[str]) -> list[str]:
+        rarest = min((self.holders(term) for term in phrase), key=len)
+        wanted = f" {' '.join(phrase)} "
+        return [
+            i for i in found if i in rarest and (len(phrase) == 1 or wanted in self.sequence(i))
+        ]

@@ -1,0 +1,78 @@
+"""One immutable Whoosh index of some notes, in a folder of its own."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from whoosh import fields, index
+
+from kb import storage
+
+
+class Indexed(NamedTuple):
+    key: str  # changes whenever the note's text does
+    terms: list[str]
+    sequence: list[str]
+
+
+def _checksums(folder: Path) -> dict[str, int]:
+    files = sorted(file for file in folder.iterdir() if file.suffix in (".seg", ".toc"))
+    return {file.name: zlib.crc32(file.read_bytes()) for file in files}
+
+
+def write(parent: Path, version: str, notes: Iterable[Indexed]) -> None:
+    """The manifest is written last, so a shard that was cut short does not count."""
+    folder = parent / os.urandom(8).hex()
+    folder.mkdir(mode=0o700)
+    schema = fields.Schema(terms=fields.KEYWORD(scorable=True), sequence=fields.STORED())
+    writer = index.create_in(str(folder), schema).writer(limitmb=256)
+    keys, lengths = [], []
+    for note in notes:
+        keys.append(note.key)
+        lengths.append(len(note.terms))
+        writer.add_document(terms=note.terms, sequence=f" {' '.join(note.sequence)} ")
+    writer.commit()
+    manifest = json.dumps([_checksums(folder), keys, lengths]).encode()
+    if not storage.save(folder / "manifest", version, manifest):
+        raise OSError(f"cannot write to {folder}")
+
+
+class Shard:
+    def __init__(self, folder: Path, keys: list[str], lengths: list[int]) -> None:
+        self.folder = folder
+        self.keys = keys
+        self.lengths = lengths
+        self._reader: Any = index.open_dir(str(folder), readonly=True).reader()
+
+    @classmethod
+    def open(cls, folder: Path, version: str) -> "Shard | None":
+        """Whoosh unpickles what it reads, so nothing reaches it that fails its checksum."""
+        manifest = storage.load(folder / "manifest", version)
+        if manifest is None:
+            return None
+        checksums, keys, lengths = json.loads(manifest)
+        try:
+            return cls(folder, keys, lengths) if _checksums(folder) == checksums else None
+        except (OSError, index.IndexError):
+            return None  # another process has just retired it
+
+    def postings(self, term: str) -> Iterator[tuple[int, float]]:
+        """The number of each document that holds `term`, and how often."""
+        if ("terms", term) in self._reader:
+            matcher = self._reader.postings("terms", term)
+            while matcher.is_active():
+                yield matcher.id(), matcher.weight()
+                matcher.next()
+
+    def sequence(self, number: int) -> str:
+        """A document's terms in reading order, each between spaces."""
+        return str(self._reader.stored_fields(number)["sequence"])
+
+    def terms_from(self, prefix: str) -> list[str]:
+        return [term.decode() for term in self._reader.expand_prefix("terms", prefix)]
+
+    def close(self) -> None:
+        self._reader.close()

@@ -1,0 +1,81 @@
+"""Text to search terms, the same way for notes and for queries."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from whoosh.lang.porter import stem
+
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
+# Besides words: the marks of Indic scripts, `C++` and `C#`, and runs of script without spaces.
+WORD = re.compile(
+    rf"[{_CJK}]{{1,200}}|(?:[^\W{_CJK}]|[\u0300-\u036f\u0900-\u0dff]){{1,200}}"
+    r"(?:\+\+(?!\+)|(?<=\b[cCfF])#)?"
+)
+_ASCII_WORD = re.compile(r"\w{1,200}(?:\+\+(?!\+)|(?<=\b[cCfF])#)?", re.ASCII)
+_IS_CJK = re.compile(f"[{_CJK}]")
+_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+
+
+class Analysed(NamedTuple):
+    """`sequence` is in reading order. `wholes` are extra: identifiers unsplit, CJK letters."""
+
+    sequence: list[str]
+    wholes: list[str]
+
+
+def plain(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_UNACCENTED)
+
+
+def _stemmed(word: str) -> str:
+    word = plain(word)
+    return str(stem(word)) if 2 < len(word) < 40 and word.isascii() and word.isalpha() else word
+
+
+@lru_cache(maxsize=200_000)
+def word_terms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The parts of one word, and its other forms. `cached_tokens` and `cachedTokens` are alike."""
+    if _IS_CJK.match(word):
+        pairs = tuple(word[at : at + 2] for at in range(len(word) - 1))
+        return (pairs, tuple(word)) if pairs else ((word,), ())
+    parts = [part for part in _HUMP.split(word) if part]
+    stems = tuple(term for part in parts if (term := _stemmed(part)))
+    return stems, (_stemmed("".join(parts)),) if len(parts) > 1 else ()
+
+
+def words(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    return WORD.findall(unicodedata.normalize("NFKC", text))
+
+
+def analyse(text: str) -> Analysed:
+    analysed = Analysed([], [])
+    for word in words(text):
+        parts, wholes = word_terms(word)
+        analysed.sequence.extend(parts)
+        analysed.wholes.extend(wholes)
+    return analysed
+
+
+STOP_TERMS = frozenset(
+    analyse("""
+    a about after again all also am an and any are as at be been before being but by can could did
+    do does for from had has have how i if in into is it its just me my no not of on or our s should
+    so some still such t than that the their them then there these they this those to up was we were
+    what when where which while who why will with would you your""").sequence
+)
+
+
+def content_terms(text: str) -> list[str]:
+    """The distinct terms of `text` that say something, in order."""
+    sequence, wholes = analyse(text)
+    distinct = dict.fromkeys(sequence + [whole for whole in wholes if len(whole) > 1])
+    return [term for term in distinct if term not in STOP_TERMS]
