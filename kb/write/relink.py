@@ -1,0 +1,228 @@
+"""Keeping each link's meaning while notes move or appear."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from urllib.parse import quote, unquote
+
+from kb.errors import KbError
+from kb.model import Note
+from kb.names import fold, folder_of, is_markdown, name_of, stem_of, without_date, without_suffix
+from kb.read.records import DEFINITION, MARKDOWN, PATH_FORMS, Document, Link
+from kb.read.text import Lines
+from kb.resolve.catalog import Catalog
+from kb.resolve.resolver import Target
+from kb.write.edits import Change, Edit
+
+UNLINKABLE = re.compile(r"[\[\]#|`]|^\s|\s$")
+_BY_NAME = ("path", "id", "stem")
+
+
+def _relative(path: str, folder: str) -> str:
+    # The padding lets both climb out of the root without reaching the top of the file system.
+    padding = "/_" * 40
+    return posixpath.relpath(f"{padding}/{path}", f"{padding}/{folder}")
+
+
+def _dotted(path: str) -> str:
+    return path if path.startswith("../") else "./" + path
+
+
+def link_name(catalog: Catalog, note: Note, folder: str) -> str:
+    """How a note in `folder` names `note`: by its id, unless that means something else there."""
+    path = without_suffix(note.path)
+    for name in (note.id, path, "/" + path, note.title, *note.aliases):
+        if not UNLINKABLE.search(name) and catalog.resolver.named(name, folder).note == note:
+            return name
+    raise KbError(f"no wiki-link can name {note.path}. Give it an id without [ ] # | or `.")
+
+
+class Relinker:
+    """Rewrites links that were read in `before` so that they lead to the same things in `after`."""
+
+    def __init__(
+        self, before: Catalog, after: Catalog, counterpart: Callable[[Note], Note] | None = None
+    ) -> None:
+        self.before = before
+        self.after = after
+        self.counterpart = counterpart or self.same_place
+        self.remarks: list[str] = []
+
+    def same_place(self, note: Note) -> Note:
+        return self.after.notes_in(note.path)[self.before.place_of(note)[1]]
+
+    def of_file(self, path: str) -> list[Edit]:
+        if not any(self.before.documents[path].links):
+            return []
+        edits: dict[Link, str] = {}
+        for note in self.before.notes_in(path):
+            edits |= self._names(note, self.counterpart(note), self.before.links(note), None, path)
+        if not edits:
+            return []
+        return _as_edits(
+            edits, self.before.documents[path], Lines("\n".join(self.before.lines(path)))
+        )
+
+    def of_copy(self, original: Note, copy: Note, document: Document, text: str) -> list[Edit]:
+        """For `text`, which was taken from `original` and is read as `document`."""
+        links = [link for part in document.links for link in part]
+        return _as_edits(self._names(original, copy, links, text, ""), document, Lines(text))
+
+    def _names(
+        self, old: Note, new: Note, links: Sequence[Link], text: str | None, path: str
+    ) -> dict[Link, str]:
+        names = {}
+        for link in links:
+            if not link.start:
+                continue
+            if link.form not in PATH_FORMS:
+                name = self._name(old, new, link)
+            elif name := self._path(old, new, link):
+                text = text or "\n".join(self.before.lines(path))
+                name = _encoded(name, text, link)
+            if name:
+                names[link] = name
+        return names
+
+    def _path(self, old: Note, new: Note, link: Link) -> str | None:
+        resolver, suffix = self.before.resolver, ""
+        was = resolver.resolve(old, link)
+        if link.form == DEFINITION and not was.found:
+            was = resolver.resolve(old, link._replace(name=link.name + ".md"))
+            suffix = ".md" if was.found else ""
+        had = resolver.exact_path(old.path, link.name + suffix)
+        wanted = self.counterpart(was.note).path if was.note else had
+        if was.note and wanted == was.note.path and link.name:
+            wanted = had  # keeps the author's Unicode spelling, or the path of a symlink
+        if self.after.resolver.exact_path(new.path, link.name + suffix) == wanted:
+            return None
+        if link.name.startswith("/"):
+            path = "/" + self.after.repository.from_root(wanted)
+        elif (folder_of(old.path), folder_of(had)) == (folder_of(new.path), folder_of(wanted)):
+            path = link.name[: link.name.rfind("/") + 1] + name_of(wanted)
+        else:
+            path = _respelled(link.name, folder_of(old.path), had, folder_of(new.path), wanted)
+        return path.removesuffix(suffix) + ("/" if link.name.endswith("/") else "")
+
+    def _name(self, old: Note, new: Note, link: Link) -> str | None:
+        folder = folder_of(new.path)
+        was, now = self.before.resolver.resolve(old, link), self.after.resolver.resolve(new, link)
+        where = f"{new.path}:{link.line}: [[{link.written}]]"
+        if not was.found:
+            if now.note:
+                self.remarks.append(f"{where} named no single note, and now leads to {now.note.id}")
+            return None
+        if was.broken_anchor and not link.name:
+            return None
+        wanted = Target(was.note and self.counterpart(was.note), was.file)
+        named = self.after.resolver.named(link.name, folder) if link.name else now
+        if was.step == "definition" and not named.step:
+            return None  # it follows its definition
+        moved = was.note and wanted.note and was.note.path != wanted.note.path
+        # The old file name may still match the title, but other tools would not follow it.
+        outdated = moved and was.step in _BY_NAME and now.step not in _BY_NAME
+        if now[:2] == wanted[:2] and not outdated:
+            return None
+        for name in self._spellings(link, old, new, was, wanted):
+            there = self.after.resolver.resolve(new, link._replace(name=name))
+            # Also right in the files as they are now, so that an interrupted run can be repeated.
+            here = self.before.resolver.resolve(old, link._replace(name=name))
+            is_safe = not here.found or here[:2] == was[:2] or old.path != new.path
+            if there[:2] == wanted[:2] and is_safe and not UNLINKABLE.search(name):
+                if not moved and old.path == new.path:
+                    self.remarks.append(
+                        f"{where} would have changed its meaning. Pinned as [[{name}]]"
+                    )
+                return name
+        raise KbError(f"{where} cannot keep its meaning under the new name. Choose another.")
+
+    def _spellings(
+        self, link: Link, old: Note, new: Note, was: Target, wanted: Target
+    ) -> Iterator[str]:
+        """Names for `wanted`, starting with the one most like what the author typed."""
+        path = wanted.note.path if wanted.note else wanted.file or ""
+        path = path if is_markdown(link.name) else without_suffix(path)
+        relative, segments = _relative(path, folder_of(new.path)), path.split("/")
+        if wanted.note and self.after.place_of(wanted.note)[1] and not link.anchor:
+            yield wanted.note.id  # an entry has no file of its own
+            return
+        old_path = without_suffix(was.note.path if was.note else was.file or "")
+        typed = without_suffix(link.name)
+        if typed.startswith("/"):
+            yield "/" + path
+        elif typed.startswith(("./", "../")):
+            yield "./" + relative if typed.startswith("./") else _dotted(relative)
+        elif "/" in typed and fold(typed) == fold(old_path):
+            yield path
+        elif "/" in typed and was.step == "path" and not relative.startswith("../"):
+            yield relative
+        elif was.step in _BY_NAME and (was.step != "id" or fold(typed) == fold(name_of(old_path))):
+            yield "/".join(segments[-1 - typed.count("/") :])
+        if wanted.note:
+            yield wanted.note.id
+        yield from ("/".join(segments[start:]) for start in reversed(range(len(segments))))
+        yield from ("/" + path, _dotted(relative))
+
+
+def _respelled(typed: str, old_folder: str, had: str, new_folder: str, wanted: str) -> str:
+    """A relative path that keeps the author's `./` and detours, so that moving back restores it."""
+
+    def climbs(path: str) -> int:
+        return path.split("/").count("..")
+
+    shortest = _relative(wanted, new_folder)
+    detour = max(climbs(typed) - climbs(_relative(had, old_folder)), 0)
+    folders = new_folder.split("/") if new_folder else []
+    up = min(climbs(shortest) + detour, len(folders))
+    if up > climbs(shortest):
+        shortest = "../" * up + _relative(wanted, "/".join(folders[: len(folders) - up]))
+    return "./" + shortest if typed.startswith("./") else shortest
+
+
+def _encoded(path: str, text: str, link: Link) -> str:
+    """`path` as a destination. Segments that did not change stay as they were typed."""
+    typed = text[link.start : link.end]
+    known = {unquote(segment): segment for segment in typed.split("/")}
+    in_angles = text[link.start - 1] == "<"
+    unsafe = r"[%#?<>\\|\"]" if in_angles else r"[%#?<>\\|\"\s()]"
+    if re.search(r"%[89A-Fa-f]", typed):
+        unsafe += r"|[^\x00-\x7f]"
+    return "/".join(
+        known.get(segment) or re.sub(unsafe, lambda match: quote(match[0], safe=""), segment)
+        for segment in path.split("/")
+    )
+
+
+def _as_edits(names: dict[Link, str], document: Document, lines: Lines) -> list[Edit]:
+    edits = [Edit(link.start, link.end, name) for link, name in names.items()]
+    # Foam keeps a definition for each wiki-link, under the link's name.
+    renamed = {link.name: name for link, name in names.items() if link.form not in PATH_FORMS}
+    links = [link for part in document.links for link in part]
+    used = {link.key.casefold() for link in links if link.form == MARKDOWN}
+    defined = {link.key.casefold() for link in links if link.form == DEFINITION}
+    for link in links:
+        label = re.split("[#|]", link.key)[0] if link.form == DEFINITION else ""
+        if label and label in renamed and link.key.casefold() not in used:
+            if (renamed[label] + link.key[len(label) :]).casefold() not in defined:
+                start = lines.starts[link.line - 1] + link.column
+                edits.append(Edit(start, start + len(label), renamed[label]))
+    return edits
+
+
+def pins(catalog: Catalog, added: Sequence[Document]) -> tuple[list[Change], list[str]]:
+    """Changes that keep new notes from capturing existing links, and what to tell the user."""
+    heads = [(document.path, document.heads[0]) for document in added]
+    names = {n for path, head in heads for n in (stem_of(path), head.id, head.title, *head.aliases)}
+    names = {fold(name_of(spelled)) for name in names for spelled in (name, without_date(name))}
+    words = {max(re.findall("[a-z0-9]+", name), key=len, default="") for name in names}
+    suspects = [
+        path
+        for path, document in catalog.documents.items()
+        if len(words) > 10 or any(map(document.may_link, words))
+        if any(fold(stem_of(link.name)) in names for part in document.links for link in part)
+    ]
+    if not suspects:
+        return [], []
+    relinker = Relinker(catalog, catalog.changed(added))
+    found = ((path, relinker.of_file(path)) for path in suspects)
+    return [Change.of(catalog, path, edits) for path, edits in found if edits], relinker.remarks
