@@ -1,0 +1,55 @@
+"""The site as plain Markdown, for any engine and with no plugin."""
+
+import shutil
+from html import escape
+from pathlib import Path
+
+import yaml
+
+from kb import parallel
+from kb.read.yaml_text import quoted
+from kb.resolve.catalog import Catalog
+from kb.site import attachments, output, plain_markdown
+from kb.site.addresses import Style, Viewpoint
+from kb.site.model import Site
+from kb.site.overviews import NAVIGATION
+from kb.site.pages import Page
+from kb.site.publication import publish
+
+_EXTENSIONS = ["admonition", "attr_list", "sane_lists", "tables"]
+_EXTENSIONS += [f"pymdownx.{name}" for name in ("details", "highlight", "superfences", "tasklist")]
+
+
+def _markdown(page: Page) -> str:
+    # Themes put this title into HTML as it stands.
+    return f"---\ntitle: {quoted(escape(page.title, quote=False))}\n---\n\n{plain_markdown.from_html(page.html)}"
+
+
+def write(catalog: Catalog, folder: Path) -> None:
+    out = output.claim(catalog, folder)
+    site = Site(catalog, Style(".md"))
+    publication = publish(site)
+    pages = list(publication.pages)
+    for path, note in publication.redirects.items():
+        url = Viewpoint(site.style, path).to(site.page_of(note))
+        html = f'<h1>Moved</h1><p>This is now <a href="{escape(url)}">{escape(note.title)}</a>.</p>'
+        pages.append(Page(path, "Moved", html, [], {}))
+    texts = parallel.spread("Writing Markdown", _markdown, pages, 50)
+    contents = {f"{page.path}.md": text.encode() for page, text in zip(pages, texts, strict=True)}
+    for address, path in publication.attachments.items():
+        contents[address] = attachments.content(catalog.settings.root, path)
+    docs = out / "docs"
+    if docs.exists():
+        shutil.rmtree(docs)
+    for path, data in contents.items():
+        (docs / path).parent.mkdir(parents=True, exist_ok=True)
+        (docs / path).write_bytes(data)
+    settings = {
+        **output.mkdocs_settings(catalog),
+        "nav": [{title: f"{path}.md"} for path, title in NAVIGATION.items()],
+        "not_in_nav": "*",
+        "markdown_extensions": _EXTENSIONS,
+    }
+    (out / "mkdocs.yml").write_text(
+        yaml.safe_dump(settings, sort_keys=False, allow_unicode=True), encoding="utf-8"
+    )

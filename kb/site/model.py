@@ -1,0 +1,142 @@
+"""Everything that the pages say about a knowledge base, worked out once. Drafts are not in it."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from kb.graph.edges import Edge
+from kb.graph.network import all_edges
+from kb.graph.related import Relatedness
+from kb.lessons.merging import Told
+from kb.lessons.ranking import ranked
+from kb.model import Note
+from kb.names import fold
+from kb.read.records import RELATION, WIKI, Place
+from kb.resolve.anchors import heading_slugs
+from kb.resolve.catalog import Catalog
+from kb.resolve.selection import newest_first
+from kb.site import host, output
+from kb.site.addresses import Addresses, Style
+from kb.words import LESSON_KINDS, STRICT_RELATIONS
+
+
+class Group(NamedTuple):
+    """A tag, topic, file or missing card, and its notes."""
+
+    name: str
+    notes: list[Note]
+
+
+def _grouped(pairs: list[tuple[str, Note]]) -> dict[str, Group]:
+    groups: dict[str, tuple[str, dict[str, Note]]] = {}
+    for name, note in pairs:
+        groups.setdefault(fold(name), (name, {}))[1][note.id] = note
+    ordered = sorted(groups.items(), key=lambda item: (-len(item[1][1]), item[0]))
+    return {key: Group(name, newest_first(notes.values())) for key, (name, notes) in ordered}
+
+
+class Site:
+    def __init__(self, catalog: Catalog, style: Style) -> None:
+        self.catalog = catalog = catalog.published()
+        self.style = style
+        self.name = output.site_name(catalog)
+        self.host = host.find(catalog.settings)
+        edges = all_edges(catalog)
+        self.relatedness = Relatedness.of_all(catalog, edges)
+        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
+        self.incoming: dict[str, list[Edge]] = defaultdict(list)
+        for edge in edges:
+            if edge.source != edge.target:
+                self.outgoing[edge.source].append(edge)
+                self.incoming[edge.target].append(edge)
+        self.entries = newest_first(
+            self._by_time([n for n in catalog.notes if n.type == "journal"])
+        )
+        self.lessons = ranked(catalog)
+        self.tags = _grouped([(tag, note) for note in catalog.notes for tag in note.tags])
+        self.topics = _grouped(
+            [
+                (e.target.removeprefix("topic:"), catalog[e.source])
+                for e in edges
+                if e.target.startswith("topic:")
+            ]
+        )
+        self.files = self._files()
+        self.addresses = Addresses()
+        self.addresses.assign("notes", (note.id for note in catalog.everything))
+        for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
+            self.addresses.assign(folder, names)
+        self._anchors: dict[str, dict[Place, str]] = {}
+
+    def _by_time(self, entries: list[Note]) -> list[Note]:
+        """Within a day: by the time that kb recorded, else in the direction that a file runs."""
+
+        def key(note: Note) -> tuple[str, int]:
+            heads = self.catalog.documents[note.path].heads
+            runs_forward = len(heads) > 1 and heads[1].date < heads[-1].date
+            written = str(self.catalog.detail(note).meta.get("created_at", ""))
+            return written, note.line if runs_forward else -note.line
+
+        return sorted(entries, key=key, reverse=True)
+
+    def _files(self) -> dict[str, Group]:
+        found = {}
+        for node, edges in self.incoming.items():
+            citers = {edge.source for edge in edges}
+            if node.startswith("file:") and not node.startswith("file:/") and len(citers) > 1:
+                path = node.removeprefix("file:")
+                found[path] = Group(path, newest_first(self.catalog[i] for i in sorted(citers)))
+        return dict(sorted(found.items(), key=lambda item: (-len(item[1].notes), item[0])))
+
+    def page_of(self, note: Note) -> str:
+        return self.addresses["notes"][note.id]
+
+    def anchors(self, note: Note) -> dict[Place, str]:
+        """The HTML id of each place on a note's page."""
+        if note.id not in self._anchors:
+            part = self.catalog.place_of(note)[1]
+            places = [p for p in self.catalog.resolver.anchors(note).places if p.part == part]
+            slugs = heading_slugs(places)
+            named = {
+                p: slugs.get(p, "") if not p.name or (p.level and p.name[0] == "^") else p.name
+                for p in places
+            }
+            self._anchors[note.id] = {place: html_id(name) for place, name in named.items()}
+        return self._anchors[note.id]
+
+    def lesson_anchors(self, note: Note) -> dict[int, str]:
+        lines = sorted(
+            {p.line for p in self.catalog.detail(note).passages if p.kind in LESSON_KINDS}
+        )
+        return {line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)}
+
+    @cached_property
+    def lessons_by_note(self) -> dict[str, list[tuple[int, Told]]]:
+        table = defaultdict(list)
+        for rank, told in enumerate(self.lessons):
+            for note in told.notes:
+                table[note.id].append((rank, told))
+        return table
+
+    @cached_property
+    def neighbours_in_time(self) -> dict[str, tuple[Note | None, Note | None]]:
+        """The entry before and the entry after each entry."""
+        padded = [None, *self.entries, None]
+        return {note.id: (padded[i + 2], padded[i]) for i, note in enumerate(self.entries)}
+
+    def wanted(self) -> list[Group]:
+        """The names that wiki-links ask for and no note has, most wanted first."""
+        pairs = [
+            (link.name, note)
+            for note in self.catalog.everything
+            for link, target in self.catalog.targets(note)
+            if not (target.found or target.candidates)
+            if link.form == WIKI or (link.form == RELATION and link.key in STRICT_RELATIONS)
+        ]
+        return list(_grouped(pairs).values())
+
+
+def html_id(name: str) -> str:
+    """Ids that start like Material's or kb's own get a prefix, so that a note cannot take them."""
+    name = name.replace("^", "block-", 1) if name.startswith("^") else "-".join(name.split())
+    return f"user-{name}" if not name or name.startswith(("__", "kb-")) else name

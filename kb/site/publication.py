@@ -1,0 +1,48 @@
+"""The whole site as data: pages, redirects and attachments."""
+
+from functools import partial
+from typing import NamedTuple
+
+from kb import parallel
+from kb.model import Note
+from kb.names import is_markdown, stem_of
+from kb.site import note_page, overviews
+from kb.site.model import Site
+from kb.site.pages import Page
+
+_BATCH = 50
+
+
+class Publication(NamedTuple):
+    pages: list[Page]
+    redirects: dict[str, Note]  # by the path of the old page
+    attachments: dict[str, str]  # by address, the path from the root
+
+
+def publish(site: Site) -> Publication:
+    notes = site.catalog.everything
+    found = parallel.spread(
+        "Finding backlinks", partial(note_page.sentences_from, site), notes, 4 * _BATCH
+    )
+    sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
+    jobs = [
+        *overviews.jobs(site),
+        *(partial(note_page.note_page, site, sentences, note) for note in notes),
+    ]
+    pages = parallel.spread("Writing pages", lambda job: job(), jobs, _BATCH)
+    attachments = {address: path for page in pages for address, path in page.attachments.items()}
+    return Publication(pages, _redirects(site), attachments)
+
+
+def _redirects(site: Site) -> dict[str, Note]:
+    """A note also answers at its aliases, its file's name, and the names git knows it once had."""
+    catalog, redirects = site.catalog, {}
+    for note in catalog.everything:
+        names = list(note.aliases)
+        if not catalog.place_of(note)[1]:
+            former = catalog.history.former_names(catalog.repository.from_root(note.path))
+            names += [stem_of(path) for path in (note.path, *former) if is_markdown(path)]
+        for name in names:
+            if path := site.addresses.claim("notes", name):
+                redirects[path] = note
+    return redirects
