@@ -1,0 +1,1 @@
+"""kb for coding agents: hooks, and an MCP server."""

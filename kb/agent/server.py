@@ -1,0 +1,99 @@
+"""The MCP server. Each call reads the notes afresh and answers with the command's JSON."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from kb import __version__
+from kb.errors import KbError
+from kb.knowledge_base import KnowledgeBase
+from kb.serialise import to_data, to_json
+from kb.write import card, entry, new_note
+from kb.write.new_note import Content
+
+_INSTRUCTIONS = (
+    "This project's engineering journal and cards of solved problems. Call recall before you "
+    "change a file and when something fails, and new_entry when you finish a piece of work."
+)
+
+
+def create(root: Path) -> MCPServer:
+    server = MCPServer("kb", instructions=_INSTRUCTIONS, version=__version__)
+    reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    adds = server.tool(annotations=ToolAnnotations(destructive_hint=False), structured_output=False)
+
+    @contextmanager
+    def opened() -> Iterator[KnowledgeBase]:
+        try:
+            yield KnowledgeBase.open(root)
+        except (KbError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+    @reads
+    def search(query: str, limit: int = 10) -> str:
+        """Search the notes for words, a question or an error line. Takes tag: and type: too."""
+        with opened() as base:
+            return to_json(base.search(query, limit))
+
+    @reads
+    def recall(
+        paths: list[str] | None = None,
+        error: str | None = None,
+        diff: bool = False,
+        budget: int | None = None,
+    ) -> str:
+        """The lessons that apply to files or folders, to an error's text, or to the git diff."""
+        with opened() as base:
+            return to_json(base.recall(paths or (), diff=diff, error=error, budget=budget))
+
+    @reads
+    def show(ref: str) -> str:
+        """One note by id, title or path. `id#Heading` gives one section."""
+        with opened() as base:
+            note, body = base.catalog.excerpt(ref)
+            return to_json({**to_data(note), "body": body})
+
+    @reads
+    def lessons(query: str = "", limit: int = 10) -> str:
+        """The best lessons and dead ends, for a subject if one is given."""
+        with opened() as base:
+            return to_json(base.lessons(query, max(limit, 0)))
+
+    @adds
+    def new_entry(
+        title: str = "",
+        body: str = "",
+        lessons: list[str] | None = None,
+        links: list[str] | None = None,
+        tags: list[str] | None = None,
+    ) -> str:
+        """Write a journal entry about finished work. Git supplies branch, commits and files."""
+        with opened() as base:
+            content = Content(title, body, lessons or (), links or (), tags or ())
+            draft, form = entry.draft(base.catalog, content)
+            draft.drop_empty_sections(form)
+            return to_json(new_note.save(base.catalog, draft))
+
+    @adds
+    def new_card(
+        title: str,
+        body: str = "",
+        type: str = "qa",
+        from_ref: str | None = None,
+        lessons: list[str] | None = None,
+        links: list[str] | None = None,
+        tags: list[str] | None = None,
+    ) -> str:
+        """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section."""
+        with opened() as base:
+            content = Content(title, body, lessons or (), links or (), tags or ())
+            draft, form = card.draft(base.catalog, content, type, from_ref)
+            draft.drop_empty_sections(form)
+            similar = [note.id for note in card.similar(base.catalog, draft.title)]
+            return to_json({**to_data(new_note.save(base.catalog, draft)), "similar": similar})
+
+    return server

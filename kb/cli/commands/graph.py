@@ -1,0 +1,24 @@
+import click
+
+from kb.cli import options, output
+
+
+@click.command("graph")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["json", "dot", "mermaid", "graphml"]),
+    default="json",
+    help="Default: json.",
+)
+@options.json_option
+def command(form: str, as_json: bool) -> None:
+    """Print the graph of notes, links and evidence.
+
+    \b
+    Example:
+      kb graph --format mermaid
+    """
+    from kb.graph import export, network
+
+    output.text(export.FORMATS["json" if as_json else form](network.build(options.open_catalog())))

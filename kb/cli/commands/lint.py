@@ -1,0 +1,117 @@
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from kb.cli import options, output
+from kb.errors import KbError
+
+if TYPE_CHECKING:
+    from kb.lint.baseline import Sifted
+    from kb.model import Finding
+    from kb.resolve.catalog import Catalog
+
+_COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+
+
+@click.command("lint")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "github", "sarif", "gitlab"]),
+    default="text",
+    help="Default: text.",
+)
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option(
+    "--fix", is_flag=True, help="Mend what is certain. On a terminal, also offer near names."
+)
+@click.option("--dry-run", is_flag=True, help="With --fix, show the diff and change nothing.")
+@click.option(
+    "--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail."
+)
+@options.json_option
+def command(
+    form: str, strict: bool, fix: bool, dry_run: bool, write_baseline: bool, as_json: bool
+) -> int:
+    """Check links, ids and front matter.
+
+    Exits 1 with errors, and 2 if it could not check.
+
+    \b
+    Example:
+      kb lint --strict
+    """
+    from kb.lint import baseline, run
+    from kb.names import counted
+
+    form = "json" if as_json else form
+    if dry_run and (write_baseline or not fix):
+        raise KbError("--dry-run goes with --fix alone.")
+    catalog = options.open_catalog(quiet=True)
+    settings, findings = catalog.settings, run.lint(catalog)
+    if fix and _fix(catalog, findings, dry_run, form):
+        catalog = options.open_catalog(quiet=True)
+        findings = run.lint(catalog)
+    if write_baseline:
+        from kb.write import files
+
+        accepted, file = baseline.record(findings), settings.root / settings.baseline
+        files.replace(file, files.current(file), baseline.as_text(accepted).encode())
+        output.remark(f"recorded {counted(accepted.total(), 'finding')} in {settings.baseline}")
+    sifted = baseline.sift(findings, baseline.load(settings))
+    if form == "json":
+        output.as_json(sifted.new)
+    elif form != "text":
+        from kb.lint.formats import FORMATS
+
+        output.text(FORMATS[form](sifted.new, catalog.repository.from_root))
+    elif not dry_run:
+        _print_text(catalog, sifted)
+    for path, rule, target in sifted.removable:
+        output.remark(f"mended, so removable from the baseline: {path} {rule} {target}")
+    if sifted.removable:
+        output.remark("kb lint --write-baseline removes them")
+    return int(run.fails(sifted.new, strict=strict))
+
+
+def _fix(catalog: Catalog, findings: list[Finding], dry_run: bool, form: str) -> bool:
+    from kb.names import counted
+    from kb.write import fix
+
+    def confirm(finding: Finding, name: str) -> bool:
+        question = f"{finding.path}:{finding.line}: change [[{finding.target}]] to [[{name}]]?"
+        return click.confirm(output.styled(question), err=True)
+
+    can_ask = not dry_run and bool(sys.stdin) and sys.stdin.isatty()
+    changes = fix.plan(catalog, findings, confirm if can_ask else None)
+    for change in changes:
+        if not dry_run:
+            change.write(catalog.settings)
+        elif form == "text":
+            output.text(change.diff())
+        else:
+            output.remark(f"\n{change.diff()}")
+    output.remark(f"{'would fix' if dry_run else 'fixed'} {counted(len(changes), 'file')}")
+    return bool(changes) and not dry_run
+
+
+def _print_text(catalog: Catalog, sifted: Sifted) -> None:
+    from kb.lint.rules import described
+    from kb.names import counted
+
+    shown = [f for f in sifted.new if (f.rule, f.severity) != ("unresolved-relation", "info")]
+    output.lines(
+        f"{output.styled(f'{f.path}:{f.line}:{f.column}:', bold=True)} "
+        f"{output.styled(f.severity, _COLOURS[f.severity])} {f.rule}: {output.styled(described(f))}"
+        for f in shown
+    )
+    if topics := len(sifted.new) - len(shown):
+        output.text(
+            f"info unresolved-relation: {counted(topics, 'relation names', 'relations name')} a topic, not a note"
+        )
+    tally = [counted(sum(f.severity == kind for f in shown), kind) for kind in ("error", "warning")]
+    known = f" ({sifted.known} more in the baseline)" if sifted.known else ""
+    output.remark(f"{' and '.join(tally)} in {counted(len(catalog.notes), 'note')}{known}")

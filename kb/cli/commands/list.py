@@ -1,0 +1,54 @@
+import click
+
+from kb.cli import options, output
+from kb.errors import KbError
+
+
+@click.command("list")
+@click.option("--type", "kind", metavar="TYPE", help="Only notes of this type.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only notes with this tag.")
+@click.option("--since", metavar="DATE", help="Only notes from this day on.")
+@options.json_option
+def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json: bool) -> None:
+    """List the notes, newest first.
+
+    \b
+    Example:
+      kb list --type journal --since 2026-01-01
+    """
+    from kb.read import dates
+    from kb.resolve.selection import has, newest_first
+
+    catalog = options.open_catalog()
+    wanted = [("tag", tag) for tag in tags] + ([("type", kind)] if kind else [])
+    notes = [note for note in catalog.notes if all(has(note, *condition) for condition in wanted)]
+    if since is not None:
+        spelled = dates.find(since)
+        first = spelled.read(catalog.settings.date_order) if spelled else None
+        if first is None:
+            raise KbError(
+                f'--since "{since}" is not a whole, unambiguous date. Write it as 2026-01-31.'
+            )
+        notes = [note for note in notes if note.date and note.date >= first]
+    notes = newest_first(notes)
+    if as_json:
+        output.as_json(notes)
+        return
+    width = max((len(note.type) for note in notes), default=0)
+    output.lines(
+        "  ".join(
+            (
+                str(note.date or "").ljust(10),
+                output.styled(note.type.ljust(width), "cyan"),
+                output.styled(note.title, bold=True),
+                output.styled(
+                    f"[[{note.id}]]" + (f" on {note.branch}" if note.branch else ""), dim=True
+                ),
+            )
+        )
+        for note in notes
+    )
+    if not notes:
+        output.remark(
+            "no notes match" if catalog.notes else f"no notes found in {catalog.settings.root}"
+        )

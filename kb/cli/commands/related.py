@@ -1,0 +1,37 @@
+import click
+
+from kb.cli import options, output
+
+
+@click.command("related")
+@options.reference_argument
+@click.option(
+    "--limit", type=options.COUNT, default=10, metavar="N", help="At most N notes (default: 10)."
+)
+@options.json_option
+def command(reference: str, limit: int, as_json: bool) -> None:
+    """Rank the notes that belong with a note, and say why.
+
+    \b
+    Example:
+      kb related retry-storm
+    """
+    from kb.graph.related import Relatedness
+
+    catalog = options.open_catalog()
+    note = catalog.note(reference)
+    found = Relatedness.of_all(catalog).to(note.id, limit)
+    if as_json:
+        output.as_json(found)
+    elif not found:
+        output.remark("no other note shares a link, file, commit, issue or tag with it")
+    else:
+        for other in found:
+            name = output.styled(f"[[{other.id}]]", dim=True)
+            why = output.styled("; ".join(other.reasons))
+            output.lines(
+                [
+                    f"{other.score:5.2f}  {output.styled(other.title, bold=True)}  {name}",
+                    f"       {why}",
+                ]
+            )

@@ -1,0 +1,40 @@
+import click
+
+from kb.cli import options, output
+
+
+# A pasted error line may start with a dash.
+@click.command(
+    "search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", type=options.COUNT, default=10, metavar="N", help="At most N notes (default: 10)."
+)
+@options.json_option
+def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search the notes for words, a question or an error line.
+
+    Any word may match. "Quoted phrases", tag:NAME, type:NAME and branch:NAME narrow it.
+
+    \b
+    Example:
+      kb search 'why do retries pile up tag:network'
+    """
+    base, typed = options.open_base(), " ".join(query)
+    hits = base.search(typed, limit)
+    if as_json:
+        output.as_json(hits)
+    else:
+        for hit in hits:
+            place = output.styled(f"{hit.path}:{hit.line}", dim=True)
+            output.lines(
+                [
+                    f"{output.styled(hit.title, bold=True)}  {place}",
+                    f"  {output.styled(hit.snippet)}",
+                ]
+            )
+    if better := base.searcher.did_you_mean(typed):
+        output.remark(f"did you mean: {better}")
+    elif not hits:
+        output.remark("nothing found")

@@ -1,0 +1,41 @@
+import click
+
+from kb.cli import options, output
+
+
+@click.command("show")
+@options.reference_argument
+@options.json_option
+def command(reference: str, as_json: bool) -> None:
+    """Print a note, or one of its sections.
+
+    REF is anything that a wiki-link accepts.
+
+    \b
+    Example:
+      kb show retry-storm
+    """
+    from kb.serialise import to_data
+
+    catalog = options.open_catalog()
+    note, body = catalog.excerpt(reference)
+    if as_json:
+        output.as_json({**to_data(note), "body": body, "front_matter": catalog.detail(note).meta})
+        return
+    facts = [
+        note.id,
+        note.type,
+        note.date,
+        note.branch,
+        note.status,
+        *(f"#{tag}" for tag in note.tags),
+    ]
+    about = " · ".join(str(fact) for fact in [*facts, f"{note.path}:{note.line}"] if fact)
+    output.lines(
+        [
+            output.styled(note.title, bold=True),
+            output.styled(about, dim=True),
+            "",
+            output.safe(body),
+        ]
+    )

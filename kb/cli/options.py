@@ -1,0 +1,80 @@
+"""What commands share: opening the knowledge base, common options and completion."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from kb.cli import output
+from kb.errors import KbError
+
+if TYPE_CHECKING:
+    from kb.knowledge_base import KnowledgeBase
+    from kb.resolve.catalog import Catalog
+    from kb.settings import Settings
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
+COUNT = click.IntRange(min=0)
+
+
+def given_root() -> str | None:
+    root: str | None = click.get_current_context().find_root().params.get("root")
+    return root
+
+
+def open_settings() -> Settings:
+    from kb import parallel, settings
+
+    if sys.stderr.isatty():
+        progress = output.Progress()
+        parallel.reporter.set(progress)
+        click.get_current_context().call_on_close(progress.clear)
+    return settings.load(given_root())
+
+
+def open_catalog(*, quiet: bool = False) -> Catalog:
+    from kb.resolve.catalog import Catalog
+
+    catalog = Catalog.load(open_settings())
+    unreadable = [] if quiet else [d for d in catalog.loaded.documents if not d.heads]
+    for document in unreadable[:3]:
+        output.remark(f"skipped {document.path}: {document.problems[0].message}")
+    if unreadable[3:]:
+        output.remark(f"skipped {len(unreadable) - 3} more files, which kb lint lists")
+    return catalog
+
+
+def open_base() -> KnowledgeBase:
+    from kb.knowledge_base import KnowledgeBase
+
+    return KnowledgeBase(open_catalog())
+
+
+def complete_note(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from kb import settings
+    from kb.resolve.catalog import Catalog
+
+    try:
+        catalog = Catalog.load(settings.load(context.find_root().params.get("root")))
+    except (KbError, OSError):
+        return []
+    return [output.safe(note.id) for note in catalog.notes if note.id.startswith(typed)]
+
+
+reference_argument = click.argument("reference", metavar="REF", shell_complete=complete_note)
+
+
+def read_input(source: str) -> str:
+    """The text of a file, or of stdin for `-`."""
+    from pathlib import Path
+
+    from kb.errors import UnreadableError
+    from kb.read.text import decode
+
+    try:
+        return decode(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
+    except UnreadableError as error:
+        raise KbError(f"{'stdin' if source == '-' else source}: {error}.") from None
