@@ -20,7 +20,7 @@ from kb.lessons.todo import open_work
 from kb.model import Recall, RecalledLesson
 from kb.names import clipped, counted
 from kb.resolve.catalog import Catalog
-from kb.resolve.selection import newest_first
+from kb.resolve.selection import latest_entries
 from kb.settings import Settings
 
 _LONGEST_CONTEXT = 9500  # Claude Code takes 10,000 characters
@@ -71,10 +71,9 @@ def _at_start(settings: Settings, event: Event, session: Session) -> str:
     if event.get("source") in ("clear", "compact"):
         session.forget()  # the agent has, too
     catalog = Catalog.load(settings, wait=False)
-    entries = newest_first([note for note in catalog.notes if note.type == "journal"])
     recent = [
         f"- {note.date or 'undated'}: {clipped(note.title, 120)} [[{note.id}]]"
-        for note in entries[:_RECENT_ENTRIES]
+        for note in latest_entries(catalog, _RECENT_ENTRIES)
     ]
     tasks = [
         f"- {clipped(t.text, 200)} [[{t.id}]]" for t in islice(open_work(catalog), _OPEN_TASKS)

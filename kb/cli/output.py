@@ -1,4 +1,4 @@
-"""Printing. Data goes to stdout and remarks to stderr, and a note's text never drives the terminal."""
+"""Data goes to stdout and remarks to stderr, and a note's text never drives the terminal."""
 
 import os
 import re

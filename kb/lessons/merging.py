@@ -164,6 +164,8 @@ def _connected(catalog: Catalog, by_note: dict[str, list[Telling]]) -> list[tupl
 
 
 def _overlap(one: Telling, other: Telling) -> float:
+    if one.passage.text.split() == other.passage.text.split():
+        return 1
     shared = len(one.words & other.words)
     return (
         shared / math.sqrt(len(one.words) * len(other.words))

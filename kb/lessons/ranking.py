@@ -24,7 +24,7 @@ def merit(catalog: Catalog, told: Told, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question."""
     first = told.tellings[0]
     age = (newest - newest_date(told.notes)).days
-    recency = 0.5 ** (age / _HALF_LIFE_DAYS)
+    recency = math.pow(0.5, age / _HALF_LIFE_DAYS)
     outdated = first.note.id in catalog.successors or (first.note.status or "").lower() in _OUTDATED
     retold = 1 + math.log2(len(told.notes)) / 2
     return _KIND_WEIGHT[first.passage.kind] * retold * (1 + recency / 2) * (0.3 if outdated else 1)

@@ -77,7 +77,8 @@ def _numeric(match: re.Match[str]) -> Spelled | None:
     if day_first and month_first:
         return Spelled(*match.span(), day_first, either=month_first)
     date = day_first or month_first
-    return date and Spelled(*match.span(), date, shows="day-first" if day_first else "month-first")
+    shows = "day-first" if day_first else "month-first"
+    return Spelled(*match.span(), date, shows=shows) if date else None
 
 
 def _named(match: re.Match[str]) -> Spelled | None:
@@ -91,7 +92,7 @@ def _named(match: re.Match[str]) -> Spelled | None:
         is_date = month[0].isupper() and _real(2000, number, day)
         return Spelled(*match.span(), None) if is_date else None
     date = _real(int(year), number, day)
-    return date and Spelled(*match.span(), date)
+    return Spelled(*match.span(), date) if date else None
 
 
 def order_shown(dates: Iterable[Spelled]) -> str | None:

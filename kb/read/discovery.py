@@ -180,7 +180,8 @@ class _Search:
             if not _holds(self.root, target):
                 self.found.outside.add(path)
             elif (own := os.path.relpath(target, self.root).replace(os.sep, "/")) != path:
-                if own in files and files.pop(path, None):
+                if own in files and path in files:
+                    del files[path]
                     self.found.aliases[path] = own
         return self.found
 

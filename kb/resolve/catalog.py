@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from kb import storage
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
-from kb.names import nfc
+from kb.names import nfc, stem_of
 from kb.read import loading
 from kb.read.loading import Loaded
 from kb.read.records import DEFINITION, HTML, WIKI, Detail, Document, Head, Link, Place
@@ -50,7 +50,7 @@ class Catalog:
         return Catalog(self.settings, self.loaded._replace(documents=kept))
 
     def published(self) -> "Catalog":
-        """The same notes less drafts and whatever lies outside the root. Names keep their meaning."""
+        """Less drafts and whatever lies outside the root. Names keep their meaning."""
         view = copy.copy(self)
         view.resolver = self.resolver
         view._hidden = {n.id for n in self.everything if n.draft or n.path in self.loaded.outside}
@@ -160,10 +160,8 @@ class Catalog:
 
     def imported(self, path: str) -> Note | None:
         """The copy that `kb import` made of the file at `path`, which notes still cite."""
-        target = self.resolver.named(path.rpartition("/")[2])
-        if target.note and self.detail(target.note).meta.get("imported_from") == path:
-            return target.note
-        return None
+        copies = self.resolver.stems.exact.get(stem_of(path), ())
+        return next((n for n in copies if self.detail(n).meta.get("imported_from") == path), None)
 
     @cached_property
     def successors(self) -> dict[str, Note]:

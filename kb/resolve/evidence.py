@@ -19,7 +19,7 @@ _SCANS_BEFORE_INDEXING = 25
 
 
 class Cited(NamedTuple):
-    """A `file` by its path from the top of the repository, a `note` by id, a `commit` or `issue`."""
+    """A `file` by its path from the top of the repository, a `note`, a `commit` or an `issue`."""
 
     kind: str
     name: str
@@ -110,8 +110,8 @@ class Evidence:
         for path in (self._repository.to_root(bare), bare, joined(folder_of(note.path), text)):
             if found := resolver.files.get(path):
                 return found
-        if self._repository.has_file(bare):
-            return None
+        if (copy := self._catalog.imported(bare)) or self._repository.has_file(bare):
+            return copy
         # `.claude/qa/x.md` still means the note `qa/x.md` when the root is `.claude`.
         matches = [
             other
@@ -119,7 +119,7 @@ class Evidence:
             if f"/{other.path}".endswith("/" + bare) or bare.endswith("/" + other.path)
             if "/" in other.path or "/" not in bare
         ]
-        return matches[0] if len(matches) == 1 else self._catalog.imported(bare)
+        return matches[0] if len(matches) == 1 else None
 
     def _existing(self, path: str) -> str | None:
         options = (path, self._repository.from_root(path))
@@ -190,7 +190,7 @@ class Evidence:
 
     @cached_property
     def _index(self) -> dict[str, set[str]]:
-        table = defaultdict(set)
+        table: dict[str, set[str]] = defaultdict(set)
         for note in self._catalog.everything:
             for name, paths in self._full_paths(note).items():
                 table[name] |= paths

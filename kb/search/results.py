@@ -53,12 +53,13 @@ class Searcher:
         for number, text in lines if weights else ():
             if not any(opening in terms.plain(text) for opening in openings):
                 continue
-            found = {}
+            found: dict[str, str] = {}
             for word in terms.words(text):
                 if any(opening in terms.plain(word).replace("_", "") for opening in openings):
                     parts, wholes = terms.word_terms(word)
                     found |= {t: word for t in (*parts, *wholes) if t in weights and t not in found}
-            weight = sum(weights[term] for term in found) * (0.6 if text.startswith("#") else 1)
+            weight = sum(weights[term] for term in found)
+            weight *= 0.6 if text.startswith("#") else 1
             if weight > best[0]:
                 best = weight, number, text, found[max(found, key=lambda term: weights[term])]
         _, number, text, word = best

@@ -9,7 +9,7 @@ from kb import storage
 from kb.names import extension_of, file_stem, name_of
 from kb.words import ATTACHMENT_EXTENSIONS
 
-# Anything by which an SVG could run code or hide that it does. Erring on the safe side costs nothing.
+# Anything by which an SVG could run code or hide that it does. A false alarm is harmless.
 _ACTIVE_SVG = re.compile(
     rb"(?i)script|\son\w+\s*=|foreignObject|href|&#|<!ENTITY|<\?xml-|xhtml|\0|encoding=.(?!utf-8)"
 )

@@ -122,7 +122,8 @@ def mark_lessons(
                 passage = pending.pop()
                 out.append(
                     own_html(
-                        f'<div class="kb-lesson kb-lesson--{passage.kind}" id="{ids[passage.line]}">\n'
+                        f'<div class="kb-lesson kb-lesson--{passage.kind}" '
+                        f'id="{ids[passage.line]}">\n'
                     )
                 )
                 open_until = passage.last

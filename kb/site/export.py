@@ -22,7 +22,8 @@ _EXTENSIONS += [f"pymdownx.{name}" for name in ("details", "highlight", "superfe
 
 def _markdown(page: Page) -> str:
     # Themes put this title into HTML as it stands.
-    return f"---\ntitle: {quoted(escape(page.title, quote=False))}\n---\n\n{plain_markdown.from_html(page.html)}"
+    title = quoted(escape(page.title, quote=False))
+    return f"---\ntitle: {title}\n---\n\n{plain_markdown.from_html(page.html)}"
 
 
 def write(catalog: Catalog, folder: Path) -> None:

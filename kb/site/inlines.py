@@ -197,7 +197,8 @@ def _picture(url: str, label: str, name: str) -> str:
     size = next(filter(None, map(_SIZE.fullmatch, parts)), None)
     words = " ".join(part for part in parts if not _SIZE.fullmatch(part)) or name or "image"
     attributes = f' width="{size[1]}"' + (f' height="{size[2]}"' if size[2] else "") if size else ""
-    return f'<img src="{escape(url)}" alt="{escape(words)}"{attributes} loading="lazy" referrerpolicy="no-referrer">'
+    attributes += ' loading="lazy" referrerpolicy="no-referrer"'
+    return f'<img src="{escape(url)}" alt="{escape(words)}"{attributes}>'
 
 
 def _media(destination: Destination, label: str, name: str) -> str | None:

@@ -14,7 +14,7 @@ from kb.names import fold
 from kb.read.records import RELATION, WIKI, Place
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.catalog import Catalog
-from kb.resolve.selection import newest_first
+from kb.resolve.selection import latest_entries, newest_first
 from kb.site import host, output
 from kb.site.addresses import Addresses, Style
 from kb.words import LESSON_KINDS, STRICT_RELATIONS
@@ -49,9 +49,7 @@ class Site:
             if edge.source != edge.target:
                 self.outgoing[edge.source].append(edge)
                 self.incoming[edge.target].append(edge)
-        self.entries = newest_first(
-            self._by_time([n for n in catalog.notes if n.type == "journal"])
-        )
+        self.entries = latest_entries(catalog)
         self.lessons = ranked(catalog)
         self.tags = _grouped([(tag, note) for note in catalog.notes for tag in note.tags])
         self.topics = _grouped(
@@ -67,17 +65,6 @@ class Site:
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
             self.addresses.assign(folder, names)
         self._anchors: dict[str, dict[Place, str]] = {}
-
-    def _by_time(self, entries: list[Note]) -> list[Note]:
-        """Within a day: by the time that kb recorded, else in the direction that a file runs."""
-
-        def key(note: Note) -> tuple[str, int]:
-            heads = self.catalog.documents[note.path].heads
-            runs_forward = len(heads) > 1 and heads[1].date < heads[-1].date
-            written = str(self.catalog.detail(note).meta.get("created_at", ""))
-            return written, note.line if runs_forward else -note.line
-
-        return sorted(entries, key=key, reverse=True)
 
     def _files(self) -> dict[str, Group]:
         found = {}

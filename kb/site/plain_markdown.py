@@ -1,7 +1,7 @@
 """A page's HTML as Markdown in the strict form that Python-Markdown and Zensical need.
 
 They want a blank line before a list and four spaces for each level of nesting. Starting from the
-rendered page, instead of from the note, gives that for every way of writing it, with links resolved.
+rendered page, instead of from the note, gives that however it was written, with links resolved.
 """
 
 import re

@@ -37,7 +37,7 @@ _REDIRECT = (
 )
 
 
-class KbConfig(base.Config):
+class KbConfig(base.Config):  # type: ignore[no-untyped-call]
     root = config_options.Optional(config_options.Type(str))
     path = config_options.Optional(config_options.Type(str))
 

@@ -25,7 +25,7 @@ def publish(site: Site) -> Publication:
         "Finding backlinks", partial(note_page.sentences_from, site), notes, 4 * _BATCH
     )
     sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
-    jobs = [
+    jobs: list[overviews.Job] = [
         *overviews.jobs(site),
         *(partial(note_page.note_page, site, sentences, note) for note in notes),
     ]

@@ -114,8 +114,8 @@ class Renderer:
         first = min(numbered, default=1)
         lines = [numbered.get(number, "") for number in range(first, max(numbered, default=0) + 1)]
         env: dict[str, Any] = {}
-        self._trail = []
-        tokens = self._blocks(note, "\n".join(lines), env)
+        is_part = len(catalog.documents[note.path].heads) > 1
+        tokens = self._blocks(note, "\n".join(lines), env, is_part)
         ids: dict[tuple[int, bool], str] = {}
         for place, name in self._site.anchors(note).items():
             if place.level or place.name.startswith("^"):
@@ -123,7 +123,7 @@ class Renderer:
         title_id, headings = "", []
         for index, token in enumerate(tokens):
             line = token.map[0] + first if token.map else 0
-            if token.type == "heading_open" and (name := ids.get((line, True))):
+            if token.type == "heading_open" and (name := ids.get((line, True), "")):
                 if line == detail.title_line and self._repeats_title(note, tokens[index + 1]):
                     title_id = name
                     tokens[index : index + 3] = [blocks.own_html("")] * 3
@@ -145,7 +145,7 @@ class Renderer:
 
     def fragment(self, note: Note, text: str) -> Markup:
         """A piece of a note, such as a lesson, for another page."""
-        self._trail = [(note.id, None)] * limits.EMBED_DEPTH * 2  # so an embed becomes a link
+        self._trail = []
         return self._safe(self._piece(note, text))
 
     def plain(self, note: Note, text: str, length: int = 10_000) -> str:
@@ -165,19 +165,16 @@ class Renderer:
         same = fold(note.title) in (fold(text), fold(read_heading(text).title or str(note.date)))
         return (is_entry or same) and "[" not in inline.content.replace(text, "")
 
-    def _blocks(self, note: Note, text: str, env: dict[str, Any]) -> list[Token]:
-        if "]" in text and self._is_part(note):
+    def _blocks(self, note: Note, text: str, env: dict[str, Any], is_part: bool) -> list[Token]:
+        if is_part and "]" in text:
             text = _definitions(self._site.catalog, note.path).completed(text)
         return blocks.arranged(markdown.blocks(text + "\n", env))
 
-    def _is_part(self, note: Note) -> bool:
-        return bool(self._trail) or len(self._site.catalog.documents[note.path].heads) > 1
-
     def _piece(self, note: Note, text: str) -> str:
-        """Headings become bold lines and lose their ids, since the page has an outline of its own."""
+        """Headings become bold lines without ids, since the page has an outline of its own."""
         self._embeds += 1
         env: dict[str, Any] = {"docId": f"e{self._embeds}"}
-        tokens = self._blocks(note, text, env)
+        tokens = self._blocks(note, text, env, is_part=True)
         for index, token in enumerate(tokens):
             if token.type.startswith("heading_"):
                 tokens[index] = blocks.own_html(
@@ -225,7 +222,7 @@ class Renderer:
         note, place = destination.target.note, destination.target.place
         assert note is not None
         link = f'<a class="kb-link" href="{escape(destination.url)}">{escape(note.title)}</a>'
-        if len(self._trail) >= 2 * limits.EMBED_DEPTH:
+        if not self._trail:  # a fragment in a list stays short
             return link
         notice = ""
         if destination.target.broken_anchor:

@@ -13,16 +13,7 @@ def build(folder: Path) -> None:
     program = get_executable()
     if program is None:
         raise KbError("Pagefind's program is missing. Install it with: pip install 'pagefind[bin]'")
-    command = [
-        program,
-        "--site",
-        ".",
-        "--glob",
-        "notes/**/*.html",
-        "--output-subdir",
-        "pagefind",
-        "--quiet",
-    ]
+    command = [str(program), "--site", ".", "--glob", "notes/**/*.html", "--quiet"]
     # Pagefind reads a configuration from the folder that it runs in, and the site's has none.
     with subprocess.Popen(
         command,

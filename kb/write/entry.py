@@ -17,7 +17,7 @@ _MOST_CARDS = 8
 def draft(catalog: Catalog, content: Content, since: str | None = None) -> tuple[Draft, set[str]]:
     """The draft with the template's form still in it, and the headings of that form."""
     done = work.since_last_entry(catalog, since)
-    now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+    now = datetime.datetime.now().astimezone().isoformat(timespec="milliseconds")
     fields = {"created_at": now, "branch": done.branch, "rev": done.head[:12]}
     entry, text = new_note.begin(catalog, "journal", content, **fields)
     links = new_note.asked_links(catalog, entry, content.links)
@@ -35,7 +35,8 @@ def draft(catalog: Catalog, content: Content, since: str | None = None) -> tuple
     entry.add(
         "Issues", _listed([name if "#" in name else f"Issue #{name}" for name in done.issues])
     )
-    proposed = [(link, why) for link, why in _proposed(catalog, entry, done) if link not in links]
+    asked = {catalog.note(reference).id for reference in content.links}
+    proposed = _proposed(catalog, entry, done, asked)
     new_note.add_related(entry, [*links, *(f"{link} - {why}" for link, why in proposed)])
     return entry, form
 
@@ -52,7 +53,7 @@ def _listed(items: Sequence[str]) -> str:
     return "\n".join(lines + [f"- and {counted(left, 'more', 'more')}"] * bool(left))
 
 
-def _proposed(catalog: Catalog, entry: Draft, done: Work) -> Iterator[tuple[str, str]]:
+def _proposed(catalog: Catalog, entry: Draft, done: Work, seen: set[str]) -> Iterator[tuple[str, str]]:
     """Links to the cards that cite the same files, commits or issues, each with the reason."""
     files = {old for path in done.files for old in (path, *catalog.history.former_names(path))}
     things = [f"file:{path}" for path in sorted(files)] + [f"issue:{name}" for name in done.issues]
@@ -61,7 +62,6 @@ def _proposed(catalog: Catalog, entry: Draft, done: Work) -> Iterator[tuple[str,
         return
     from kb.graph.related import cards_citing
 
-    seen = set()
     for related in cards_citing(catalog, things, _MOST_CARDS):
         card = catalog.successors.get(related.id) or catalog[related.id]
         if card.id not in seen and not card.draft:

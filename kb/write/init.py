@@ -64,11 +64,11 @@ _SETTINGS = """\
 sources = [
 {sources}]
 
-# exclude = ["drafts/"]
-# date_order = "day-first"  # or "month-first", for dates such as 03/04/2026
+# Files to leave out, written as in .gitignore.
+exclude = []
 
-# [lint]
-# broken-path = "warning"
+# For dates such as 03/04/2026: "day-first" or "month-first".
+# date_order = "day-first"
 """
 
 

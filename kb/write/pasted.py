@@ -14,9 +14,11 @@ _ITEM = re.compile(rf"([ \t]*)(?:([{_BULLETS}])[ \t]*|[-*+–][ \t]+|(\d{{1,3}}[
 _STEP = re.compile(r"(?i)(?:fix|step|phase|part|stage) \d+\b")
 _FILE = re.compile(r"[\w./-]+\.\w{1,5}")
 _CODE = re.compile(
-    r"""(?x) [;{}\[(]\s*$ | ^\s*(?:[})\]]|\#[ !a-z]|//|\$\ |>>>|@\w+|\[[A-Z\d]|\.\.\.$) | [│├└]
+    r"""(?x) [;{}\[(]\s*$ | ^\s*(?:[})\]]|\#[ !a-z]|//|\$\ |>>>|@\w+|\[[A-Z\d]|\.\.\.$)
+    | [│├└]
     | ^\s*(?:async\ def|def|class|import|from\ \S+\ import|return|await|const|let|func|fn|typedef)\s
-    | ^\s*(?:if|elif|else|for|while|try|except|with)\b.*:$ | ^\s*[\w.\[\]]+(?::\ [^=]+)?\ [-+|]?=\ \S
+    | ^\s*(?:if|elif|else|for|while|try|except|with)\b.*:$
+    | ^\s*[\w.\[\]]+(?::\ [^=]+)?\ [-+|]?=\ \S
     | ^\s*[\w.]+\(.*\)$ | ^(?:git|uv|npm|npx|pnpm|pip|cargo|make|docker|curl|pytest|python3?)\ \S
     | ^\s*"[\w-]+":\ | ^Traceback\ | ^\s+File\ " | \S\ {2,}\#\ | ^[\w.\[\]]+(?:\ \w+=\S+){2,}$"""
 )

@@ -12,8 +12,9 @@ from kb.names import clipped, name_of
 from kb.read import evidence
 from kb.read.text import Lines
 from kb.resolve.catalog import Catalog
+from kb.resolve.selection import latest_entries
 
-_RECENT_ENTRIES = 5
+_RECENT_ENTRIES = 10
 _MOST_COMMITS = 200
 _BRANCH_ISSUE = re.compile(r"(?i)(?:^|/)(?:issue|gh|bug|fix)?[-_]?([1-9]\d{0,4})(?:[-_](?!\d)|$)")
 
@@ -81,15 +82,7 @@ def _stated(catalog: Catalog, note: Note, key: str) -> str:
 def _recent_entries(catalog: Catalog) -> list[Note]:
     """The last few entries, newest first."""
     today = datetime.date.today()
-    dated = [
-        (n.date, n) for n in catalog.notes if n.type == "journal" and n.date and n.date <= today
-    ]
-    days = sorted({day for day, _ in dated})[-_RECENT_ENTRIES:]
-    recent = [note for day, note in dated if day >= days[0]]
-    recent.sort(key=lambda note: (note.date, _stated(catalog, note, "created_at")), reverse=True)
-    return [
-        note for rank, note in enumerate(recent) if rank < _RECENT_ENTRIES or note.date == days[-1]
-    ]
+    return [note for note in latest_entries(catalog, _RECENT_ENTRIES) if note.date and note.date <= today]
 
 
 def _after(catalog: Catalog, top: Path, entries: list[Note]) -> list[str]:

@@ -109,9 +109,8 @@ def _print_text(catalog: Catalog, sifted: Sifted) -> None:
         for f in shown
     )
     if topics := len(sifted.new) - len(shown):
-        output.text(
-            f"info unresolved-relation: {counted(topics, 'relation names', 'relations name')} a topic, not a note"
-        )
+        counted_topics = counted(topics, "relation names", "relations name")
+        output.text(f"info unresolved-relation: {counted_topics} a topic, not a note")
     tally = [counted(sum(f.severity == kind for f in shown), kind) for kind in ("error", "warning")]
     known = f" ({sifted.known} more in the baseline)" if sifted.known else ""
     output.remark(f"{' and '.join(tally)} in {counted(len(catalog.notes), 'note')}{known}")

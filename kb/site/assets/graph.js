@@ -97,13 +97,15 @@ kb.onPage(async () => {
       const ends = [...at(a), ...at(b)];
       ["x1", "y1", "x2", "y2"].forEach((name, index) => drawn.setAttribute(name, ends[index]));
     }
-    const taken = [];
+    const taken = [], dots = shown.map(at);
     for (const node of shown) {
       const [x, y] = at(node);
       const half = node.width / 2 + 3;
       const inside = x > 0 && x < svg.clientWidth ? Math.min(Math.max(x, half), svg.clientWidth - half) : x;
       const isFree = (top) => taken.every((box) => Math.abs(box.top - top) > 14 || Math.abs(box.x - inside) > box.half + half);
-      const offset = [node.radius + 13, -node.radius - 5].find((below) => isFree(y + below));
+      const isClear = (top) => dots.every(([a, b]) => Math.abs(top - 4 - b) > 9 || Math.abs(a - inside) > half + 4);
+      const free = [node.radius + 13, -node.radius - 5].filter((below) => isFree(y + below));
+      const offset = free.find((below) => isClear(y + below)) ?? (!isWhole || node === centre ? free[0] : undefined);
       if (offset) taken.push({ x: inside, top: y + offset, half });
       node.drawn.setAttribute("transform", `translate(${x} ${y})`);
       node.drawn.classList.toggle("kb-crowded", !offset);

@@ -3,6 +3,7 @@ kb.onPage(() => {
   if (document.querySelector(".kb-search")) return;
   const { element } = kb;
   const PAGE_SIZE = 8;
+  const ENTRY_WEIGHT = 0.7;
   const input = element("input", {
     type: "search", placeholder: "Search  /", "aria-label": "Search the notes", autocomplete: "off",
   });
@@ -58,8 +59,12 @@ kb.onPage(() => {
 
   async function showMore(replace) {
     const mine = turn;
-    const found = await Promise.all(waiting.splice(0, PAGE_SIZE).map((hit) => hit.data()));
+    const load = async (hit) => ({ ...(await hit.data()), score: hit.score });
+    const found = await Promise.all(waiting.splice(0, PAGE_SIZE).map(load));
     if (mine !== turn) return;
+    // A card is the distilled answer, so it goes before an entry that matches about as well.
+    const worth = ({ score, meta }) => score * (meta.type === "journal" ? ENTRY_WEIGHT : 1);
+    found.sort((a, b) => worth(b) - worth(a));
     list[replace ? "replaceChildren" : "append"](...found.map(result));
     more.hidden = !waiting.length;
   }
