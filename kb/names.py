@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
@@ -24,6 +24,15 @@ def fold(name: str) -> str:
     if _PLAIN.fullmatch(name):
         return name
     return _SEPARATORS.sub("-", nfc(name.strip().casefold()))
+
+
+def fold_all(names: Iterable[str]) -> list[str]:
+    """`fold` for many names, several times faster than one by one."""
+    joined = nfc("\0".join(map(str.strip, names)).casefold())
+    joined = joined.replace(" ", "-").replace("_", "-")
+    if "--" in joined or not joined.replace("\0", "").isprintable():
+        joined = _SEPARATORS.sub("-", joined)
+    return joined.split("\0")
 
 
 def _is_letter_or_digit(character: str) -> bool:
@@ -76,7 +85,8 @@ def without_suffix(path: str) -> str:
 
 
 def stem_of(path: str) -> str:
-    return without_suffix(name_of(path))
+    name = path.rpartition("/")[2]
+    return name[:-3] if name.endswith(".md") else without_suffix(name)
 
 
 def name_of(path: str) -> str:

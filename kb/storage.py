@@ -1,16 +1,24 @@
 """Where caches live, and checksummed files in them. A cache that fails is simply absent."""
 
 import os
+import re
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import BinaryIO
 
 from kb.settings import Settings
 
 
 def digest(data: bytes) -> str:
     return blake2b(data, digest_size=12).hexdigest()
+
+
+def stamp(status: os.stat_result) -> str:
+    """Changes when a file does. Unlike the time of modification, ctime cannot be set back."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
 def user_cache() -> Path:
@@ -34,20 +42,31 @@ def code_version(*packages: Path) -> str:
     return digest(b"".join(file.read_bytes() for file in files))
 
 
+def read_checked(stream: BinaryIO, version: str) -> bytes | None:
+    """The `data` that was saved under `version`, if it is still whole."""
+    header = re.fullmatch(rb"(\S+) (\d{1,10}) (\d+)\n", stream.readline(200))
+    if header is None or header[1] != version.encode():
+        return None
+    data = stream.read(min(int(header[2]), os.fstat(stream.fileno()).st_size))
+    return data if int(header[3]) == zlib.crc32(data) else None
+
+
+def read_at(stream: BinaryIO, start: int, size: int) -> bytes:
+    if hasattr(os, "pread"):  # forked workers share the stream's position, so it is left alone
+        return os.pread(stream.fileno(), size, start)
+    stream.seek(start)
+    return stream.read(size)
+
+
 def load(file: Path, version: str) -> bytes | None:
-    """The bytes saved under `version`, if they are still whole."""
     try:
         with file.open("rb") as stream:
-            saved_version, _, checksum = stream.readline(200).rstrip().rpartition(b" ")
-            if saved_version != version.encode():
-                return None
-            data = stream.read()
+            return read_checked(stream, version)
     except OSError:
         return None
-    return data if checksum == b"%d" % zlib.crc32(data) else None
 
 
-def save(file: Path, version: str, data: bytes) -> bool:
+def save(file: Path, version: str, data: bytes, appendix: Iterable[bytes] = ()) -> bool:
     """Replace `file` in one step, so that readers need no lock."""
     partial = file.with_name(f"{file.name}.{os.urandom(6).hex()}.tmp")
     try:
@@ -56,8 +75,8 @@ def save(file: Path, version: str, data: bytes) -> bool:
         if not ignore.exists():
             ignore.write_bytes(b"*\n")
         with partial.open("wb") as stream:
-            stream.write(b"%s %d\n" % (version.encode(), zlib.crc32(data)))
-            stream.write(data)
+            stream.write(b"%s %d %d\n" % (version.encode(), len(data), zlib.crc32(data)))
+            stream.writelines([data, *appendix])
         partial.replace(file)
     except OSError:
         return False

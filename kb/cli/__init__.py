@@ -80,6 +80,6 @@ def main() -> NoReturn:
     # Notes are many small objects that live until exit. Collecting often would rescan them all.
     gc.set_threshold(1_000_000)
     status = run(sys.argv[1:])
-    gc.freeze()
+    gc.freeze()  # which spares one last scan at exit
     # To a coding agent, status 2 from a hook means "stop", and a usage error is status 2.
     sys.exit(0 if ("agent", "hook") in pairwise(sys.argv) else status)

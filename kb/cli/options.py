@@ -35,10 +35,10 @@ def open_settings() -> Settings:
     return settings.load(given_root())
 
 
-def open_catalog(*, quiet: bool = False) -> Catalog:
+def open_catalog(*, quiet: bool = False, whole: bool = True) -> Catalog:
     from kb.resolve.catalog import Catalog
 
-    catalog = Catalog.load(open_settings())
+    catalog = Catalog.load(open_settings(), whole=whole)
     unreadable = [] if quiet else [d for d in catalog.loaded.documents if not d.heads]
     for document in unreadable[:3]:
         output.remark(f"skipped {document.path}: {document.problems[0].message}")
@@ -58,7 +58,7 @@ def complete_note(context: click.Context, _: click.Parameter, typed: str) -> lis
     from kb.resolve.catalog import Catalog
 
     try:
-        catalog = Catalog.load(settings.load(context.find_root().params.get("root")))
+        catalog = Catalog.load(settings.load(context.find_root().params.get("root")), whole=False)
     except (KbError, OSError):
         return []
     return [output.safe(note.id) for note in catalog.notes if note.id.startswith(typed)]

@@ -100,13 +100,10 @@ def duplicate_ids(catalog: Catalog) -> Iterator[Finding]:
 
 
 def links(catalog: Catalog, notes: list[Note] | None = None) -> Iterator[Finding]:
-    resolve = catalog.resolver.resolve
     for note in catalog.everything if notes is None else notes:
-        for link in catalog.links(note):
-            target = resolve(note, link)
-            if target.broken_anchor or (target.note is None and target.file is None):
-                if link.form not in (DEFINITION, HTML, LOOSE):
-                    yield _link_finding(catalog, note, link, target)
+        for link, target in catalog.resolver.faults(note):
+            if link.form not in (DEFINITION, HTML, LOOSE):
+                yield _link_finding(catalog, note, link, target)
 
 
 def _link_finding(catalog: Catalog, note: Note, link: Link, target: Target) -> Finding:
@@ -137,6 +134,7 @@ def _link_finding(catalog: Catalog, note: Note, link: Link, target: Target) -> F
 def stale_paths(catalog: Catalog) -> Iterator[Finding]:
     # Only a note that names one of the files which went away needs its evidence worked out.
     names = {path.rpartition("/")[2] for path in catalog.history.changes}
+    catalog = catalog.whole() if names else catalog
     for note in catalog.evidence.that_may_cite(names):
         for stale in catalog.evidence.stale(note):
             at = stale.cited.citation.line, stale.cited.citation.column

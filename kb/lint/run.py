@@ -22,7 +22,8 @@ def lint(catalog: Catalog) -> list[Finding]:
 
     @cache
     def silenced(path: str) -> set[tuple[str, int]]:
-        return set(catalog.documents[path].silences())
+        document = catalog.documents.get(path)
+        return set(document.silences() if document else ())
 
     kept = []
     for finding in found:

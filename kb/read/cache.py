@@ -1,4 +1,4 @@
-"""The parse cache: checksummed JSON, never anything executable.
+"""The parse cache.
 
 A large `notes` file is rewritten rarely, and a small `recent` file takes the changes in between.
 A row is used only while the file's stamp or its content hash matches, so an old row is never wrong.
@@ -6,35 +6,18 @@ A row is used only while the file's stamp or its content hash matches, so an old
 
 import json
 import os
-import time
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 from kb import storage
-from kb.read.records import ROW_LENGTH
+from kb.read import cache_file
+from kb.read.cache_file import CacheFile
+from kb.read.records import Document
 from kb.settings import Settings
 
 _RECENT_ROWS = 200
-# Some file systems count time in steps of two seconds. Within one step a second edit of the same
-# size would leave the same stamp, so a file that young is compared by content instead.
-SETTLING_NANOSECONDS = 2_100_000_000
 _PARSERS = ("markdown_it", "mdit_py_plugins", "frontmatter", "yaml")
-
-
-class Row(NamedTuple):
-    stamp: str
-    digest: str
-    parts: list[str]
-
-
-def stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-
-
-def settled_before() -> int:
-    return time.time_ns() - SETTLING_NANOSECONDS
 
 
 def version(settings: Settings) -> str:
@@ -51,41 +34,37 @@ class ParseCache:
     def __init__(self, settings: Settings) -> None:
         self.version = version(settings)
         self._folder = storage.cache_folder(settings)
-        self._recent = self._read(self._folder / "recent")
-        own = self._read(self._folder / "notes")
-        self._has_base = bool(own)
-        self.rows = (own or self._borrowed()) | self._recent
+        self._base, self._recent = self._open(self._folder)
+        files = (self._base, self._recent) if self._base else self._borrowed()
+        self.rows: dict[str, tuple[CacheFile, int]] = {}
+        for file in filter(None, files):
+            self.rows |= {path: (file, row) for row, path in enumerate(file.paths)}
 
-    def save(self, rows: dict[str, Row], changed: list[str]) -> None:
-        """Keep `rows`, of which those at the `changed` paths are new."""
-        recent = {path: rows[path] for path in (*self._recent, *changed) if path in rows}
-        dead = len(self.rows) - len(rows)
-        if self._has_base and max(len(recent), dead) <= _RECENT_ROWS:
+    def save(
+        self, documents: dict[str, Document], stamps: dict[str, str], changed: list[str]
+    ) -> None:
+        """Keep `documents`, of which those at the `changed` paths are new."""
+        paths = {*(self._recent.paths if self._recent else ()), *changed} & documents.keys()
+        if self._base and max(len(paths), len(self.rows) - len(documents)) <= _RECENT_ROWS:
             if changed:
-                self._write("recent", recent)
-        elif rows and self._write("notes", rows):
-            with suppress(OSError):
-                (self._folder / "recent").unlink()
+                recent = [documents[path] for path in sorted(paths)]
+                cache_file.write(self._folder / "recent", self.version, recent, stamps)
+        elif documents:
+            everything = [documents[path] for path in sorted(documents)]
+            if cache_file.write(self._folder / "notes", self.version, everything, stamps):
+                with suppress(OSError):
+                    (self._folder / "recent").unlink()
 
-    def _borrowed(self) -> dict[str, Row]:
-        """Rows saved for a checkout in another folder, as when CI restores the cache."""
+    def _open(self, folder: Path) -> tuple[CacheFile | None, CacheFile | None]:
+        return CacheFile.open(folder / "notes", self.version), CacheFile.open(
+            folder / "recent", self.version
+        )
+
+    def _borrowed(self) -> tuple[CacheFile | None, CacheFile | None]:
+        """What was saved for a checkout in another folder, as when CI restores the cache."""
         with suppress(OSError):
             others = sorted(self._folder.parent.glob("*/notes"), key=os.path.getmtime)
             for other in reversed(others[-3:]):
-                if rows := self._read(other) | self._read(other.with_name("recent")):
-                    return {path: row._replace(stamp="") for path, row in rows.items()}
-        return {}
-
-    def _read(self, file: Path) -> dict[str, Row]:
-        data = storage.load(file, self.version)
-        if data is None:
-            return {}
-        lines = data.decode("ascii").split("\n")
-        paths, stamps, digests = json.loads(lines[0])
-        parts = [lines[at : at + ROW_LENGTH] for at in range(1, len(lines), ROW_LENGTH)]
-        return dict(zip(paths, map(Row, stamps, digests, parts), strict=True))
-
-    def _write(self, name: str, rows: dict[str, Row]) -> bool:
-        index = [list(rows), [r.stamp for r in rows.values()], [r.digest for r in rows.values()]]
-        lines = [json.dumps(index), *(part for row in rows.values() for part in row.parts)]
-        return storage.save(self._folder / name, self.version, "\n".join(lines).encode("ascii"))
+                if (files := self._open(other.parent))[0]:
+                    return files
+        return None, None

@@ -128,6 +128,9 @@ class Scanner:
     def _locator(self, block: Block) -> Locate:
         """Content is the file's lines less their list, quote and heading marks."""
         lines = self._lines
+        if "\n" not in block.content:
+            column = max(lines.all[block.line - 1].rfind(block.content), 0)
+            return (lines.starts[block.line - 1] + column).__add__
         own = block.content.split("\n")
         shifts = []
         starts = [0, *accumulate([len(text) + 1 for text in own])]

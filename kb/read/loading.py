@@ -1,19 +1,25 @@
 """Reading every note of a knowledge base, parsing only what the cache lacks."""
 
 import os
-from functools import partial
+import time
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from kb import parallel, storage
-from kb.errors import NotReadyError, UnreadableError
-from kb.read import cache, discovery
-from kb.read.cache import Row
-from kb.read.records import Document, Parsed, Problem, to_row
+from kb.errors import KbError, NotReadyError, UnreadableError
+from kb.read import discovery
+from kb.read.cache import ParseCache
+from kb.read.cache_file import CacheFile
+from kb.read.records import Document, Head, Parsed, Problem, encoded_parts
 from kb.read.text import decode, read_bytes
 from kb.settings import Settings
 
 _BATCH = 100
 _BYTES_WITHOUT_WAITING = 1_000_000  # about half a second of parsing
+# Some file systems count time in steps of two seconds. Within one step a second edit of the same
+# size would leave the same stamp, so a file that young is compared by content instead.
+SETTLING_NANOSECONDS = 2_100_000_000
 
 
 class Loaded(NamedTuple):
@@ -23,66 +29,97 @@ class Loaded(NamedTuple):
     version: str
 
 
-def load(settings: Settings, *, wait: bool = True) -> Loaded:
-    """Without `wait`, raises `NotReadyError` where there is much to parse."""
-    settled = cache.settled_before()
+class _Read(NamedTuple):
+    digest: str
+    summary: tuple[list[Head], list[Problem]]
+    parts: list[str]
+
+    def document(self, path: str, is_whole: bool = True) -> Document:
+        return Document(path, self.digest, self.summary, lambda _, n: self.parts[n], 0, is_whole)
+
+
+def load(settings: Settings, *, wait: bool = True, whole: bool = True) -> Loaded:
+    """Without `wait`, raises `NotReadyError` where there is much to parse.
+
+    Without `whole`, new files are read only as far as checking their links takes.
+    """
+    settled = time.time_ns() - SETTLING_NANOSECONDS
     found = discovery.discover(settings)
-    saved = cache.ParseCache(settings)
-    rows: dict[str, Row] = {}
+    saved = ParseCache(settings)
+    parts_of = cache(partial(_saved_parts, settings))
+    documents: dict[str, Document] = {}
+    stamps: dict[str, str] = {}
     changed, unparsed = [], []
     for path, status in found.files.items():
-        stamp, row = cache.stamp(status), saved.rows.get(path)
-        if row is not None and row.stamp == stamp:
-            rows[path] = row
-            continue
-        stamp = stamp if max(status.st_mtime_ns, status.st_ctime_ns) < settled else ""
-        if row is not None and row.digest == _current_digest(settings, path):
-            rows[path] = row._replace(stamp=stamp)
-            changed += [path] if stamp != row.stamp else []
+        is_settled = status.st_mtime_ns < settled and status.st_ctime_ns < settled
+        stamp = stamps[path] = storage.stamp(status) if is_settled else ""
+        file, row = saved.rows.get(path) or (None, 0)
+        if file is None or (whole and not file.whole[row]):
+            unparsed.append(path)
+        elif (stamp and stamp == file.stamps[row]) or file.digests[row] == _digest(settings, path):
+            documents[path] = Document(
+                path, file.digests[row], file.summaries[row], parts_of(file), row, file.whole[row]
+            )
+            if stamp != file.stamps[row]:
+                changed.append(path)
         else:
-            unparsed.append((path, stamp))
-    if not wait and sum(found.files[path].st_size for path, _ in unparsed) > _BYTES_WITHOUT_WAITING:
+            unparsed.append(path)
+    if not wait and sum(found.files[path].st_size for path in unparsed) > _BYTES_WITHOUT_WAITING:
         raise NotReadyError("the notes have not been read yet")
-    fresh = parallel.spread("Reading notes", partial(_read, settings), unparsed, _BATCH)
-    for (path, _), row in zip(unparsed, fresh, strict=True):
-        rows[path] = row
-        changed.append(path)
-    saved.save(rows, changed)
-    faults = {path: Row("", "", _unreadable(cause, 1)) for path, cause in found.faults.items()}
-    everything = rows | faults
-    documents = [Document(p, everything[p].digest, everything[p].parts) for p in sorted(everything)]
-    return Loaded(documents, found.aliases, found.outside, saved.version)
+    fresh = parallel.spread("Reading notes", partial(_read, settings, whole), unparsed, _BATCH)
+    for path, read in zip(unparsed, fresh, strict=True):
+        documents[path] = read.document(path, whole)
+        if not read.digest:
+            stamps[path] = ""  # so it is tried again next time, when it may well open
+    saved.save(documents, stamps, changed + unparsed)
+    documents |= {
+        path: _unreadable("", cause).document(path) for path, cause in found.faults.items()
+    }
+    return Loaded(
+        [documents[path] for path in sorted(documents)], found.aliases, found.outside, saved.version
+    )
 
 
 def from_text(path: str, text: str, settings: Settings) -> Document:
     """The document that a file with this text would be."""
     from kb.read.parse import parse
 
-    return Document(path, storage.digest(text.encode()), to_row(parse(path, text, settings)))
+    return _of(storage.digest(text.encode()), parse(path, text, settings)).document(path)
 
 
-def _current_digest(settings: Settings, path: str) -> str | None:
+def _saved_parts(settings: Settings, file: CacheFile) -> Callable[[int, int], str]:
+    @cache
+    def again(row: int) -> list[str]:
+        read = _read(settings, True, file.paths[row])
+        if read.digest != file.digests[row]:
+            raise KbError(f"{file.paths[row]} changed while kb was working. Run the command again.")
+        return read.parts
+
+    return lambda row, number: file.part(row, number) or again(row)[number]
+
+
+def _digest(settings: Settings, path: str) -> str | None:
     try:
         return storage.digest(read_bytes(os.path.join(settings.root, path)))
     except UnreadableError:
         return None
 
 
-def _read(settings: Settings, file: tuple[str, str]) -> Row:
+def _read(settings: Settings, whole: bool, path: str) -> _Read:
     from kb.read.parse import parse  # markdown-it and YAML are slow to import
 
-    path, stamp = file
+    digest = ""
     try:
         data = read_bytes(os.path.join(settings.root, path))
+        digest = storage.digest(data)
+        return _of(digest, parse(path, decode(data), settings, whole=whole))
     except UnreadableError as error:
-        # Without a stamp it is tried again next time, when it may well open.
-        return Row("", "", _unreadable(str(error), 1))
-    try:
-        parts = to_row(parse(path, decode(data), settings))
-    except UnreadableError as error:
-        parts = _unreadable(str(error), error.line)
-    return Row(stamp, storage.digest(data), parts)
+        return _unreadable(digest, str(error), error.line)
 
 
-def _unreadable(cause: str, line: int) -> list[str]:
-    return to_row(Parsed([], [], [], [], [], [], [Problem("unreadable-note", line, 1, cause)]))
+def _of(digest: str, parsed: Parsed) -> _Read:
+    return _Read(digest, (parsed.heads, parsed.problems), encoded_parts(parsed))
+
+
+def _unreadable(digest: str, cause: str, line: int = 1) -> _Read:
+    return _of(digest, Parsed([], [], [], [], [], [], [Problem("unreadable-note", line, 1, cause)]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from mdit_py_plugins.admon import admon_plugin
@@ -12,8 +13,10 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from kb import limits
 from kb.errors import UnreadableError
-from kb.read.syntax import html, obsidian
+from kb.read.syntax import dispatch, html, obsidian
+from kb.read.syntax.lean import LeanBlockState, LeanInlineState
 from kb.read.syntax.located_link import located
+from kb.read.syntax.simple_list import simple_list
 from kb.read.syntax.wiki_link import wiki_link
 
 _INLINE_DEPTH = 20  # each `[` costs this many steps at worst
@@ -39,8 +42,11 @@ def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
 
 
 @cache
-def _block_parser() -> MarkdownIt:
-    return new_parser(limits.MARKDOWN_DEPTH + 2)
+def _block_parser(lean: bool) -> MarkdownIt:
+    parser = new_parser(limits.MARKDOWN_DEPTH + 2)
+    if lean:
+        parser.block.ruler.before("list", "simple_list", simple_list)
+    return dispatch.speed_up_blocks(parser)
 
 
 @cache
@@ -54,14 +60,15 @@ def _link_parser() -> MarkdownIt:
     parser = new_parser().disable(["newline", "emphasis", "strikethrough", "entity", "highlight"])
     parser.inline.ruler2.enableOnly([])
     parser.inline.terminator_re = re.compile(r"[\[\]!`\\<#%]")
-    return parser
+    return dispatch.speed_up_inlines(parser)
 
 
-def blocks(text: str, env: EnvType) -> list[Token]:
-    """Block tokens, with inline content left unparsed."""
-    parser = _block_parser()
+def blocks(text: str, env: EnvType, *, lean: bool = False) -> list[Token]:
+    """Block tokens, with inline content left unparsed. `lean` ones are not fit to render."""
+    parser = _block_parser(lean)
     tokens: list[Token] = []
-    parser.block.parse(text, parser, env, tokens)
+    state = (LeanBlockState if lean else StateBlock)(text, parser, env, tokens)
+    parser.block.tokenize(state, 0, state.lineMax)
     for token in tokens:
         # Past its own limit markdown-it drops text without a word.
         if token.level > limits.MARKDOWN_DEPTH:
@@ -73,8 +80,16 @@ def blocks(text: str, env: EnvType) -> list[Token]:
 
 
 def link_tokens(content: str, env: EnvType) -> list[Token]:
+    """The links, images, tags and HTML in `content`, among other tokens."""
     parser = _link_parser()
-    return parser.inline.parse(content, parser, env, [])
+    state = LeanInlineState(content, parser, env, [])
+    (rule,) = parser.inline.ruler.getRules("")
+    last = max(content.rfind("["), content.rfind("<"), content.rfind("#"))
+    while start := parser.inline.terminator_re.search(content, state.pos, last + 1):
+        state.pos = start.start()
+        if not rule(state, False):
+            state.pos += 1
+    return state.tokens
 
 
 def plain_text(content: str) -> str:

@@ -45,7 +45,7 @@ def read(text: str, env: dict[str, Any]) -> list[Block]:
     found = []
     ends = [0]  # the last line of the top-level block, then of each open list item
     opener, fresh_item, top_line = None, False, 0
-    for token in markdown.blocks(text, env):
+    for token in markdown.blocks(text, env, lean=True):
         name, lines = token.type, token.map
         if lines is None:
             if name == "list_item_close":

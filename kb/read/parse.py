@@ -23,8 +23,11 @@ _NUMBER_KEYS = ("issue", "issues", "pr", "prs")
 _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 
 
-def parse(path: str, text: str, settings: Settings) -> Parsed:
-    """Raises `UnreadableError` past a limit. Any other text is a note."""
+def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
+    """Raises `UnreadableError` past a limit. Any other text is a note.
+
+    Without `whole`, citations and details are left out.
+    """
     lines = Lines(text)
     last_line = len(lines.all)
     front = front_matter.read(lines.all)
@@ -50,8 +53,11 @@ def parse(path: str, text: str, settings: Settings) -> Parsed:
     links, tags = scanner.scan(own, 0)
     parsed.heads.append(fields.of_file("journal" if found else "file", title, own, tags))
     parsed.links.append(relations.read(front, lines) + links)
-    parsed.citations.append(_front_citations(front, lines) + _citations(lines, spans))
-    parsed.details.append(_detail(own, lines, spans, title.line if title else 0, front, settings))
+    if whole:
+        parsed.citations.append(_front_citations(front, lines) + _citations(lines, spans))
+        parsed.details.append(
+            _detail(own, lines, spans, title.line if title else 0, front, settings)
+        )
 
     for entry in found:
         own = blocks[entry.first : entry.end]
@@ -61,8 +67,9 @@ def parse(path: str, text: str, settings: Settings) -> Parsed:
         content = f"{head.title}{head.tags}{lines.between(*spans[0])}"
         parsed.heads.append(head._replace(digest=storage.digest(content.encode())))
         parsed.links.append(links)
-        parsed.citations.append(_citations(lines, spans))
-        parsed.details.append(_detail(own, lines, spans, own[0].line, FrontMatter(), settings))
+        if whole:
+            parsed.citations.append(_citations(lines, spans))
+            parsed.details.append(_detail(own, lines, spans, own[0].line, FrontMatter(), settings))
 
     parsed.places.sort(key=lambda place: place.line)
     parsed.problems.extend(filter(None, (front.problem, fields.problem)))

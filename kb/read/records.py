@@ -4,7 +4,8 @@ Lines and columns count from 1. Offsets count characters of the text with LF lin
 """
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 WIKI = "wiki"
@@ -121,77 +122,110 @@ class Parsed(NamedTuple):
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
 _new = tuple.__new__  # skips the argument handling of a named tuple, which lint would feel
-ROW_LENGTH = 5
 _FEW_TEXTS = 30
+PARTS = 4
+_LINKS, _PLACES, _CITATIONS, _DETAILS = range(PARTS)
 
 
-def to_row(parsed: Parsed) -> list[str]:
+def encoded_parts(parsed: Parsed) -> list[str]:
     """A line of JSON for each part, so that a command decodes only the parts that it uses."""
-    parts = (
-        (parsed.heads, parsed.problems),
-        parsed.links,
-        (parsed.places, parsed.silences),
-        parsed.citations,
-        parsed.details,
-    )
+    parts = (parsed.links, (parsed.places, parsed.silences), parsed.citations, parsed.details)
     return [_encode(part) for part in parts]
 
 
 class Document:
-    """A file that has been read, decoded part by part on demand."""
+    """A file that has been read, decoded part by part on demand.
 
-    __slots__ = ("_details", "_links", "_row", "digest", "heads", "path", "problems")
+    `parts(row, number)` gives a part's JSON. Unless `is_whole`, it has no citations or details.
+    """
 
-    def __init__(self, path: str, digest: str, row: Sequence[str]) -> None:
+    __slots__ = (
+        "_details",
+        "_links",
+        "_parts",
+        "_row",
+        "digest",
+        "heads",
+        "is_whole",
+        "path",
+        "problems",
+    )
+
+    def __init__(
+        self,
+        path: str,
+        digest: str,
+        summary: Sequence[Any],
+        parts: Callable[[int, int], str],
+        row: int = 0,
+        is_whole: bool = True,
+    ) -> None:
         self.path = path
         self.digest = digest
-        self._row = row
-        heads, problems = _decode(row[0])[0]
+        self.is_whole = is_whole
+        heads, problems = summary
         self.heads: list[Head] = [_new(Head, head) for head in heads]
         self.problems: list[Problem] = problems and [Problem(*item) for item in problems]
+        self._parts = parts
+        self._row = row
         self._links: list[list[Link]] | None = None
         self._details: list[Detail] | None = None
+
+    def part(self, number: int) -> str:
+        return self._parts(self._row, number)
+
+    def _decoded(self, number: int) -> Any:
+        return _decode(self._parts(self._row, number))[0]
 
     @property
     def links(self) -> list[list[Link]]:
         if self._links is None:
-            parts = _decode(self._row[1])[0]
-            self._links = [[_new(Link, link) for link in part] for part in parts]
+            self._links = [[_new(Link, link) for link in part] for part in self._decoded(_LINKS)]
         return self._links
+
+    def link_fields(self, part: int) -> Sequence[Sequence[Any]]:
+        """One note's links for a single look, without the cost of making and keeping them."""
+        if self._links is None and len(self.heads) == 1:
+            return _decode(self._parts(self._row, _LINKS))[0][0]  # type: ignore[no-any-return]
+        return self.links[part]
 
     @property
     def details(self) -> list[Detail]:
         if self._details is None:
             self._details = [
                 Detail(spans, title_line, summary, [Passage(*p) for p in passages], tasks, meta)
-                for spans, title_line, summary, passages, tasks, meta in _decode(self._row[4])[0]
+                for spans, title_line, summary, passages, tasks, meta in self._decoded(_DETAILS)
             ]
         return self._details
 
     def places(self) -> list[Place]:
-        return [_new(Place, place) for place in _decode(self._row[2])[0][0]]
+        return [_new(Place, place) for place in self._decoded(_PLACES)[0]]
 
     def silences(self) -> list[Silence]:
-        return [Silence(*silence) for silence in _decode(self._row[2])[0][1]]
+        return [Silence(*silence) for silence in self._decoded(_PLACES)[1]]
 
     def citations(self) -> list[list[Citation]]:
-        return [[_new(Citation, item) for item in part] for part in _decode(self._row[3])[0]]
+        return [[_new(Citation, item) for item in part] for part in self._decoded(_CITATIONS)]
+
+    def has_heading(self, text: str) -> bool:
+        """This and the `may_` tests look at the JSON undecoded. Here True is certain."""
+        is_plain = len(self.heads) == 1 and text.isascii() and text.replace(" ", "").isalnum()
+        return is_plain and f'["{text}",' in self._parts(self._row, _PLACES)
 
     def may_supersede(self) -> bool:
-        """The `may_` tests cost no decoding. False is certain, and True needs a closer look."""
-        return '"supersede' in self._row[1]
+        """In the `may_` tests False is certain, and True needs a closer look."""
+        return '"supersede' in self.part(_LINKS)
 
     def may_link(self, word: str) -> bool:
         """`word` is lower-case ASCII."""
-        return word in self._row[1].lower()
+        return word in self.part(_LINKS).lower()
 
     def may_have_tasks(self) -> bool:
-        return "]],{" in self._row[4]  # how a list of tasks ends, before the front matter
+        return "]],{" in self.part(_DETAILS)  # how a list of tasks ends, before the front matter
 
     @staticmethod
     def that_may_cite(documents: Sequence["Document"], texts: Sequence[str]) -> list["Document"]:
-        if len(texts) > _FEW_TEXTS:
+        if not texts or len(texts) > _FEW_TEXTS:
             return list(documents) if texts else []
-        needles = [_encode(text)[1:-1] for text in texts]
-        found = {id(d): d for needle in needles for d in documents if needle in d._row[3]}
-        return sorted(found.values(), key=lambda document: document.path)
+        needles = re.compile("|".join(re.escape(_encode(text)[1:-1]) for text in texts))
+        return [document for document in documents if needles.search(document.part(_CITATIONS))]

@@ -40,8 +40,16 @@ class Catalog:
         self._read = lru_cache(maxsize=16)(self._read_file)
 
     @classmethod
-    def load(cls, settings: Settings, *, wait: bool = True) -> "Catalog":
-        return cls(settings, loading.load(settings, wait=wait), wait=wait)
+    def load(cls, settings: Settings, *, wait: bool = True, whole: bool = True) -> "Catalog":
+        return cls(settings, loading.load(settings, wait=wait, whole=whole), wait=wait)
+
+    def whole(self) -> "Catalog":
+        """This catalog with citations and details, if it was loaded for its links alone."""
+        if all(document.is_whole for document in self.loaded.documents):
+            return self
+        catalog = Catalog.load(self.settings)
+        catalog.history = self.history
+        return catalog
 
     def changed(self, added: Iterable[Document], removed: Iterable[str] = ()) -> "Catalog":
         """The catalog as it would be after a change to the files."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from kb import git
-from kb.names import fold, name_of, nfc
+from kb.names import fold, fold_all, name_of, nfc
 from kb.read.discovery import Walker
 from kb.settings import Settings
 
@@ -41,8 +41,9 @@ class Repository:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         table = defaultdict(list)
-        for path in self.files:
-            table[fold(name_of(path))].append(path)
+        names = fold_all(path.rpartition("/")[2] for path in self.files)
+        for name, path in zip(names, self.files, strict=False):
+            table[name].append(path)
         return table
 
     def ending_in(self, suffix: str, *, folded: bool = False) -> list[str]:

@@ -1,7 +1,7 @@
 """The one resolver. Lint, graph, rename and site all ask it, so they cannot disagree."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,14 +9,14 @@ from kb.model import Note
 from kb.names import (
     extension_of,
     fold,
+    fold_all,
     folder_of,
     name_of,
     nfc,
-    stem_of,
     without_date,
     without_suffix,
 )
-from kb.read.records import DEFINITION, PATH_FORMS, Document, Link, Place
+from kb.read.records import DEFINITION, PATH_FORMS, WIKI, Document, Link, Place
 from kb.resolve.anchors import Anchors
 from kb.resolve.repository import Repository
 from kb.words import ATTACHMENT_EXTENSIONS
@@ -45,24 +45,34 @@ NOWHERE = Target()
 class Table:
     """Notes by one kind of name. An exact match beats a folded one."""
 
-    def __init__(self, pairs: Iterable[tuple[str, Note]]) -> None:
-        self.exact: dict[str, list[Note]] = {}
-        for name, note in pairs:
-            notes = self.exact.setdefault(nfc(name), [])
-            if not notes or notes[-1] is not note:
-                notes.append(note)
+    def __init__(self, names: list[str], notes: Collection[Note]) -> None:
+        self._names = names if "".join(names).isascii() else list(map(nfc, names))
+        self._notes = notes
+
+    def _grouped(self, names: list[str]) -> dict[str, list[Note]]:
+        table = {name: [note] for name, note in zip(names, self._notes, strict=False)}
+        if len(table) < len(self._notes):
+            groups: dict[str, dict[str, Note]] = {}
+            for name, note in zip(names, self._notes, strict=True):
+                groups.setdefault(name, {})[note.id] = note
+            table = {name: list(group.values()) for name, group in groups.items()}
+        return table
+
+    @cached_property
+    def exact(self) -> dict[str, list[Note]]:
+        return self._grouped(self._names)
 
     @cached_property
     def folded(self) -> dict[str, list[Note]]:
-        table: dict[str, list[Note]] = {}
-        for name, notes in self.exact.items():
-            key = fold(name)
-            known = table.get(key)
-            table[key] = notes if known is None else list({n.id: n for n in known + notes}.values())
-        return table
+        names = fold_all(self._names)
+        return self.exact if names == self._names else self._grouped(names)
 
     def get(self, name: str) -> list[Note]:
         return self.exact.get(name) or self.folded.get(fold(name)) or []
+
+
+def _table(pairs: list[tuple[str, Note]]) -> Table:
+    return Table([name for name, _ in pairs], [note for _, note in pairs])
 
 
 def _target(matches: Sequence[Match], step: str) -> Target:
@@ -70,7 +80,9 @@ def _target(matches: Sequence[Match], step: str) -> Target:
         names = sorted(match if isinstance(match, str) else match.id for match in matches)
         return Target(candidates=tuple(names), step=step)
     match = matches[0]
-    return Target(file=match, step=step) if isinstance(match, str) else Target(match, step=step)
+    return (
+        Target(None, match, (), step) if isinstance(match, str) else Target(match, None, (), step)
+    )
 
 
 def joined(folder: str, path: str) -> str:
@@ -107,6 +119,27 @@ class Resolver:
             return self.with_anchor(target, link.anchor, link.form in PATH_FORMS)
         return target
 
+    def faults(self, source: Note) -> Iterator[tuple[Link, Target]]:
+        """The links of `source` that lead to no one place. Plainly sound ones are passed quickly."""
+        _, document, part = self._notes[self._where[source.id]]
+        folder = folder_of(source.path)
+        known = self._known.setdefault(folder, {})
+        for fields in document.link_fields(part):
+            form, name, anchor = fields[0], fields[1], fields[2]
+            if (
+                form == WIKI
+                and name
+                and (note := (known.get(name) or self.named(name, folder)).note)
+            ):
+                if not anchor:
+                    continue
+                if self._notes[self._where[note.id]][1].has_heading(anchor):
+                    continue
+            link = Link(*fields)
+            target = self.resolve(source, link)
+            if target.broken_anchor or not target.found:
+                yield link, target
+
     def named(self, name: str, folder: str = "") -> Target:
         """The steps that need nothing but the name and the folder of the note that holds it."""
         known = self._known.setdefault(folder, {})
@@ -116,16 +149,19 @@ class Resolver:
         return target
 
     def _first_match(self, name: str, folder: str) -> Target:
-        steps: tuple[tuple[str, Callable[[str], Sequence[Match]]], ...] = (
-            ("path", lambda name: self._by_path(name, folder)),
-            ("id", lambda name: self.ids.get(name)),
-            ("stem", self._by_suffix),
-            ("alias", lambda name: self.aliases.get(name)),
-            ("title", lambda name: self.titles.get(name)),
-            ("undated", lambda name: self.undated.get(name)),
-        )
-        for step, look_up in steps:
-            if matches := look_up(name):
+        matches: Sequence[Match]
+        if matches := self._by_path(name, folder):
+            return _target(matches, "path")
+        if matches := self.ids.get(name):
+            return _target(matches, "id")
+        if matches := self._by_suffix(name):
+            return _target(matches, "stem")
+        for step, table in (
+            ("alias", self.aliases),
+            ("title", self.titles),
+            ("undated", self.undated),
+        ):
+            if matches := table.get(name):
                 return _target(matches, step)
         return NOWHERE
 
@@ -136,36 +172,42 @@ class Resolver:
         return table | {nfc(link): table[nfc(own)] for link, own in links if nfc(own) in table}
 
     @cached_property
+    def _bare_paths(self) -> list[str]:
+        return [path[:-3] if path.endswith(".md") else without_suffix(path) for path in self.files]
+
+    @cached_property
+    def _bare_names(self) -> list[str]:
+        return [path.rpartition("/")[2] for path in self._bare_paths]
+
+    @cached_property
     def _paths(self) -> Table:
-        return Table((without_suffix(path), note) for path, note in self.files.items())
+        return Table(self._bare_paths, self.files.values())
 
     @cached_property
     def ids(self) -> Table:
         # Notes that declare one id all answer to it, which makes a link to it ambiguous.
         declared = [(d.heads[0].id, n) for n, d, part in self._notes if not part and d.heads[0].id]
         own = [(note.id, note) for note, _, _ in self._notes]
-        return Table(own + [(name, note) for name, note in declared if name != note.id])
+        return _table(own + [(name, note) for name, note in declared if name != note.id])
 
     @cached_property
     def stems(self) -> Table:
-        return Table((stem_of(path), note) for path, note in self.files.items())
+        return Table(self._bare_names, self.files.values())
 
     @cached_property
     def aliases(self) -> Table:
-        return Table((alias, note) for note, _, _ in self._notes for alias in note.aliases)
+        return _table([(alias, note) for note, _, _ in self._notes for alias in note.aliases])
 
     @cached_property
     def titles(self) -> Table:
-        return Table((note.title, note) for note, _, _ in self._notes)
+        return _table([(note.title, note) for note, _, _ in self._notes])
 
     @cached_property
     def undated(self) -> Table:
-        return Table(
-            (without_date(name), note)
-            for note, _, part in self._notes
-            for name in ((note.id,) if part else (note.id, stem_of(note.path)))
-            if name[:1].isdigit()
-        )
+        stems = zip(self._bare_names, self.files.values(), strict=True)
+        named = [(note.id, note) for note, _, _ in self._notes if note.id[:1].isdigit()]
+        named += [(stem, note) for stem, note in stems if stem[:1].isdigit() and stem != note.id]
+        return _table([(without_date(name), note) for name, note in named])
 
     def _paths_for(self, name: str, folder: str) -> tuple[str, ...]:
         if name.startswith("/"):
@@ -174,6 +216,9 @@ class Resolver:
         return joined(folder, name), joined("", name)
 
     def _by_path(self, name: str, folder: str) -> Sequence[Match]:
+        # The commonest link of all is the name of a file in the same folder.
+        if "." not in name and (note := self.files.get(f"{folder}/{name}.md")):
+            return [note]
         paths = self._paths_for(name, folder)
         if "." in name and extension_of(name) in ATTACHMENT_EXTENSIONS:
             for path in paths:

@@ -18,9 +18,13 @@ class Indexed(NamedTuple):
     sequence: list[str]
 
 
+def _stamps(folder: Path) -> dict[str, str]:
+    files = (file for file in folder.iterdir() if file.suffix in (".seg", ".toc"))
+    return {file.name: storage.stamp(file.stat()) for file in files}
+
+
 def _checksums(folder: Path) -> dict[str, int]:
-    files = sorted(file for file in folder.iterdir() if file.suffix in (".seg", ".toc"))
-    return {file.name: zlib.crc32(file.read_bytes()) for file in files}
+    return {name: zlib.crc32((folder / name).read_bytes()) for name in _stamps(folder)}
 
 
 def write(parent: Path, version: str, notes: Iterable[Indexed]) -> None:
@@ -35,7 +39,7 @@ def write(parent: Path, version: str, notes: Iterable[Indexed]) -> None:
         lengths.append(len(note.terms))
         writer.add_document(terms=note.terms, sequence=f" {' '.join(note.sequence)} ")
     writer.commit()
-    manifest = json.dumps([_checksums(folder), keys, lengths]).encode()
+    manifest = json.dumps([_stamps(folder), _checksums(folder), keys, lengths]).encode()
     if not storage.save(folder / "manifest", version, manifest):
         raise OSError(f"cannot write to {folder}")
 
@@ -49,13 +53,14 @@ class Shard:
 
     @classmethod
     def open(cls, folder: Path, version: str) -> "Shard | None":
-        """Whoosh unpickles what it reads, so nothing reaches it that fails its checksum."""
+        """Whoosh unpickles what it reads, so no file reaches it that has changed since."""
         manifest = storage.load(folder / "manifest", version)
         if manifest is None:
             return None
-        checksums, keys, lengths = json.loads(manifest)
+        stamps, checksums, keys, lengths = json.loads(manifest)
         try:
-            return cls(folder, keys, lengths) if _checksums(folder) == checksums else None
+            is_intact = _stamps(folder) == stamps or _checksums(folder) == checksums
+            return cls(folder, keys, lengths) if is_intact else None
         except (OSError, index.IndexError):
             return None  # another process has just retired it
 

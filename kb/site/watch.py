@@ -12,9 +12,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from kb import storage
 from kb.errors import KbError
 from kb.names import extension_of
-from kb.read import cache, discovery
+from kb.read import discovery
 from kb.settings import Settings
 from kb.words import ATTACHMENT_EXTENSIONS
 
@@ -25,11 +26,12 @@ def _state(load: Callable[[], Settings]) -> object:
     try:
         settings = load()
         notes = {
-            path: cache.stamp(status) for path, status in discovery.discover(settings).files.items()
+            path: storage.stamp(status)
+            for path, status in discovery.discover(settings).files.items()
         }
         walker = discovery.Walker(str(settings.root), discovery.ignored_by_git(settings))
         attached = {
-            path: cache.stamp(entry.stat())
+            path: storage.stamp(entry.stat())
             for path, entry in walker.walk("")
             if extension_of(path) in ATTACHMENT_EXTENSIONS
         }

@@ -53,7 +53,9 @@ def _listed(items: Sequence[str]) -> str:
     return "\n".join(lines + [f"- and {counted(left, 'more', 'more')}"] * bool(left))
 
 
-def _proposed(catalog: Catalog, entry: Draft, done: Work, seen: set[str]) -> Iterator[tuple[str, str]]:
+def _proposed(
+    catalog: Catalog, entry: Draft, done: Work, seen: set[str]
+) -> Iterator[tuple[str, str]]:
     """Links to the cards that cite the same files, commits or issues, each with the reason."""
     files = {old for path in done.files for old in (path, *catalog.history.former_names(path))}
     things = [f"file:{path}" for path in sorted(files)] + [f"issue:{name}" for name in done.issues]

@@ -82,7 +82,11 @@ def _stated(catalog: Catalog, note: Note, key: str) -> str:
 def _recent_entries(catalog: Catalog) -> list[Note]:
     """The last few entries, newest first."""
     today = datetime.date.today()
-    return [note for note in latest_entries(catalog, _RECENT_ENTRIES) if note.date and note.date <= today]
+    return [
+        note
+        for note in latest_entries(catalog, _RECENT_ENTRIES)
+        if note.date and note.date <= today
+    ]
 
 
 def _after(catalog: Catalog, top: Path, entries: list[Note]) -> list[str]:

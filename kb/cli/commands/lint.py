@@ -50,7 +50,7 @@ def command(
     form = "json" if as_json else form
     if dry_run and (write_baseline or not fix):
         raise KbError("--dry-run goes with --fix alone.")
-    catalog = options.open_catalog(quiet=True)
+    catalog = options.open_catalog(quiet=True, whole=False)
     settings, findings = catalog.settings, run.lint(catalog)
     if fix and _fix(catalog, findings, dry_run, form):
         catalog = options.open_catalog(quiet=True)
