@@ -33,6 +33,7 @@ _BOILERPLATE = frozenset(
 _MOST_LINES = 4
 _CANDIDATES = 10
 _LEAST_COVERAGE = 0.6
+_NAME_WEIGHT = 2  # an identifier says more about which error this is than a word does
 _NEAR = 12  # terms apart, for two words to count as said together
 
 
@@ -86,7 +87,10 @@ def _for_line(ranker: Ranker, line: str) -> Iterator[Match]:
     asked = query.of_text(_CIRCUMSTANCE.sub(" ", line))
     # A word that no note has weighs as much as the rarest: it says the error is another one.
     ceiling = math.log(1 + (ranker.index.size + 0.5) / 1.5)
-    weights = {term: min(ranker.rarity(term), ceiling) for term in words}
+    weights = {
+        term: min(ranker.rarity(term), ceiling) * (_NAME_WEIGHT if _is_name(word) else 1)
+        for term, word in words.items()
+    }
     quoted = f" {' '.join(terms.analyse(asked.text).sequence)} "
     for found in ranker.rank(asked, _CANDIDATES):
         held = [term for term in words if found.note.id in ranker.holders(term)]

@@ -10,6 +10,7 @@ from kb.search import terms
 
 _FILTER = re.compile(r'(?i)(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))')
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
+_WORDS_OF_A_MESSAGE = 3
 _MOST_TERMS = 120
 
 
@@ -41,4 +42,6 @@ def parse(typed: str) -> Query:
     phrases = [
         found for phrase in _PHRASE.findall(text) if (found := terms.analyse(phrase).sequence)
     ]
+    if len(terms.content_terms(_PHRASE.sub(" ", text))) >= _WORDS_OF_A_MESSAGE:
+        phrases = []  # quotes inside a pasted error message are not a demand for a phrase
     return of_text(text)._replace(phrases=phrases[:10], filters=filters)

@@ -30,9 +30,6 @@ class Searcher:
             notes = [note for note in self._catalog.notes if asked.filters and asked.admits(note)]
             return [self._hit(note, 0, {}) for note in newest_first(notes)[: max(limit, 0)]]
         found = self.ranker.rank(asked, max(limit, 0))
-        if not found and asked.phrases and len(asked.terms) > sum(map(len, asked.phrases)) + 1:
-            # Quotes inside a pasted error message are not a demand for a phrase.
-            found = self.ranker.rank(asked._replace(phrases=[]), max(limit, 0))
         if len(words := terms.words(asked.text)) == 1 and words[0].isascii():
             # Someone who types `use_gitignore` does not want every note that says "use".
             parts, wholes = terms.word_terms(words[0])

@@ -29,7 +29,7 @@ def scalar(text: str) -> str:
         is_plain = _PLAIN.fullmatch(text) and yaml.safe_load(text) == text
     except ValueError:  # shaped like a date, but not one
         is_plain = False
-    return text if is_plain and not re.fullmatch(r"[\d.eE+-]+|[ynYN]", text) else quoted(text)
+    return text if is_plain and not re.fullmatch(r"[\d.eE+-]+", text) else quoted(text)
 
 
 def front_lines(fields: Mapping[str, Value]) -> list[str]:

@@ -144,10 +144,8 @@ def _verify(before: Catalog, after: Catalog, renamed: dict[str, str]) -> None:
 
     def meanings(catalog: Catalog, path: str, moves: dict[str, str]) -> list[object]:
         targets = [target for note in catalog.notes_in(path) for _, target in catalog.targets(note)]
-        return [
-            (moves.get(t.note.path, t.note.path), catalog.place_of(t.note)[1]) if t.note else t.file
-            for t in targets
-        ]
+        paths = [t.note.path if t.note else t.file for t in targets]
+        return [path and moves.get(path, path) for path in paths]
 
     for old, new in renamed.items():
         was, now = meanings(before, old, renamed), meanings(after, new, {})

@@ -74,7 +74,7 @@ def convert(text: str, vocabulary: Vocabulary) -> Converted:
             blocks.append(_table(own))
         else:
             blocks.append(_text(own))
-        open_code = is_code and start not in dated
+        open_code = is_code and blocks[-1].startswith("```") and (not is_top or title != line)
     kind = "journal" if is_journal else _card_type(headings)
     return Converted(kind, title or _first_sentence(chunks), "\n\n".join(blocks) + "\n")
 

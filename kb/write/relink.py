@@ -11,7 +11,7 @@ from kb.names import fold, folder_of, is_markdown, name_of, stem_of, without_dat
 from kb.read.records import DEFINITION, MARKDOWN, PATH_FORMS, Document, Link
 from kb.read.text import Lines
 from kb.resolve.catalog import Catalog
-from kb.resolve.resolver import Target
+from kb.resolve.resolver import Target, joined
 from kb.write.edits import Change, Edit
 
 UNLINKABLE = re.compile(r"[\[\]#|`]|^\s|\s$")
@@ -26,6 +26,11 @@ def _relative(path: str, folder: str) -> str:
 
 def _dotted(path: str) -> str:
     return path if path.startswith("../") else "./" + path
+
+
+def _is_beside(link: Link, source: Note, target: Note) -> bool:
+    path = joined(folder_of(source.path), link.name)
+    return fold(without_suffix(path)) == fold(without_suffix(target.path))
 
 
 def link_name(catalog: Catalog, note: Note, folder: str) -> str:
@@ -112,7 +117,7 @@ class Relinker:
             if now.note:
                 self.remarks.append(f"{where} named no single note, and now leads to {now.note.id}")
             return None
-        if was.broken_anchor and not link.name:
+        if (was.broken_anchor and not link.name) or (now.note and now.note.path == was.file):
             return None
         wanted = Target(was.note and self.counterpart(was.note), was.file)
         named = self.after.resolver.named(link.name, folder) if link.name else now
@@ -121,13 +126,16 @@ class Relinker:
         moved = was.note and wanted.note and was.note.path != wanted.note.path
         # The old file name may still match the title, but other tools would not follow it.
         outdated = moved and was.step in _BY_NAME and now.step not in _BY_NAME
+        # Nor would they try `./name` from the root, as kb does once the note's folder fails.
+        if link.name.startswith(("./", "../")) and was.note and wanted.note:
+            outdated = _is_beside(link, old, was.note) and not _is_beside(link, new, wanted.note)
         if now[:2] == wanted[:2] and not outdated:
             return None
         for name in self._spellings(link, old, new, was, wanted):
             there = self.after.resolver.resolve(new, link._replace(name=name))
             # Also right in the files as they are now, so that an interrupted run can be repeated.
             here = self.before.resolver.resolve(old, link._replace(name=name))
-            is_safe = not here.found or here[:2] == was[:2] or old.path != new.path
+            is_safe = here.note in (None, was.note) or old.path != new.path
             if there[:2] == wanted[:2] and is_safe and not UNLINKABLE.search(name):
                 if not moved and old.path == new.path:
                     self.remarks.append(
