@@ -1,0 +1,1 @@
+"""kb beside its peers. Run `python -m benchmarks`."""
