@@ -1,0 +1,123 @@
+import os
+import random
+import shutil
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from kb import storage
+from kb.read import cache, loading, parse
+from tests.driving import Base
+
+WORDS = ["alpha", "bravo", "cedar", "delta", "eagle", "flint", "grape", "hotel"]
+
+
+def answers(base):
+    lint = base.json("lint")  # first, while the cache may hold links alone
+    opened = base.open()
+    return (
+        lint,
+        opened.notes,
+        opened.lessons(),
+        opened.search("alpha bravo cedar"),
+        opened.recall("src/alpha.py"),
+    )
+
+
+def text(chance):
+    a, b, c, d = chance.choices(WORDS, k=4)
+    if chance.random() < 0.25:
+        return f"## 01/02/2026 {a}\n\n{b} [[{c}]]\n\n## 03/04/2026 {d}\n\n**Merke:** {a} {c}\n"
+    return f"---\ntitle: {a}\n---\n[[{b}#{c}]] src/{d}.py\n\n## {c}\n\n## Lesson\n\n{a} {b} {d}\n"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_cache_gives_the_answers_of_no_cache(base, tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(cache, "_RECENT_ROWS", 3)
+    if seed % 2:
+        monkeypatch.setattr(loading, "SETTLING_NANOSECONDS", 0)  # as if every file were old
+    base.write({f"{word}.md": text(chance) for word in WORDS[:5]})
+    for step in range(14):
+        notes = sorted(base.root.glob("*.md"))
+        file, other = chance.choice(notes), base.root / f"{chance.choice(WORDS)}.md"
+        action = chance.choice(
+            ["edit", "add", "rename", "delete", "same size", "same size", "settings"]
+        )
+        if action in ("edit", "add"):
+            (file if action == "edit" else other).write_text(text(chance))
+        elif action == "rename":
+            file.rename(other)
+        elif action == "delete" and len(notes) > 2:
+            file.unlink()
+        elif action == "same size":
+            before = file.stat()
+            file.write_text(file.read_text().translate(str.maketrans("ao", "oa")))
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        else:
+            options = [
+                "",
+                'date_order = "day-first"',
+                'date_order = "month-first"',
+                'words.lesson = ["Merke"]',
+            ]
+            base.write({"kb.toml": chance.choice(options)})
+        cached = answers(base)
+        with mock.patch.dict(os.environ, KB_CACHE_DIR=str(tmp_path / f"fresh-{step}")):
+            assert cached == answers(base), (step, action)
+
+
+def test_an_edit_within_one_tick_of_a_coarse_clock_is_seen(base, monkeypatch):
+    monkeypatch.setattr(storage, "stamp", lambda status: str(status.st_size))
+    assert base.note("# One").title == "One"
+    assert base.note("# Two").title == "Two"
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "flip early", "flip late", "remove"])
+def test_a_damaged_cache_is_rebuilt(base, damage):
+    chance = random.Random(1)
+    expected = answers(base.write({f"{word}.md": text(chance) for word in WORDS}))
+    folder = Path(os.environ["KB_CACHE_DIR"])
+    for position in range(len([file for file in folder.rglob("*") if file.is_file()])):
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        file = files[position % len(files)]
+        data = bytearray(file.read_bytes() or b"x")
+        data[len(data) // 10 if damage == "flip early" else len(data) * 9 // 10] ^= 1
+        file.write_bytes({"empty": b"", "cut": data[: len(data) // 2]}.get(damage, data))
+        if damage == "remove":
+            file.unlink()
+        assert answers(base) == expected, file
+
+
+def test_a_cache_that_cannot_be_written_is_bypassed(base, tmp_path, monkeypatch):
+    expected = answers(base.write({"alpha.md": text(random.Random(2))}))
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("KB_CACHE_DIR", str(tmp_path / "file/cache"))
+    assert answers(base) == expected
+
+
+def test_a_fresh_checkout_reuses_a_restored_cache(base, tmp_path):
+    notes = base.write({"a.md": "# A", "b.md": "# B"}).open().notes
+    other = Base(shutil.copytree(base.root, tmp_path / "checkout")).write({"c.md": "# C"})
+    with mock.patch.object(parse, "parse", wraps=parse.parse) as parsing:
+        assert other.open().notes[:2] == notes
+    assert [call.args[0] for call in parsing.call_args_list] == ["c.md"]
+
+
+def test_no_pickle_is_kept_in_the_repository(repo, monkeypatch):
+    monkeypatch.setenv("KB_CACHE_DIR", str(repo.root / ".cache"))
+    assert repo.write({"a.md": "alpha"}).open().search("alpha")
+    assert {Path(name).name for name in repo.files()} == {"a.md", ".gitignore", "notes"}
+    assert repo.git("status", "--porcelain") == "?? a.md"
+
+
+def test_many_notes_on_several_cores_read_as_on_one(base, tmp_path):
+    chance = random.Random(3)
+    base.write({f"{word}-{n}.md": text(chance) for n in range(45) for word in WORDS})
+    spread = base.process("search", "alpha bravo", "--json")
+    with (
+        mock.patch.dict(os.environ, KB_CACHE_DIR=str(tmp_path / "one")),
+        mock.patch("kb.parallel.workers", lambda: 1),
+    ):
+        assert base.ok("search", "alpha bravo", "--json") == spread

@@ -1,0 +1,119 @@
+import pytest
+
+
+def lessons(base, *query):
+    return [
+        (found["kind"], found["title"], found["text"]) for found in base.json("lessons", *query)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "title"),
+    [
+        ("## Key Insight\n\nMind it.\n\n## Other\n\nx", "lesson", "Note"),
+        ("### 3. 💡 LESSONS LEARNED:\nMind it.\n\n---", "lesson", "Note"),
+        ("## Reusable rule\n\nMind it.", "lesson", "Note"),
+        ("## The Discovery: Dead Code\n\nMind it.", "lesson", "Dead Code"),
+        ("## Pool leaks\n\n### Solution\n\n#### Gotchas\n\nMind it.", "lesson", "Pool leaks"),
+        ("**Learning:** Mind it.\n**Date:** today", "lesson", "Note"),
+        ("It broke. **Rule**: Mind it.", "lesson", "Note"),
+        ("- **Gotcha:** Mind it.\n- Other", "lesson", "Note"),
+        ("**Key Takeaway**\n\nMind it.\n\nOther.", "lesson", "Note"),
+        ("> [!LESSON] Gaps\n> Mind it.", "lesson", "Gaps"),
+        ("[2026-01-15] [bug] Mind it.", "lesson", "Mind it."),
+        ("## What Didn’t Work\n\nMind it.", "dead-end", "Note"),
+        ("## The Red Herring (What We Thought):\n\nMind it.", "dead-end", "Note"),
+        ("## Root Causes Found\n\nMind it.", "root-cause", "Note"),
+        ("## Root Cause\n\nOther.\n\n## Merke\n\nMind it.", "lesson", "Note"),
+    ],
+)
+def test_markers(base, text, kind, title):
+    base.write({"a.md": f"# Note\n\n{text}\n", "kb.toml": '[words]\nlesson = ["Merke"]'})
+    assert lessons(base) == [(kind, title, "Mind it.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Input Rules\n\nx",
+        "## Service Discovery\n\nx",
+        "A **rule** in bold.",
+        "```\n**Rule:** x\n```",
+        "## Lesson\n\n<!-- hint -->\nNone",
+    ],
+)
+def test_what_is_no_lesson(base, text):
+    assert lessons(base.write({"a.md": f"# Note\n\n{text}"})) == []
+
+
+def test_one_lesson_told_twice_is_shown_once(base):
+    base.write(
+        {
+            "journal/e.md": "See [[c]].\n\n## Key Insight\n\nTrace each option's data flow and prove it changes output.",
+            "cards/c.md": "## Prevention\n\nTrace the data flow of an option, to prove that it changes the output.",
+            "cards/d.md": "[[e]]\n\n## Prevention\n\nPin the versions of your build tools.",
+        }
+    )
+    assert sorted([s.id for s in lesson.sources] for lesson in base.open().lessons()) == [
+        ["c", "e"],
+        ["d"],
+    ]
+
+
+def test_ranking_by_relevance_connection_and_recency(base):
+    def card(date, text):
+        return f"---\ndate: {date}\n---\n## Lesson\n\n{text}"
+
+    base.write(
+        {
+            "old.md": card("2020-01-01", "Dead code hides."),
+            "new.md": card("2026-01-01", "Code rots."),
+            "linked.md": card("2020-01-01", "Pin it."),
+        }
+    )
+    base.write({"x.md": "[[linked]]"})
+    assert [title for _, title, _ in lessons(base)] == ["new", "linked", "old"]
+    assert [title for _, title, _ in lessons(base, "dead code")] == ["old"]
+    assert len(lessons(base, "--limit", 2)) == 2
+
+
+def test_a_superseded_note_gives_way(base):
+    base.write(
+        {
+            "one.md": "src/a.py\n\n## Lesson\n\nPoll.\n\n- [ ] Old task",
+            "two.md": "---\nsupersedes: one\nsuperseded_by: '[[three]]'\n---\n## Lesson\n\nPoll less.",
+            "three.md": "## Lesson\n\nSubscribe.",
+        }
+    )
+    assert lessons(base) == [("lesson", "three", "Subscribe.")]
+    (recalled,) = base.open().recall("src/a.py").lessons
+    assert (recalled.text, recalled.reasons) == (
+        "Subscribe.",
+        ("supersedes one, which cites src/a.py",),
+    )
+    assert base.json("todo") == []
+
+
+def test_recurring_trouble(base):
+    bug = "---\ntags: [abort]\n---\n## Root Cause\n\nIn src/main.py."
+    base.write({"a.md": bug, "b.md": bug + " And src/once.py.", "feature.md": "Added src/once.py."})
+    found = [
+        (t["kind"], t["title"], len(t["sources"])) for t in base.json("lessons", "--recurring")
+    ]
+    assert found == [("file", "src/main.py", 2), ("theme", "abort", 2)]
+
+
+def test_todo(base):
+    base.write(
+        {
+            "a.md": "- [ ] Box\n- [x] Ticked\n\n```\n- [ ] Code\n```\n\n## What's Left\n\nThese:\n\n- Item\n  - detail\n- ~~Struck~~\n\n"
+            "## Other\n\n**Next:** Label",
+            "b.md": "---\nstatus: Done\n---\n- [ ] No",
+            "c.md": "# C\n\n## Status: COMPLETE ✓\n\n## Next\n\nNo",
+        }
+    )
+    assert [(task["text"], task["line"]) for task in base.json("todo")] == [
+        ("Box", 1),
+        ("Item", 12),
+        ("Label", 18),
+    ]

@@ -1,0 +1,166 @@
+"""Properties of the parsers: they never raise, and each position points at its text."""
+
+from pathlib import Path
+from unittest import mock
+from urllib.parse import unquote
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kb.names import fold, fold_all
+from kb.read import markdown, outline
+from kb.read.parse import parse
+from kb.read.records import DEFINITION, MARKDOWN, RELATION, WIKI
+from kb.settings import Settings
+from kb.write import pasted
+
+SETTINGS = Settings(Path("unused"))
+PIECES = [
+    *[
+        "[[a]]",
+        "[[b c#H|l]]",
+        "![[d]]",
+        "[t](e.md)",
+        "![i](<f g.png> 't')",
+        "[r]",
+        "[r]: h.md",
+        "[^1]",
+        "[^1]: ",
+    ],
+    *[
+        "\n",
+        "\n",
+        "\n",
+        "\n\n",
+        "\n\n",
+        " ",
+        "    ",
+        "\t",
+        "> ",
+        "- ",
+        "- x\n",
+        "* `c`\n",
+        "1. ",
+        "2. y\n",
+        "# ",
+        "## ",
+        "---",
+        "===",
+    ],
+    *[
+        "| ",
+        "|-|-|",
+        "\\|",
+        "\\",
+        "`",
+        "```",
+        "[",
+        "]",
+        "[[",
+        "]]",
+        "(",
+        ")",
+        "**",
+        "%%",
+        "!!! note",
+        "<!--",
+        "-->",
+        "<div>",
+        "<b>",
+    ],
+    *[
+        '<img src="j.png">',
+        "é",
+        "缓存",
+        "word",
+        "#tag",
+        " ^id",
+        "2026-01-02",
+        "3/4/26",
+        "**Rule:**",
+        "Next",
+        "- [ ] ",
+        "•",
+    ],
+    *[
+        "src/k.py",
+        " #12",
+        " ad53e0b ",
+        "├── ",
+        ": ",
+        "'",
+        '"',
+        "&x ",
+        "*x",
+        "{",
+        "\u2028",
+        "\x0c",
+        "\xa0",
+    ],
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+keys = st.sampled_from(
+    ["title", "tags", "related", "date", "id", "  - fixes", "supersedes", "path"]
+)
+blocks = st.lists(
+    st.tuples(keys, st.lists(st.sampled_from(PIECES), max_size=5).map("".join)), max_size=4
+)
+files = (
+    texts
+    | st.text(max_size=60)
+    | blocks.map(lambda b: "---\n" + "".join(f"{k}: {v}\n" for k, v in b) + "---\n")
+)
+
+
+@settings(max_examples=1500)
+@given(files, st.sampled_from(["a.md", "JOURNAL.md"]))
+def test_positions_point_at_their_text(text, name):
+    text = text.replace("\r", "").replace("\0", "")  # decoding sees to these
+    parsed, lines = parse(name, text, SETTINGS), text.split("\n")
+    for link in (link for part in parsed.links for link in part):
+        at, typed = lines[link.line - 1][link.column - 1 :], text[link.start : link.end]
+        if link.form in (WIKI, MARKDOWN, DEFINITION):
+            assert at.startswith(("[[", "![[") if link.form == WIKI else ("[", "!["))
+        if link.form in (WIKI, RELATION) and not {"\n", "|"} & set(typed):
+            assert typed == link.name
+        elif link.start and link.name in ("e.md", "f g.png", "h.md", "j.png"):
+            assert unquote(typed) == link.name
+    for citation in (citation for part in parsed.citations for citation in part):
+        if citation.text in ("src/k.py", "ad53e0b", "12"):
+            assert (
+                lines[citation.line - 1][citation.column - 1 :]
+                .lstrip("#-+\\")
+                .startswith(citation.text)
+            )
+    for detail in parsed.details:
+        assert all(1 <= passage.line <= passage.last <= len(lines) for passage in detail.passages)
+
+
+@settings(max_examples=1500)
+@given(texts)
+def test_the_shortcuts_of_reading_change_nothing(text):
+    plain = markdown.new_parser(100)
+
+    def unhurried_blocks(text, env, lean):
+        return plain.block.parse(text, plain, env, []) or []
+
+    def unhurried_links(content, env):
+        return plain.inline.parse(content, plain, env, [])
+
+    quick = outline.read(text, {}), parse("a.md", text, SETTINGS).links
+    with mock.patch.multiple(markdown, blocks=unhurried_blocks, link_tokens=unhurried_links):
+        assert (outline.read(text, {}), parse("a.md", text, SETTINGS).links) == quick
+
+
+@settings(max_examples=500)
+@given(texts.filter(str.strip))
+def test_pasted_text_keeps_its_words(text):
+    converted = pasted.convert(text, SETTINGS.vocabulary).markdown
+    assert all(
+        word in converted for word in ("word", "缓存", "k.py", "Rule", "2026-01-02") if word in text
+    )
+
+
+@given(st.lists(st.text("aÉe\u0301ß _-\t\xa0./1", max_size=6), min_size=1))
+def test_names_fold_alike_together_and_alone(names):
+    assert fold_all(names) == [fold(name) for name in names]

@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.driving import Base
+
+NOTES = {
+    "snake.md": "# One\n\nFirst line.\n\nThe `use_gitignore` flag.",
+    "camel.md": "Call parseHTTPResponse once. We use it.",
+    "cpp.md": "Templates in C++.",
+    "c.md": "Pointers in C.",
+    "path.md": "See src/net/client.py for it.",
+    "accent.md": "Le café naïve.",
+    "zh.md": "我们修复了缓存失效的问题。",
+    "ja.md": "キャッシュの無効化に失敗しました。",
+    "order.md": "---\ntags: [net/tcp]\ntype: debug\nbranch: fix/a\nsymptoms: [sockets linger]\n---\nThe retry storm came back.",
+    "reverse.md": "A storm made us retry.",
+}
+
+
+@pytest.fixture(scope="module")
+def notes(tmp_path_factory):
+    return Base(tmp_path_factory.mktemp("search")).write(NOTES)
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        ("use_gitignore", ["snake"]),
+        ("useGitignore", ["snake"]),
+        ("gitignore", ["snake"]),
+        ("parse_http_response", ["camel"]),
+        ("C++", ["cpp"]),
+        ("net/client.py", ["path", "order"]),
+        ("CAFE naive", ["accent"]),
+        ("缓存失效", ["zh"]),
+        ("存", ["zh"]),
+        ("キャッシュ", ["ja"]),
+        ("why do retry storms happen?", ["order", "reverse"]),
+        ('"retry storm"', ["order"]),
+        ('"storm retry"', []),
+        ("lingering socket", ["order"]),
+        ("storm tag:net", ["order"]),
+        ("storm type:note", ["reverse"]),
+        ("branch:fix/a", ["order"]),
+        ('--error: ("no such thing") pointers AND [dangling*', ["c"]),
+    ],
+)
+def test_queries(notes, query, ids):
+    assert [hit["id"] for hit in notes.json("search", query)] == ids
+
+
+def test_a_hit_points_at_its_snippet(notes):
+    (hit,) = notes.json("search", "gitignore")
+    assert (hit["path"], hit["line"], hit["snippet"]) == (
+        "snake.md",
+        5,
+        "The `use_gitignore` flag.",
+    )
+    assert len(notes.json("search", "storm", "--limit", 1)) == 1
+
+
+def test_did_you_mean(notes):
+    assert "did you mean: retry templates" in notes.ok("search", "retry tempaltes").err
+    assert notes.ok("search", "templates").err == ""
+
+
+@settings(max_examples=150)
+@given(st.text(max_size=30) | st.text('"():*?[]{}~^\\ tag:AND_-+#retry', max_size=30))
+def test_no_input_is_a_syntax_error(notes, query):
+    assert notes.run("search", "--", query).status == 0
