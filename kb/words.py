@@ -243,7 +243,7 @@ class Vocabulary:
             text = " ".join(words)
             if kind := self._whole.get(text) or self._whole.get(_singular(text)):
                 return kind
-            openings = (text, " ".join([_singular(words[0]), *words[1:]]))
+            openings = (text + " ", " ".join([_singular(words[0]), *words[1:], ""]))
             for opening, kind in self._openings:
                 if openings[0].startswith(opening) or openings[1].startswith(opening):
                     return kind

@@ -225,7 +225,7 @@ def test_a_large_base_shows_a_part_and_filters_all_of_it(page, publish, base):
     page.goto(url + "graph/")
     expect(page.locator(".kb-graph output")).to_contain_text("Showing 120 of 300")
     page.get_by_label("Centre on").fill("N299")
-    expect(page.locator(".kb-centre")).to_have_attribute("aria-label", "N299")
+    expect(page.locator(".kb-centre")).to_have_accessible_name("N299")
     page.goto(url + "lessons/?tag=t99")
     expect(page.locator(".kb-lesson")).to_have_count(3)
     page.locator(".kb-lesson h2 a", has_text="N299").click()

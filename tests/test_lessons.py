@@ -12,6 +12,7 @@ def lessons(base, *query):
     [
         ("## Key Insight\n\nMind it.\n\n## Other\n\nx", "lesson", "Note"),
         ("### 3. 💡 LESSONS LEARNED:\nMind it.\n\n---", "lesson", "Note"),
+        ("## Lessons Learned\n\nMind it.", "lesson", "Note"),
         ("## Reusable rule\n\nMind it.", "lesson", "Note"),
         ("## The Discovery: Dead Code\n\nMind it.", "lesson", "Dead Code"),
         ("## Pool leaks\n\n### Solution\n\n#### Gotchas\n\nMind it.", "lesson", "Pool leaks"),

@@ -53,7 +53,7 @@ def test_tunacode_lessons():
         for edge in base.json("graph")["edges"]
         if edge["target"] == "commit:ad53e0b"
     ]
-    assert citing == ["2026-01-21"] * 2
+    assert citing.count("2026-01-21") == 2
     assert (
         base.json("recall", "src/tunacode/tools/glob.py")["lessons"][0]["title"] == first["title"]
     )

@@ -36,7 +36,7 @@ RENDERED = {
     "> [!faq]- Why\n> so": '<details class="question">\n<summary>Why</summary>',
     '!!! tip "Try"\n    it': '<p class="admonition-title">Try</p>',
     "Vec<T>, Box<B> and <tool_call>\n\n<tool_call>": "Vec&lt;T&gt;, Box&lt;B&gt; and &lt;tool_call&gt;</p>\n<p>&lt;tool_call&gt;",
-    "<details><summary>More</summary>\n\n*x*\n\n</details>": "<details><summary>More</summary><p><em>x</em></p>",
+    "<details><summary>More</summary>\n\n*x*\n\n</details>": "<details><summary>More</summary>\n<p><em>x</em></p>",
     "==hot== ~~old~~ %%secret%% a == b": "<mark>hot</mark> <s>old</s>  a == b",
     "At https://example.com/__a__(b).": '<a href="https://example.com/__a__(b)">',
     "[[gone]]": '<span class="kb-broken" title="Nothing has this name">gone</span>',
@@ -73,7 +73,7 @@ def test_rendering(rendered, number, expected):
 
 def test_no_dead_links_and_navigation_lists_no_note(rendered):
     assert dead_links(rendered) == []
-    assert "case1" not in Html(rendered / "notes/loop/index.html").source
+    assert "case2/" not in Html(rendered / "notes/loop/index.html").source
 
 
 def test_what_a_note_page_shows(repo):

@@ -19,6 +19,7 @@ from kb.read.syntax.obsidian import BLOCK_ID, TAG
 from kb.read.text import Lines
 
 ATTRIBUTE = re.compile(r"""(?i)\s(href|src|id|name)=(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_DEFINITION_START = re.compile(r"\[(?!\^[^\]\s]+\]:)")  # past the label of a footnote that holds it
 _AFTER_LABEL = re.compile(r"(?<!\\)\]:[\s>]*")
 _IGNORE = re.compile(r"(?i)kb-ignore(-file)?(?![\w-]):?((?:[ \t,]+[a-z]+(?:-[a-z]+)+)*)")
 _NEXT_TEXT = re.compile(r"\S")
@@ -115,11 +116,12 @@ class Scanner:
 
     def _definition(self, block: Block) -> None:
         text, line_start = self._lines.text, self._lines.starts[block.line - 1]
-        label_end = _AFTER_LABEL.search(text, line_start)
-        if label_end and block.text and not is_external(block.text):
+        opening = _DEFINITION_START.search(text, line_start)
+        label_end = opening and _AFTER_LABEL.search(text, opening.start())
+        if opening and label_end and block.text and not is_external(block.text):
             found = parseLinkDestination(text, label_end.end(), len(text))
             start, end = path_span(text, label_end.end(), found.pos)
-            column = text.find("[", line_start) - line_start + 1
+            column = opening.start() - line_start + 1
             path, fragment = split_destination(block.text)
             self._links.append(
                 Link(DEFINITION, path, fragment, block.line, column, block.content, start, end)

@@ -83,13 +83,28 @@ class Site:
         if note.id not in self._anchors:
             part = self.catalog.place_of(note)[1]
             places = [p for p in self.catalog.resolver.anchors(note).places if p.part == part]
-            slugs = heading_slugs(places)
+            shown = self._without_drafts(note, places)
+            slugs = dict(
+                zip([p for p in places if p.level], heading_slugs(shown).values(), strict=True)
+            )
             named = {
                 p: slugs.get(p, "") if not p.name or (p.level and p.name[0] == "^") else p.name
                 for p in places
             }
             self._anchors[note.id] = {place: html_id(name) for place, name in named.items()}
         return self._anchors[note.id]
+
+    def _without_drafts(self, note: Note, places: list[Place]) -> list[Place]:
+        """A heading that links to a draft would give its name away in the heading's id."""
+        lines, resolve = {place.line for place in places}, self.catalog.resolver.resolve
+        telling = {
+            link.line
+            for link in self.catalog.links(note)
+            if link.line in lines
+            and (to := resolve(note, link).note)
+            and not self.catalog.shows(to)
+        }
+        return [p._replace(text="section") if p.line in telling else p for p in places]
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
         lines = sorted(

@@ -99,9 +99,14 @@ class Relinker:
         wanted = self.counterpart(was.note).path if was.note else had
         if was.note and wanted == was.note.path and link.name:
             wanted = had  # keeps the author's Unicode spelling, or the path of a symlink
-        if self.after.resolver.exact_path(new.path, link.name + suffix) == wanted:
+        # From a new folder even a path that still works is respelled, or a move back could not
+        # tell `../here/a.md` that kb wrote from the same detour that the author typed.
+        stays = not link.name or folder_of(old.path) == folder_of(new.path)
+        if stays and self.after.resolver.exact_path(new.path, link.name + suffix) == wanted:
             return None
         if link.name.startswith("/"):
+            if wanted == had:
+                return None
             path = "/" + self.after.repository.from_root(wanted)
         elif (folder_of(old.path), folder_of(had)) == (folder_of(new.path), folder_of(wanted)):
             path = link.name[: link.name.rfind("/") + 1] + name_of(wanted)
@@ -128,7 +133,10 @@ class Relinker:
         outdated = moved and was.step in _BY_NAME and now.step not in _BY_NAME
         # Nor would they try `./name` from the root, as kb does once the note's folder fails.
         if link.name.startswith(("./", "../")) and was.note and wanted.note:
-            outdated = _is_beside(link, old, was.note) and not _is_beside(link, new, wanted.note)
+            fits = _is_beside(link, new, wanted.note) and not (
+                link.name.startswith("./../") and folder != folder_of(old.path)
+            )
+            outdated = _is_beside(link, old, was.note) and not fits
         if now[:2] == wanted[:2] and not outdated:
             return None
         for name in self._spellings(link, old, new, was, wanted):
@@ -202,6 +210,9 @@ def _encoded(path: str, text: str, link: Link) -> str:
 
 
 def _as_edits(names: dict[Link, str], document: Document, lines: Lines) -> list[Edit]:
+    names = {
+        link: name for link, name in names.items() if name != lines.text[link.start : link.end]
+    }
     edits = [Edit(link.start, link.end, name) for link, name in names.items()]
     # Foam keeps a definition for each wiki-link, under the link's name.
     renamed = {link.name: name for link, name in names.items() if link.form not in PATH_FORMS}

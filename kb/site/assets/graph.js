@@ -77,7 +77,7 @@ kb.onPage(async () => {
     node.radius = Math.min(12, 4.5 + Math.sqrt(node.degree));
     node.label = element("svg:text", { y: node.radius + 13 }, words);
     node.width = 0;
-    node.drawn = element("svg:a", { href: node.url, "aria-label": node.title, "data-type": node.type },
+    node.drawn = element("svg:a", { href: node.url, "data-type": node.type },
       element("svg:title", {}, node.title),
       element("svg:circle", { r: node.radius, fill: colour(node.type) }), node.label);
     node.drawn.classList.toggle("kb-centre", node === centre);

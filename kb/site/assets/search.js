@@ -3,7 +3,7 @@ kb.onPage(() => {
   if (document.querySelector(".kb-search")) return;
   const { element } = kb;
   const PAGE_SIZE = 8;
-  const ENTRY_WEIGHT = 0.7;
+  const ENTRY_WEIGHT = 0.5;
   const input = element("input", {
     type: "search", placeholder: "Search  /", "aria-label": "Search the notes", autocomplete: "off",
   });
@@ -62,7 +62,7 @@ kb.onPage(() => {
     const load = async (hit) => ({ ...(await hit.data()), score: hit.score });
     const found = await Promise.all(waiting.splice(0, PAGE_SIZE).map(load));
     if (mine !== turn) return;
-    // A card is the distilled answer, so it goes before an entry that matches about as well.
+    // A card is the distilled answer, so it goes before an entry unless that matches twice as well.
     const worth = ({ score, meta }) => score * (meta.type === "journal" ? ENTRY_WEIGHT : 1);
     found.sort((a, b) => worth(b) - worth(a));
     list[replace ? "replaceChildren" : "append"](...found.map(result));
