@@ -10,27 +10,28 @@ def _listed(text: str) -> tuple[str, ...]:
     return tuple(phrase.strip() for phrase in text.split(","))
 
 
-# Phrases are singular. A final `*` lets more words follow.
+# Plurals and hyphens make no difference. A final `*` lets more words follow.
 MARKERS: dict[str, tuple[str, ...]] = {
     "lesson": _listed("""
-        prevention, prevention rule, prevention strategy, prevention tip, prevention checklist,
-        prevention guidance, prevention measure, how to prevent*, how to avoid*, rule,
+        prevention*, future prevention, preventing recurrence, how to prevent*, how to avoid*, rule,
         rule of thumb, rule going forward, guidance, gotcha, pitfall, insight, learning, learned,
-        takeaway, take-away, lesson, lesson learned*, lesson learnt*, lesson for*, lesson from*,
+        takeaway, take away, lesson, lesson learned*, lesson learnt*, lesson for*, lesson from*,
         the discovery, key discovery, what we learned*, what i learned*, what we learnt*,
-        what i learnt*, til, today i learned, note to self, reusable pattern, next time"""),
+        what i learnt*, til, today i learned, note to self, reusable pattern, next time,
+        thing learned, thing i learned, thing we learned, insight gained, takeaway for*,
+        learning for*, learning from*"""),
     "dead-end": _listed("""
         what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
         what i tried*, dead end, failed attempt, attempted solution, failed approach,
-        what failed, what still failed, false lead, thing that didn't work"""),
+        what was tried, what failed, what still failed, false lead, thing that didn't work"""),
     "root-cause": _listed("""
-        root cause, root cause analysis, root cause discovery, root cause found, root causes found,
+        root cause, root cause analysis, root cause discovery, root cause found,
         root cause identified, cause, why it happened, why this happened"""),
     "next": _listed("""
         next, next step, next action, next up, up next, next session, what's next, follow-up,
-        follow up, followup, follow-up issue, follow-up work, follow-up task, follow-up item,
-        what's left*, what is left*, remaining work, still to do, todo, to do, to-do, open item,
-        open work, action item, future work"""),
+        followup, follow-up issue, follow-up work, follow-up task, follow-up item, what's left*,
+        what is left*, remaining work, still to do, todo, to do, open item, open work,
+        action item, future work"""),
     "fix": _listed("""
         solution, fix, what fixed it, resolution, workaround, final solution, working solution,
         proposed fix, answer"""),
@@ -71,99 +72,17 @@ STRICT_RELATIONS = frozenset(("related", "see_also", "supersedes", "superseded_b
 
 # A bare name with one of these endings is a file wherever it stands.
 SURE_EXTENSIONS = frozenset(
-    [
-        "py",
-        "pyi",
-        "pyx",
-        "ipynb",
-        "ts",
-        "tsx",
-        "mts",
-        "cts",
-        "jsx",
-        "mjs",
-        "cjs",
-        "rs",
-        "toml",
-        "yaml",
-        "yml",
-        "cpp",
-        "hpp",
-        "cxx",
-        "java",
-        "kt",
-        "kts",
-        "scala",
-        "rb",
-        "php",
-        "swift",
-        "vue",
-        "svelte",
-        "astro",
-        "scss",
-        "md",
-        "mdx",
-        "rst",
-        "jsonc",
-        "gradle",
-        "tf",
-        "exs",
-        "erl",
-        "lua",
-        "dart",
-        "zig",
-        "cs",
-    ]
+    _listed("""
+        py, pyi, pyx, ipynb, ts, tsx, mts, cts, jsx, mjs, cjs, rs, toml, yaml, yml, cpp, hpp, cxx,
+        java, kt, kts, scala, rb, php, swift, vue, svelte, astro, scss, md, mdx, rst, jsonc, gradle,
+        tf, exs, erl, lua, dart, zig, cs""")
 )
 # These are attributes as often as endings (`response.json`, `self.c`), so a bare name counts only
 # when a file of that name is known.
-OTHER_EXTENSIONS = [
-    "js",
-    "json",
-    "jsonl",
-    "c",
-    "cc",
-    "cu",
-    "h",
-    "hh",
-    "m",
-    "mm",
-    "go",
-    "sh",
-    "bash",
-    "zsh",
-    "ps1",
-    "bat",
-    "css",
-    "less",
-    "html",
-    "htm",
-    "xml",
-    "sql",
-    "proto",
-    "graphql",
-    "txt",
-    "cfg",
-    "conf",
-    "ini",
-    "env",
-    "lock",
-    "mod",
-    "csv",
-    "ex",
-    "hs",
-    "ml",
-    "pl",
-    "r",
-    "jl",
-    "clj",
-    "nix",
-    "cmake",
-    "mk",
-    "j2",
-    "example",
-    "in",
-]
+OTHER_EXTENSIONS = _listed("""
+    js, json, jsonl, c, cc, cu, h, hh, m, mm, go, sh, bash, zsh, ps1, bat, css, less, html, htm,
+    xml, sql, proto, graphql, txt, cfg, conf, ini, env, lock, mod, csv, ex, hs, ml, pl, r, jl,
+    clj, nix, cmake, mk, j2, example, in""")
 IMAGE_EXTENSIONS = frozenset(_listed("png, jpg, jpeg, gif, svg, webp, avif, bmp, ico"))
 AUDIO_EXTENSIONS = frozenset(_listed("mp3, wav, m4a, ogg, flac"))
 VIDEO_EXTENSIONS = frozenset(_listed("mp4, webm, ogv, mov, mkv"))
@@ -182,7 +101,7 @@ _QUALIFIERS = frozenset(
 )
 _DIVIDER = re.compile(r"[:：]| [-–—]+ |[–—]")
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
-_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+_WORD = re.compile(r"[^\W\d_]+")
 _CONJUNCTION = re.compile(r" (?:and|&|/) |/")
 _LONGEST_PHRASE = 80
 
@@ -194,14 +113,15 @@ class Marker(NamedTuple):
     subtitle: str
 
 
-def _singular(phrase: str) -> str:
-    if phrase.endswith("ies"):
-        return phrase[:-3] + "y"
-    return phrase[:-2] if phrase.endswith(("xes", "ches")) else phrase.removesuffix("s")
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("xes", "ches")) else word.removesuffix("s")
 
 
 def _plain(phrase: str) -> str:
-    return " ".join(_WORD.findall(phrase.lower().replace("’", "'"))).replace("'", "")
+    words = _WORD.findall(phrase.lower().replace("’", "").replace("'", ""))
+    return " ".join(map(_singular, words))
 
 
 class Vocabulary:
@@ -241,11 +161,10 @@ class Vocabulary:
         words = _plain(phrase).split()
         while words:
             text = " ".join(words)
-            if kind := self._whole.get(text) or self._whole.get(_singular(text)):
+            if kind := self._whole.get(text):
                 return kind
-            openings = (text + " ", " ".join([_singular(words[0]), *words[1:], ""]))
             for opening, kind in self._openings:
-                if openings[0].startswith(opening) or openings[1].startswith(opening):
+                if text.startswith(opening):
                     return kind
             if words.pop(0) not in _QUALIFIERS:
                 break

@@ -8,8 +8,14 @@ from mcp import Client, StdioServerParameters
 
 from tests.driving import BIN
 
-CARD = "# Pool\n\n`src/pool.py` raised QueuePoolOverflow.\n\n## Fix\n\nClose it.\n\n## Lesson\n\nUse `with`.\n\n## Next\n\n- Audit"
-THEIRS = '{\r\n\t"model":   "é",\r\n\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]}\r\n}'
+CARD = (
+    "# Pool\n\n`src/pool.py` raised QueuePoolOverflow.\n\n## Fix\n\nClose it.\n\n## Lesson\n\n"
+    "Use `with`.\n\n## Next\n\n- Audit"
+)
+THEIRS = (
+    '{\r\n\t"model":   "é",\r\n'
+    '\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]}\r\n}'
+)
 
 
 def hook(base, name, session="s", **fields):

@@ -33,7 +33,8 @@ symptoms: ['`{TRAP}`']
 <div id="__config" class="md-header" onmouseover="alert(1)" style="position:fixed">trap</div>
 
 [a](javascript:alert(1)) <a href="JaVa&#83;cript:alert(1)">b</a> <a href=" data:text/html,x">c</a>
-<svg onload=alert(1)> <iframe src="javascript:alert(1)"></iframe> <details open ontoggle=alert(1)>d</details>
+<svg onload=alert(1)> <iframe src="javascript:alert(1)"></iframe>
+<details open ontoggle=alert(1)>d</details>
 [[other|`{TRAP}`]] [[{TRAP} gone]] [svg](live.svg)
 
 ```"{TRAP}
@@ -48,7 +49,9 @@ x
 `{TRAP}`
 """,
     "cards/other.md": f"[[{TRAP}]]",
-    "cards/live.svg": '<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"><script>alert(1)</script></svg>',
+    "cards/live.svg": (
+        '<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"><script>alert(1)</script></svg>'
+    ),
 }
 WIDE = f"""# Wide
 
@@ -248,7 +251,10 @@ def test_nothing_from_a_note_runs(page, publish, base):
     ):
         page.goto(url + path)
         expect(search(page, "trap").first).to_contain_text(f"<script>alert(1)</script>{TRAP}")
-        dangers = "[onerror], [onload], [onmouseover], [ontoggle], iframe, img[src=x], article :is(script, [style*=fixed])"
+        dangers = (
+            "[onerror], [onload], [onmouseover], [ontoggle], iframe, img[src=x], article "
+            ":is(script, [style*=fixed])"
+        )
         expect(page.locator(dangers)).to_have_count(0)
         assert {
             link.partition(":")[0]

@@ -82,7 +82,10 @@ def test_the_command_reference():
 
 
 def test_the_rule_reference():
-    text = "# Rules\n\nThe `lint` [setting](settings.md) changes a rule's severity, or turns it off.\n\n"
+    text = (
+        "# Rules\n\nThe `lint` [setting](settings.md) changes a rule's severity, or turns it "
+        "off.\n\n"
+    )
     text += "| Rule | Default | Meaning | What to do |\n|---|---|---|---|\n"
     text += "".join(f"| `{name}` | {' | '.join(rule)} |\n" for name, rule in RULES.items())
     assert recorded("rules.md", text) == text

@@ -72,7 +72,9 @@ def test_graph_formats_keep_titles_as_text(base):
     title = 'A "b" <c> \\ --> ]'
     base.write(
         {
-            "a.md": f"---\ntitle: {json.dumps(title)}\naffects: [[ui]]\n---\n[[ui]] src/a.py #7 ad53e0b"
+            "a.md": (
+                f"---\ntitle: {json.dumps(title)}\naffects: [[ui]]\n---\n[[ui]] src/a.py #7 ad53e0b"
+            )
         }
     )
     graph = base.json("graph")

@@ -42,7 +42,10 @@ def test_a_full_disk_leaves_every_note_whole(base, command):
 def test_a_kill_in_mid_write_leaves_the_note_whole(base):
     text = "---\ntitle: a: b\n---\n"
     base.write({"a.md": text})
-    script = "import os, kb.cli; os.fsync = lambda _: os.kill(os.getpid(), 9); kb.cli.run(['lint', '--fix'])"
+    script = (
+        "import os, kb.cli; os.fsync = lambda _: os.kill(os.getpid(), 9); kb.cli.run(['lint', "
+        "'--fix'])"
+    )
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert base.read("a.md") == text
     assert len(base.open().notes) == 1

@@ -115,7 +115,10 @@ def test_rules_are_not_front_matter(base, text):
 
 
 def test_relations_are_typed_by_their_key(base):
-    block = 'rel:\n  - fixes: [[b, c]]\n  - "about": "[[x, y]]"\nrelated:\n- b\n- just words\nsupersedes: c\n'
+    block = (
+        'rel:\n  - fixes: [[b, c]]\n  - "about": "[[x, y]]"\nrelated:\n- b\n- just words\n'
+        "supersedes: c\n"
+    )
     base.write({"a.md": f"---\ntitle: On [[nothing]]\n{block}---\n", "b.md": "B", "c.md": "C"})
     edges = [(edge["kind"], edge["target"]) for edge in base.json("links", "a")["outgoing"]]
     assert edges == [

@@ -117,9 +117,9 @@ def test_pasted_journal(base):
     )
     text = base.read(first.path)
     assert (
-        "### Problem\n\nIt called `__init__.py` and took `<ms>` `*` 40.\n\n- First\n  - Nested\n- Second\n\n```\ndef load"
-        in text
-    )
+        "### Problem\n\nIt called `__init__.py` and took `<ms>` `*` 40.\n\n- First\n"
+        "  - Nested\n- Second\n\n```\ndef load"
+    ) in text
     assert "| old | 4 s |" in base.read(second.path)
     assert not words(PASTED) - words(text + base.read(second.path))
     assert base.open().lessons()[0].text == "Measure before you guess."
@@ -128,7 +128,10 @@ def test_pasted_journal(base):
 def test_pasted_plan_and_card(base):
     base.write(
         {
-            "p.txt": "Faster Checkout\n\nContext\n\nIt is slow.\n\nFix 1: Cache\n\nDo it.\n\nFix 2: Batch\n\nDo it.\n",
+            "p.txt": (
+                "Faster Checkout\n\nContext\n\nIt is slow.\n\nFix 1: Cache\n\nDo it.\n\n"
+                "Fix 2: Batch\n\nDo it.\n"
+            ),
             "c.txt": "Summary\n\nThe cart was shared between two customers. Now it is not.\n",
         }
     ).ok("import", "p.txt", "c.txt")

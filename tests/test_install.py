@@ -1,4 +1,4 @@
-"""Installing into a new environment, which takes a minute and a package index. `.ci/run` does it."""
+"""Installing into a new environment. It needs a package index, so only `.ci/run` does it."""
 
 import os
 import subprocess

@@ -28,7 +28,9 @@ def entries(base):
 def test_entry_headings(base, level, heading, date, title):
     base.write(
         {
-            "notes.md": f"{level} {heading}\n\nOne.\n\n{level} 2020-12-31: Other (Branch: a/b)\n\nTwo.\n"
+            "notes.md": (
+                f"{level} {heading}\n\nOne.\n\n{level} 2020-12-31: Other (Branch: a/b)\n\nTwo.\n"
+            )
         }
     )
     assert entries(base) == [(date, title, None), ("2020-12-31", "Other", "a/b")]
@@ -53,8 +55,10 @@ def test_ambiguous_dates_are_not_guessed(base):
 
 def test_repeats_groups_templates_and_sections(base):
     text = (
-        "# Log\n\n```\n## 2026-01-01: Template\n```\n\n## March 2026\n\n### 2026-03-01: Same\n\nOne.\n\n"
-        "### Lesson\n\nStays in its entry.\n\n### 2026-03-01: Same\n\n#### 2026-03-02 update\n\nx\n\n#### Notes\n\nTwo.\n"
+        "# Log\n\n```\n## 2026-01-01: Template\n```\n\n## March 2026\n\n"
+        "### 2026-03-01: Same\n\nOne.\n\n"
+        "### Lesson\n\nStays in its entry.\n\n### 2026-03-01: Same\n\n"
+        "#### 2026-03-02 update\n\nx\n\n#### Notes\n\nTwo.\n"
     )
     opened = base.write({"JOURNAL.md": text}).open()
     assert [note.id for note in opened.notes] == ["2026-03-01-same", "2026-03-01-same-2"]

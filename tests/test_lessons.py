@@ -13,6 +13,9 @@ def lessons(base, *query):
         ("## Key Insight\n\nMind it.\n\n## Other\n\nx", "lesson", "Note"),
         ("### 3. 💡 LESSONS LEARNED:\nMind it.\n\n---", "lesson", "Note"),
         ("## Lessons Learned\n\nMind it.", "lesson", "Note"),
+        ("## Things That Didn't Work\n\nMind it.", "dead-end", "Note"),
+        ("## Dead-ends\n\nMind it.", "dead-end", "Note"),
+        ("## Prevention / Best Practices\n\nMind it.", "lesson", "Note"),
         ("## Reusable rule\n\nMind it.", "lesson", "Note"),
         ("## The Discovery: Dead Code\n\nMind it.", "lesson", "Dead Code"),
         ("## Pool leaks\n\n### Solution\n\n#### Gotchas\n\nMind it.", "lesson", "Pool leaks"),
@@ -50,8 +53,14 @@ def test_what_is_no_lesson(base, text):
 def test_one_lesson_told_twice_is_shown_once(base):
     base.write(
         {
-            "journal/e.md": "See [[c]].\n\n## Key Insight\n\nTrace each option's data flow and prove it changes output.",
-            "cards/c.md": "## Prevention\n\nTrace the data flow of an option, to prove that it changes the output.",
+            "journal/e.md": (
+                "See [[c]].\n\n## Key Insight\n\n"
+                "Trace each option's data flow and prove it changes output."
+            ),
+            "cards/c.md": (
+                "## Prevention\n\nTrace the data flow of an option, to prove that it changes "
+                "the output."
+            ),
             "cards/d.md": "[[e]]\n\n## Prevention\n\nPin the versions of your build tools.",
         }
     )
@@ -82,7 +91,9 @@ def test_a_superseded_note_gives_way(base):
     base.write(
         {
             "one.md": "src/a.py\n\n## Lesson\n\nPoll.\n\n- [ ] Old task",
-            "two.md": "---\nsupersedes: one\nsuperseded_by: '[[three]]'\n---\n## Lesson\n\nPoll less.",
+            "two.md": (
+                "---\nsupersedes: one\nsuperseded_by: '[[three]]'\n---\n## Lesson\n\nPoll less."
+            ),
             "three.md": "## Lesson\n\nSubscribe.",
         }
     )
@@ -107,7 +118,8 @@ def test_recurring_trouble(base):
 def test_todo(base):
     base.write(
         {
-            "a.md": "- [ ] Box\n- [x] Ticked\n\n```\n- [ ] Code\n```\n\n## What's Left\n\nThese:\n\n- Item\n  - detail\n- ~~Struck~~\n\n"
+            "a.md": "- [ ] Box\n- [x] Ticked\n\n```\n- [ ] Code\n```\n\n## What's Left\n\n"
+            "These:\n\n- Item\n  - detail\n- ~~Struck~~\n\n"
             "## Other\n\n**Next:** Label",
             "b.md": "---\nstatus: Done\n---\n- [ ] No",
             "c.md": "# C\n\n## Status: COMPLETE ✓\n\n## Next\n\nNo",

@@ -1,7 +1,10 @@
 import pytest
 
 NOTES = {
-    "db/pool.md": "---\nid: leak\naliases: [Old Pool]\n---\n# Draining pools\n\n## A\n\n### B\n\nx ^key\n\n## C\n\n### B\n",
+    "db/pool.md": (
+        "---\nid: leak\naliases: [Old Pool]\n---\n# Draining pools\n\n## A\n\n### B\n\n"
+        "x ^key\n\n## C\n\n### B\n"
+    ),
     "web/setup.md": "x",
     "db/setup.md": "x",
     "2026-02-03-skew.md": "x",

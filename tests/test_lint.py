@@ -24,7 +24,8 @@ def test_exit_statuses(base):
 def test_text_output(base):
     base.write({"retry-storm.md": "---\naffects: [[ui, db]]\n---\nSee [[retry-strom]]."})
     assert base.run("lint").out == (
-        "retry-storm.md:4:5: error broken-link: [[retry-strom]] names no note. Did you mean retry-storm?\n"
+        "retry-storm.md:4:5: error broken-link: [[retry-strom]] names no note. Did you mean "
+        "retry-storm?\n"
         "info unresolved-relation: 2 relations name a topic, not a note\n"
     )
 
@@ -40,10 +41,14 @@ def test_suggestions_among_many_names(base):
 def test_ignore_comments(base):
     base.write(
         {
-            "a.md": "[[a1]] <!-- kb-ignore broken-link -->\n\n<!-- kb-ignore -->\n\n[[a2]]\n[[a3]] <!-- kb-ignore broken-path -->\n"
+            "a.md": "[[a1]] <!-- kb-ignore broken-link -->\n\n<!-- kb-ignore -->\n\n[[a2]]\n"
+            "[[a3]] <!-- kb-ignore broken-path -->\n"
             "[[a4]] `<!-- kb-ignore -->`",
             "b.md": "[[b1]] [x](y)\n\n<!-- kb-ignore-file broken-link -->",
-            "c.md": "---\n# kb-ignore invalid-front-matter\ntitle: a: b\nrelated: [[c1]] # kb-ignore\n---\n",
+            "c.md": (
+                "---\n# kb-ignore invalid-front-matter\ntitle: a: b\n"
+                "related: [[c1]] # kb-ignore\n---\n"
+            ),
         }
     )
     assert base.findings() == ["a.md:6 broken-link", "a.md:7 broken-link", "b.md:1 broken-path"]

@@ -23,7 +23,10 @@ fixes: [[x, OLD]]\r
 
 
 def test_every_kind_of_link_follows_and_no_other_byte_changes(base):
-    own = "---\nid: 'OLD'\ntitle: The Title\n---\n## Why\n[[OLD#Why]] [[#Why]] [a](UP/a.md) ![i](UP/i.png) [no](UP/gone.md)"
+    own = (
+        "---\nid: 'OLD'\ntitle: The Title\n---\n## Why\n"
+        "[[OLD#Why]] [[#Why]] [a](UP/a.md) ![i](UP/i.png) [no](UP/gone.md)"
+    )
 
     def files(path, name, up):
         linking = LINKING.replace("OLD", name).replace("PATH", path)
@@ -173,7 +176,10 @@ def generated(chance, names):
             if chance.random() < 0.3 and len(set(names)) == len(names)
             else ""
         )
-        text = f"{front}## H\n\n> - {link(path)} and\n>   {link(path)}\n\n| {link(path).replace('|', chr(92) + '|')} |\n|-|\n"
+        text = (
+            f"{front}## H\n\n> - {link(path)} and\n>   {link(path)}\n\n"
+            f"| {link(path).replace('|', chr(92) + '|')} |\n|-|\n"
+        )
         files[path] = text.replace("\n", chance.choice(["\n", "\r\n"]))
     return files
 
@@ -201,3 +207,16 @@ def test_any_move_keeps_every_link(base, seed):
     if not collide:
         base.ok("mv", "/" + new, "./" + old)
         assert base.files() == before
+
+
+def test_a_move_and_back_restores_sibling_paths_and_names_that_are_also_a_title(base):
+    files = {
+        "a/x/lint.md": "[s](s.md) [[./s]]",
+        "a/x/s.md": "",
+        "t.md": "# Lint",
+        "u.md": "[[lint]]",
+    }
+    before = base.write(files).files()
+    base.ok("mv", "a/x/lint.md", "a/y/other.md")
+    base.ok("mv", "other", "a/x/lint.md")
+    assert base.files() == before

@@ -240,7 +240,10 @@ def test_own_templates(base):
 
 
 def test_a_card_from_a_section_links_back_and_keeps_its_links(base):
-    journal = "## 2026-01-02: Globs\n\n### Fix\n\nx\n\n### Lesson: Dead options\n\nSee ![s](s.png), [[#Fix]], [d].\n\n[d]: d.md\n"
+    journal = (
+        "## 2026-01-02: Globs\n\n### Fix\n\nx\n\n### Lesson: Dead options\n\n"
+        "See ![s](s.png), [[#Fix]], [d].\n\n[d]: d.md\n"
+    )
     base.write({"log/JOURNAL.md": journal, "log/s.png": "", "log/d.md": "x"})
     made = base.json("new-card", "--from", "globs#Lesson: Dead options")
     assert made["id"] == "dead-options"

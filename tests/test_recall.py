@@ -3,9 +3,13 @@ import pytest
 from tests.driving import PROJECT, Base
 
 CARDS = {
-    "cards/pool.md": "# Pool\n\n`src/db/pool.py` raised `PoolTimeout: QueuePool limit of size 5 overflow reached`.\n\n"
+    "cards/pool.md": "# Pool\n\n`src/db/pool.py` raised `PoolTimeout: QueuePool limit of "
+    "size 5 overflow reached`.\n\n"
     "## Solution\n\nClose sessions.\n\n## Lesson\n\nUse a context manager.",
-    "cards/wide.md": "# Wide\n\nsrc/db/pool.py src/b.py src/c.py src/d.py\n\n## Root Cause\n\nThe server failed to start.",
+    "cards/wide.md": (
+        "# Wide\n\nsrc/db/pool.py src/b.py src/c.py src/d.py\n\n## Root Cause\n\n"
+        "The server failed to start."
+    ),
     "cards/silent.md": "src/db/pool.py",
 }
 
@@ -81,7 +85,8 @@ def test_a_long_first_lesson_is_shortened(base):
 
 def test_for_a_traceback(base):
     traceback = (
-        'Traceback (most recent call last):\n  File "/srv/app/run.py", line 3, in <module>\n    main()\n'
+        'Traceback (most recent call last):\n  File "/srv/app/run.py", line 3, in <module>\n'
+        "    main()\n"
         "sqlalchemy.exc.PoolTimeout: QueuePool limit of size 20 overflow reached\n"
     )
     (lesson,) = base.write(CARDS).json("recall", "--error", "-", stdin=traceback)["lessons"]

@@ -128,10 +128,11 @@ def test_moving_any_foam_note_keeps_every_link(base):
             name: data for name, data in before.items() if (base.root / name).read_bytes() != data
         }
         stem = old.rpartition("/")[2]
-        assert not differing or sum(path.endswith("/" + stem) for path in meanings) > 1, (
-            old,
-            list(differing),
-        )
+        if sum(("/" + path).endswith("/" + stem) for path in meanings) == 1:
+            for name, data in differing.items():
+                # A path that leaves its folder only to come back is not the exact one.
+                detour = f"../{(base.root / name).parent.name}/"
+                assert base.read(name).replace(detour, "") == data.decode().replace(detour, ""), old
         base.write(differing)
 
 

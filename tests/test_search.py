@@ -13,7 +13,10 @@ NOTES = {
     "accent.md": "Le café naïve.",
     "zh.md": "我们修复了缓存失效的问题。",
     "ja.md": "キャッシュの無効化に失敗しました。",
-    "order.md": "---\ntags: [net/tcp]\ntype: debug\nbranch: fix/a\nsymptoms: [sockets linger]\n---\nThe retry storm came back.",
+    "order.md": (
+        "---\ntags: [net/tcp]\ntype: debug\nbranch: fix/a\nsymptoms: [sockets linger]\n---\n"
+        "The retry storm came back."
+    ),
     "reverse.md": "A storm made us retry.",
 }
 

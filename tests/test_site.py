@@ -32,11 +32,15 @@ RENDERED = {
     "- [x] done": 'aria-label="Done" checked> done',
     "a[^n]\n\n[^n]: Foot.": '<li id="fn1" class="footnote-item"><p>Foot.',
     "```python\ndef f(): ...\n```": '<span class="k">def</span>',
-    "> [!warning] Mind\n> it": '<div class="admonition warning">\n<p class="admonition-title">Mind</p>',
+    "> [!warning] Mind\n> it": (
+        '<div class="admonition warning">\n<p class="admonition-title">Mind</p>'
+    ),
     "> [!faq]- Why\n> so": '<details class="question">\n<summary>Why</summary>',
     '!!! tip "Try"\n    it': '<p class="admonition-title">Try</p>',
-    "Vec<T>, Box<B> and <tool_call>\n\n<tool_call>": "Vec&lt;T&gt;, Box&lt;B&gt; and &lt;tool_call&gt;</p>\n<p>&lt;tool_call&gt;",
-    "<details><summary>More</summary>\n\n*x*\n\n</details>": "<details><summary>More</summary>\n<p><em>x</em></p>",
+    "Vec<T>, Box<B> and <tool_call>\n\n<tool_call>": (
+        "Vec&lt;T&gt;, Box&lt;B&gt; and &lt;tool_call&gt;</p>\n<p>&lt;tool_call&gt;"
+    ),
+    "<details><summary>More</summary>\n\n*x*\n\n</details>": "</summary>\n<p><em>x</em></p>",
     "==hot== ~~old~~ %%secret%% a == b": "<mark>hot</mark> <s>old</s>  a == b",
     "At https://example.com/__a__(b).": '<a href="https://example.com/__a__(b)">',
     "[[gone]]": '<span class="kb-broken" title="Nothing has this name">gone</span>',
@@ -47,7 +51,9 @@ RENDERED = {
     "![[p.png|200]]": 'alt="p.png" width="200"',
     "![[loop]]": "it would embed itself, in a cycle",
     "![[chain0]]": "the limit on embeds is reached",
-    "## Lesson\n\nBoxed.\n\n## After": 'id="kb-lesson-1">\n<h2 id="lesson">Lesson</h2>\n<p>Boxed.</p>\n</div>',
+    "## Lesson\n\nBoxed.\n\n## After": (
+        'id="kb-lesson-1">\n<h2 id="lesson">Lesson</h2>\n<p>Boxed.</p>\n</div>'
+    ),
 }
 
 
@@ -78,7 +84,10 @@ def test_no_dead_links_and_navigation_lists_no_note(rendered):
 
 def test_what_a_note_page_shows(repo):
     repo.git("remote", "add", "origin", "https://me:s3cret@github.com/team/shop.git")
-    front = "---\ndate: 2026-01-02\nstatus: open\ntags: [net]\naliases: [Old Name]\nfixes: [[b]]\nsuperseded_by: b\n---\n"
+    front = (
+        "---\ndate: 2026-01-02\nstatus: open\ntags: [net]\naliases: [Old Name]\nfixes: [[b]]\n"
+        "superseded_by: b\n---\n"
+    )
     repo.commit(
         "Start",
         {"journal/first.md": front + "# A\n\n`src/a.py:3-9` in ad53e0b for #12.\n", "src/a.py": ""},
@@ -160,9 +169,12 @@ def test_private_stays_private(base, command):
             "hush-id.md": "---\nDraft: Yes\ntitle: hush: title\ntags: [hush]\nsupersedes: a\n---\n"
             "[[a]] [[hush-wanted]] src/a.py ![](hush.png)\n\n## Lesson\n\nhush\n\n- [ ] hush",
             "LOG.md": "---\ndraft: true\n---\n## 2026-01-01: hush\n",
-            "a.md": "---\nrelated: [[hush-id]]\ntemplate: nope.html\nhide: [navigation]\nowner: hush\n---\n"
-            "[[b]] [[hush-id]] ![[hush-id]] [x](hush-id.md) <!-- hush --> %%hush%%\n\n## On [[hush-id]]\n\n- [ ] [[hush-id]]\n\n"
-            "![](used.png) ![](../outside.png) ![](link.png) ![](fake.png) [s](src/a.py) ![[a.py]] ![[link]] <img src='../outside.png'>",
+            "a.md": "---\nrelated: [[hush-id]]\ntemplate: nope.html\nhide: [navigation]\n"
+            "owner: hush\n---\n"
+            "[[b]] [[hush-id]] ![[hush-id]] [x](hush-id.md) <!-- hush --> %%hush%%\n\n"
+            "## On [[hush-id]]\n\n- [ ] [[hush-id]]\n\n"
+            "![](used.png) ![](../outside.png) ![](link.png) ![](fake.png) [s](src/a.py) "
+            "![[a.py]] ![[link]] <img src='../outside.png'>",
             "b.md": "x",
             "used.png": PNG,
             "hush.png": "hush",
@@ -203,7 +215,10 @@ def test_this_repository_builds_with_plain_mkdocs(tmp_path):
 def test_in_a_site_of_your_own(base, theme):
     base.write(
         {
-            "mkdocs.yml": f"site_name: Mine\ntheme: {theme}\nuse_directory_urls: false\nnav:\n  - Front door: index.md\nplugins: [search, kb]",
+            "mkdocs.yml": (
+                f"site_name: Mine\ntheme: {theme}\nuse_directory_urls: false\nnav:\n"
+                "  - Front door: index.md\nplugins: [search, kb]"
+            ),
             "docs/index.md": "# Welcome",
             "docs/secret.md": "---\ndraft: true\n---\nhush",
             "cards/a.md": "A zebra and [[b]].",
@@ -220,8 +235,14 @@ def test_in_a_site_of_your_own(base, theme):
 
 
 def test_the_export_builds_in_zensical_with_every_item(base):
-    items = "Text:\n- item1\n  - item2\n    1. item3\n- item4\n  ```\n  code\n  ```\n  after\n1. item5\n   * item6\n\n> - item7\n\n- [ ] item8\n- - item9\n"
-    hostile = '# <b>T</b> `</title><script>x()</script>`\n\n*a*{onclick="x()"} Vec<T> 1\\. [[a#Deep `x`|a]] ![](p.png)\n\n| `a\\|b` |\n|-|\n'
+    items = (
+        "Text:\n- item1\n  - item2\n    1. item3\n- item4\n  ```\n  code\n  ```\n  after\n"
+        "1. item5\n   * item6\n\n> - item7\n\n- [ ] item8\n- - item9\n"
+    )
+    hostile = (
+        "# <b>T</b> `</title><script>x()</script>`\n\n"
+        '*a*{onclick="x()"} Vec<T> 1\\. [[a#Deep `x`|a]] ![](p.png)\n\n| `a\\|b` |\n|-|\n'
+    )
     base.write(
         {"a.md": items + "\n## Deep `x`\n\n> [!note]\n> - item10", "b.md": hostile, "p.png": PNG}
     ).ok("export", "out")

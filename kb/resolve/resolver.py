@@ -120,7 +120,7 @@ class Resolver:
         return target
 
     def faults(self, source: Note) -> Iterator[tuple[Link, Target]]:
-        """The links of `source` that lead to no one place. Plainly sound ones are passed quickly."""
+        """The links of `source` that lead to no one place. Plainly sound ones pass quickly."""
         _, document, part = self._notes[self._where[source.id]]
         folder = folder_of(source.path)
         known = self._known.setdefault(folder, {})

@@ -2,11 +2,13 @@
 
 The other notes are rewritten first and the note itself moves last, so running an interrupted
 move again finds the rest of the work. A marker file covers the moment when both names exist.
+Until the note has moved, its new name may mean another note, so links first get a longer name.
 """
 
 import os
 import posixpath
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +33,7 @@ class Move(NamedTuple):
     own: Change | None  # None where only the marker is left to clear
     others: list[Change]
     remarks: list[str]
+    interim: dict[str, bytes]  # what some of `others` hold until the note has moved
 
 
 def _marker(settings: Settings, new: str) -> Path:
@@ -65,7 +68,7 @@ def plan(catalog: Catalog, reference: str, given: str) -> Move:
     settings = catalog.settings
     resumed = _interrupted(catalog, given)
     if resumed and resumed[0] not in catalog.documents:
-        return Move(*resumed, None, [], [])
+        return Move(*resumed, None, [], [], {})
     before = catalog.changed([], [resumed[1]]) if resumed else catalog
     note = before.note(reference)
     if before.place_of(note)[1]:
@@ -88,12 +91,15 @@ def plan(catalog: Catalog, reference: str, given: str) -> Move:
     relinker = Relinker(before, after, counterpart)
     found = {path: relinker.of_file(path) for path in before.documents}
     own = Change.of(before, old, found.pop(old) + id_edit)
-    others = [Change.of(before, path, edits) for path, edits in found.items() if edits]
+    careful = [Change.of(before, path, edits) for path, edits in found.items() if edits]
+    remarks, relinker.is_careful = relinker.remarks.copy(), False
+    others = [Change.of(before, change.path, relinker.of_file(change.path)) for change in careful]
+    interim = {a.path: a.after for a, b in zip(careful, others, strict=True) if a != b}
     documents = [own.document(settings, new), *(change.document(settings) for change in others)]
     final = before.changed(documents, [old])
     renamed = {change.path: change.path for change in others} | {old: new}
     _verify(before, final, renamed)
-    return Move(old, new, own, others + _baseline(before, final, renamed), relinker.remarks)
+    return Move(old, new, own, others + _baseline(before, final, renamed), remarks, interim)
 
 
 def _check_destination(settings: Settings, old: str, new: str, *, may_exist: bool) -> None:
@@ -184,7 +190,7 @@ def carry_out(move: Move, settings: Settings) -> None:
     source, target = settings.root / move.old, settings.root / move.new
     marker = _marker(settings, move.new)
     for change in move.others:
-        change.write(settings)
+        replace(change, after=move.interim.get(change.path, change.after)).write(settings)
     if move.own and _is_one_file(source, target):
         move.own.write(settings)
         source.rename(target)
@@ -200,4 +206,7 @@ def carry_out(move: Move, settings: Settings) -> None:
             raise KbError(f"{move.old} changed while kb was working. Run the command again.")
         source.unlink()
     settings_file.rename(settings, move.old, move.new)
+    for change in move.others:
+        if change.path in move.interim:
+            replace(change, before=move.interim[change.path]).write(settings)
     marker.unlink(missing_ok=True)

@@ -52,6 +52,8 @@ class Relinker:
         self.after = after
         self.counterpart = counterpart or self.same_place
         self.remarks: list[str] = []
+        # Whether each new name must be right in `before` too, so that a run can be repeated.
+        self.is_careful = True
 
     def same_place(self, note: Note) -> Note:
         return self.after.notes_in(note.path)[self.before.place_of(note)[1]]
@@ -141,9 +143,8 @@ class Relinker:
             return None
         for name in self._spellings(link, old, new, was, wanted):
             there = self.after.resolver.resolve(new, link._replace(name=name))
-            # Also right in the files as they are now, so that an interrupted run can be repeated.
             here = self.before.resolver.resolve(old, link._replace(name=name))
-            is_safe = here.note in (None, was.note) or old.path != new.path
+            is_safe = here.note in (None, was.note) or old.path != new.path or not self.is_careful
             if there[:2] == wanted[:2] and is_safe and not UNLINKABLE.search(name):
                 if not moved and old.path == new.path:
                     self.remarks.append(
