@@ -19,8 +19,7 @@ class Indexed(NamedTuple):
 
 
 def _stamps(folder: Path) -> dict[str, str]:
-    files = (file for file in folder.iterdir() if file.suffix in (".seg", ".toc"))
-    return {file.name: storage.stamp(file.stat()) for file in files}
+    return {file.name: storage.stamp(file.stat()) for file in folder.glob("*MAIN_*.*")}
 
 
 def _checksums(folder: Path) -> dict[str, int]:
@@ -32,7 +31,8 @@ def write(parent: Path, version: str, notes: Iterable[Indexed]) -> None:
     folder = parent / os.urandom(8).hex()
     folder.mkdir(mode=0o700)
     schema = fields.Schema(terms=fields.KEYWORD(scorable=True), sequence=fields.STORED())
-    writer = index.create_in(str(folder), schema).writer(limitmb=256)
+    # Whoosh copies a compound file into memory when it opens one. Separate files are only sought.
+    writer = index.create_in(str(folder), schema).writer(limitmb=256, compound=False)
     keys, lengths = [], []
     for note in notes:
         keys.append(note.key)
@@ -50,6 +50,7 @@ class Shard:
         self.keys = keys
         self.lengths = lengths
         self._reader: Any = index.open_dir(str(folder), readonly=True).reader()
+        self.sequence(0)  # opens the last file now, so that the shard may be retired meanwhile
 
     @classmethod
     def open(cls, folder: Path, version: str) -> "Shard | None":
@@ -61,7 +62,7 @@ class Shard:
         try:
             is_intact = _stamps(folder) == stamps or _checksums(folder) == checksums
             return cls(folder, keys, lengths) if is_intact else None
-        except (OSError, index.IndexError):
+        except (OSError, index.IndexError, TypeError):  # Whoosh takes a missing column as None
             return None  # another process has just retired it
 
     def postings(self, term: str) -> Iterator[tuple[int, float]]:
