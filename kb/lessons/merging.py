@@ -18,41 +18,9 @@ _OVERLAP_WHEN_CONNECTED = 0.55
 _FEWEST_SHARED_WORDS = 4
 _FEW_CITERS = 6  # notes count as connected through a file that no more than this many cite
 _FILLER = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "that",
-        "this",
-        "with",
-        "from",
-        "not",
-        "are",
-        "was",
-        "were",
-        "but",
-        "you",
-        "your",
-        "when",
-        "then",
-        "than",
-        "into",
-        "only",
-        "all",
-        "any",
-        "can",
-        "has",
-        "have",
-        "had",
-        "its",
-        "use",
-        "should",
-        "must",
-        "before",
-        "after",
-        "always",
-        "never",
-    ]
+    """
+    the and for that this with from not are was were but you your when then than into only all any
+    can has have had its use should must before after always never""".split()
 )
 
 
@@ -139,6 +107,10 @@ def _wording(telling: Telling) -> tuple[bool, int, str, int]:
 
 
 def _connected(catalog: Catalog, by_note: dict[str, list[Telling]]) -> list[tuple[str, str]]:
+    """Two cards on one subject are two lessons. An entry and the card made from it are one."""
+    entries = {note_id for note_id in by_note if catalog[note_id].type == "journal"}
+    if len(entries) in (0, len(by_note)):
+        return []
     pairs = set()
     sharing = defaultdict(set)
     for note_id, tellings in by_note.items():
@@ -157,10 +129,7 @@ def _connected(catalog: Catalog, by_note: dict[str, list[Telling]]) -> list[tupl
     for ids in sharing.values():
         if len(ids) <= _FEW_CITERS:
             pairs.update(combinations(sorted(ids), 2))
-    # Two cards on one subject are two lessons. An entry and the card made from it are one.
-    return sorted(
-        p for p in pairs if (catalog[p[0]].type == "journal") != (catalog[p[1]].type == "journal")
-    )
+    return sorted(pair for pair in pairs if (pair[0] in entries) != (pair[1] in entries))
 
 
 def _overlap(one: Telling, other: Telling) -> float:

@@ -12,54 +12,11 @@ _TROUBLE = ("problem", "root-cause", "dead-end")
 _FEWEST_FOR_A_TITLE_WORD = 3
 _MOST_LISTED = 8
 _NOT_THEMES = frozenset(
-    [
-        "bug",
-        "bugs",
-        "fix",
-        "fixes",
-        "fixed",
-        "debug",
-        "issue",
-        "issues",
-        "error",
-        "errors",
-        "problem",
-        "note",
-        "notes",
-        "with",
-        "from",
-        "into",
-        "after",
-        "before",
-        "when",
-        "should",
-        "must",
-        "need",
-        "needs",
-        "that",
-        "this",
-        "than",
-        "then",
-        "only",
-        "keep",
-        "make",
-        "does",
-        "have",
-        "over",
-        "under",
-        "without",
-        "their",
-        "them",
-        "they",
-        "every",
-        "stay",
-        "stays",
-        "updated",
-        "investigation",
-        "cause",
-        "causes",
-        "cannot",
-    ]
+    """
+    bug bugs fix fixes fixed debug issue issues error errors problem note notes with
+    from into after before when should must need needs that this than then only keep
+    make does have over under without their them they every stay stays updated
+    investigation cause causes cannot""".split()
 )
 
 

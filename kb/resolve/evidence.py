@@ -68,7 +68,7 @@ class Evidence:
 
     def stale(self, note: Note) -> list[Stale]:
         """Files that have moved or gone since, unless the note itself tells of that."""
-        if not self._catalog.settings.git_top:
+        if not self._catalog.history.changes:
             return []
         cited = self.of(note)
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}

@@ -26,26 +26,9 @@ _SMALLEST_SPLIT = 300  # fewer notes than this are not worth a second process
 _LARGEST_SHARD = 2500
 _MOST_SMALL_SHARDS = 6
 _UNSEARCHED_KEYS = frozenset(
-    [
-        "title",
-        "tags",
-        "aliases",
-        "id",
-        "link",
-        "slug",
-        "uuid",
-        "date",
-        "created",
-        "created_at",
-        "updated_at",
-        "last_updated",
-        "type",
-        "rev",
-        "import_hash",
-        "imported_from",
-        "draft",
-        "depth",
-    ]
+    """
+    title tags aliases id link slug uuid date created created_at updated_at last_updated type rev
+    import_hash imported_from draft depth""".split()
 )
 
 

@@ -18,22 +18,8 @@ from kb.write.relink import UNLINKABLE, Relinker
 _ALIKE = 0.6  # the share of the shorter title's words that both titles have
 _MOST_SIMILAR = 3
 _FILLER = frozenset(
-    [
-        "the",
-        "and",
-        "for",
-        "with",
-        "from",
-        "that",
-        "not",
-        "are",
-        "was",
-        "when",
-        "why",
-        "how",
-        "should",
-        "must",
-    ]
+    """
+    the and for with from that not are was when why how should must""".split()
 )
 
 

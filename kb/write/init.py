@@ -32,32 +32,13 @@ _NOTE_FOLDERS = frozenset(
 )
 # Instructions for tools, and the pages that every project has, are not notes.
 _TOOL_FOLDERS = frozenset(
-    [
-        "commands",
-        "agents",
-        "skills",
-        "rules",
-        "hooks",
-        "plugins",
-        "prompts",
-        ".github",
-        ".changeset",
-    ]
+    """
+    commands agents skills rules hooks plugins prompts .github .changeset""".split()
 )
 _PROJECT_PAGES = frozenset(
-    [
-        "readme",
-        "changelog",
-        "changes",
-        "history",
-        "news",
-        "releases",
-        "contributing",
-        "license",
-        "security",
-        "agents",
-        "claude",
-    ]
+    """
+    readme changelog changes history news releases contributing license security
+    agents claude""".split()
 )
 _SETTINGS = """\
 # Where the notes are: files, folders and globs.

@@ -8,74 +8,14 @@ from markdown_it.rules_inline import StateInline
 
 VOID_TAGS = frozenset(["br", "col", "hr", "img", "source", "wbr"])
 BLOCK_TAGS = frozenset(
-    [
-        "blockquote",
-        "caption",
-        "center",
-        "colgroup",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "li",
-        "ol",
-        "p",
-        "picture",
-        "pre",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
+    """
+    blockquote caption center colgroup dd details div dl dt figcaption figure h1 h2 h3
+    h4 h5 h6 li ol p picture pre summary table tbody td tfoot th thead tr ul""".split()
 )
 INLINE_TAGS = frozenset(
-    [
-        "a",
-        "abbr",
-        "audio",
-        "b",
-        "bdi",
-        "cite",
-        "code",
-        "del",
-        "dfn",
-        "em",
-        "i",
-        "ins",
-        "kbd",
-        "mark",
-        "q",
-        "rp",
-        "rt",
-        "ruby",
-        "s",
-        "samp",
-        "small",
-        "span",
-        "strike",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "tt",
-        "u",
-        "var",
-        "video",
-    ]
+    """
+    a abbr audio b bdi cite code del dfn em i ins kbd mark q rp rt ruby s samp small
+    span strike strong sub sup time tt u var video""".split()
 )
 TAGS = VOID_TAGS | BLOCK_TAGS | INLINE_TAGS
 # Blocks of these hold code, not links. The site shows them as code.
