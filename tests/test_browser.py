@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from kb.site import search_index
 from tests.driving import PROJECT, Base, sample, tool
 
 expect.set_options(timeout=20_000)
@@ -161,6 +162,20 @@ def test_search_filters_and_keys(page, site):
     page.locator(".kb-search input").press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_url(site + "notes/naive-and-aware-datetimes/")
+
+
+def test_search_covers_every_part_of_a_large_index(page, publish, base, monkeypatch):
+    monkeypatch.setattr(search_index, "PAGES_IN_A_PART", 2)
+    base.write({f"n{n}.md": f"---\ntags: [t{n}]\naliases: [a{n}]\n---\nKettle." for n in range(5)})
+    site = publish("parts", base)
+    assert page.request.get(site + "pagefind/parts.json").json() == 3
+    page.goto(site)
+    results = search(page, "kettle")
+    expect(results).to_have_count(5)
+    page.locator(".kb-search [name=tag]").select_option("t2")
+    expect(results).to_have_count(1)
+    results.get_by_role("link").click()
+    expect(page).to_have_url(site + "notes/n2/")
 
 
 def test_lesson_filters(page, site):

@@ -24,9 +24,15 @@ kb.onPage(() => {
   let engine, waiting = [], turn = 0;
 
   async function start() {
-    const pagefind = await import(new URL("pagefind/pagefind.js", kb.base));
-    await pagefind.options({ baseUrl: kb.base.pathname, excerptLength: 22 });
+    const bundle = new URL("pagefind/", kb.base);
+    const options = { baseUrl: kb.base.pathname, excerptLength: 22 };
+    const [pagefind, parts] = await Promise.all([
+      import(`${bundle}pagefind.js`), fetch(`${bundle}parts.json`).then((answer) => answer.json()),
+    ]);
+    await pagefind.options(options);
     await pagefind.init();
+    const others = Array.from({ length: parts - 1 }, (_, index) => `${bundle}${index + 1}/`);
+    await Promise.all(others.map((part) => pagefind.mergeIndex(part, options)));
     pagefind.filters().then((known) => {
       for (const [name, select] of Object.entries(choices)) {
         const values = Object.keys(known[name] ?? {}).sort();
