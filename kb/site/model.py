@@ -65,6 +65,7 @@ class Site:
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
             self.addresses.assign(folder, names)
         self._anchors: dict[str, dict[Place, str]] = {}
+        self._lesson_anchors: dict[str, dict[int, str]] = {}
 
     def _files(self) -> dict[str, Group]:
         found = {}
@@ -107,10 +108,13 @@ class Site:
         return [p._replace(text="section") if p.line in telling else p for p in places]
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
-        lines = sorted(
-            {p.line for p in self.catalog.detail(note).passages if p.kind in LESSON_KINDS}
-        )
-        return {line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)}
+        if note.id not in self._lesson_anchors:
+            passages = self.catalog.detail(note).passages
+            lines = sorted({p.line for p in passages if p.kind in LESSON_KINDS})
+            self._lesson_anchors[note.id] = {
+                line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)
+            }
+        return self._lesson_anchors[note.id]
 
     @cached_property
     def lessons_by_note(self) -> dict[str, list[tuple[int, Told]]]:
