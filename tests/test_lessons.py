@@ -50,6 +50,11 @@ def test_what_is_no_lesson(base, text):
     assert lessons(base.write({"a.md": f"# Note\n\n{text}"})) == []
 
 
+def test_spaces_at_line_ends_are_no_part_of_a_lesson(base):
+    base.write({"a.md": "# Note \n \n## Lesson \n \nMind it: \n\t\n- all of it \n \n--- \n"})
+    assert lessons(base) == [("lesson", "Note", "Mind it:\n\n- all of it")]
+
+
 def test_one_lesson_told_twice_is_shown_once(base):
     base.write(
         {

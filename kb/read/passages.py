@@ -32,6 +32,7 @@ def cleaned(text: str) -> str:
     """Markdown without comments, margins or a closing rule. Empty if it says nothing."""
     if "<!--" in text or "%%" in text:
         text = _COMMENT.sub("", text)
+    text = "\n".join(map(str.rstrip, text.split("\n")))
     if text.lstrip("\n")[:1] in (" ", "\t"):
         text = textwrap.dedent(text)
     text = _TRAILING_RULE.sub("", text.strip()).rstrip()
