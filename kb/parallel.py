@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -32,6 +32,20 @@ def reported(label: str, items: Iterable[Item], total: int) -> Iterator[Item]:
             yield item
     finally:
         report(label, total, total)
+
+
+@contextmanager
+def meanwhile(prepare: Callable[[], object]) -> Iterator[None]:
+    """Fill a cache that waits on another process. A failure shows when its value is next needed."""
+
+    def attempt() -> None:
+        with suppress(Exception):
+            prepare()
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    yield
+    thread.join()
 
 
 def workers() -> int:

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 NOTES = {
@@ -48,6 +50,23 @@ def test_what_a_link_reaches(base, written, target):
     base.write({**NOTES, "web/a.md": written})
     assert base.targets("web/a") == [target]
     assert base.findings() == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_quick_check_of_lint_agrees_with_the_resolver(base, seed):
+    chance = random.Random(seed)
+    names = ["a", "A", "a-b", "a_b", "c", "c.png", "d"]
+    links = " ".join(f"[[{name}]] [[{name}#H]]" for name in names)
+    for _ in range(5):
+        path = f"{chance.choice(['', 'x/', 'y/'])}{chance.choice(names)}.md"
+        front = chance.choice(["", f"---\nid: {chance.choice(names)}\n---\n"])
+        base.write({path: f"{front}{links}\n\n{chance.choice(['', '## H'])}\n"})
+    catalog = base.open().catalog
+    for note in catalog.notes:
+        faults = [
+            (link, to) for link, to in catalog.targets(note) if to.broken_anchor or not to.found
+        ]
+        assert list(catalog.resolver.faults(note)) == faults
 
 
 @pytest.mark.parametrize(

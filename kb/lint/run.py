@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+from kb import parallel
 from kb.errors import KbError
 from kb.lint import rules
 from kb.model import Finding
@@ -16,8 +17,11 @@ def lint(catalog: Catalog) -> list[Finding]:
     chosen = catalog.settings.lint
     for name in chosen.keys() - rules.RULES.keys():
         raise KbError(f"{catalog.settings.file}: {unknown('lint rule', name, rules.RULES)}")
-    found = [*rules.reading_problems(catalog), *rules.duplicate_ids(catalog), *rules.links(catalog)]
-    if chosen.get("stale-path") != "off":
+    asks_git = chosen.get("stale-path") != "off"
+    with parallel.meanwhile(lambda: asks_git and catalog.history.changes):
+        found = [*rules.reading_problems(catalog), *rules.duplicate_ids(catalog)]
+        found += rules.links(catalog)
+    if asks_git:
         found += rules.stale_paths(catalog)
 
     @cache

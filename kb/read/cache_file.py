@@ -7,7 +7,7 @@ a command needs them, so the cost of opening the cache hardly grows with the tex
 import json
 import weakref
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,7 +26,6 @@ class CacheFile:
         self.paths, self.stamps, self.digests, self.whole, self.summaries, self._pages = index
         self._stream = stream  # kept open, so the file may be replaced meanwhile
         self._start = stream.tell()
-        self._read: dict[int, Sequence[str]] = {}
         weakref.finalize(self, stream.close)
 
     @classmethod
@@ -38,13 +37,21 @@ class CacheFile:
             stream.close()
         return None
 
-    def part(self, row: int, part: int) -> str | None:
-        """None where the page is damaged. The file is then removed, to be written afresh."""
-        number = row // _PAGE_ROWS * PARTS + part
-        page = self._read.get(number)
-        if page is None:
-            page = self._read[number] = self._page(*self._pages[number])
-        return page[row % _PAGE_ROWS] if page else None
+    def parts(self, again: Callable[[int], Sequence[str]]) -> Callable[[int, int], str]:
+        """Gives a part by row and number. `again` gives the parts of a row whose page is damaged.
+
+        A damaged file is removed, to be written afresh.
+        """
+        read: dict[int, Sequence[str]] = {}
+
+        def part(row: int, part: int) -> str:
+            number = row // _PAGE_ROWS * PARTS + part
+            page = read.get(number)
+            if page is None:
+                page = read[number] = self._page(*self._pages[number])
+            return page[row % _PAGE_ROWS] if page else again(row)[part]
+
+        return part
 
     def _page(self, start: int, size: int, checksum: int) -> Sequence[str]:
         with suppress(OSError):

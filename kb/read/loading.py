@@ -95,7 +95,7 @@ def _saved_parts(settings: Settings, file: CacheFile) -> Callable[[int, int], st
             raise KbError(f"{file.paths[row]} changed while kb was working. Run the command again.")
         return read.parts
 
-    return lambda row, number: file.part(row, number) or again(row)[number]
+    return file.parts(again)
 
 
 def _digest(settings: Settings, path: str) -> str | None:

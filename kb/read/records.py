@@ -5,7 +5,9 @@ Lines and columns count from 1. Offsets count characters of the text with LF lin
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 WIKI = "wiki"
@@ -223,9 +225,19 @@ class Document:
     def may_have_tasks(self) -> bool:
         return "]],{" in self.part(_DETAILS)  # how a list of tasks ends, before the front matter
 
-    @staticmethod
-    def that_may_cite(documents: Sequence["Document"], texts: Sequence[str]) -> list["Document"]:
+
+class CitationScan:
+    """Finds the documents that may cite something, from their undecoded JSON."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [document.part(_CITATIONS) for document in self._documents]
+
+    def that_may_cite(self, texts: Sequence[str]) -> Iterable[Document]:
         if not texts or len(texts) > _FEW_TEXTS:
-            return list(documents) if texts else []
+            return self._documents if texts else ()
         needles = re.compile("|".join(re.escape(_encode(text)[1:-1]) for text in texts))
-        return [document for document in documents if needles.search(document.part(_CITATIONS))]
+        return compress(self._documents, map(needles.search, self._texts))

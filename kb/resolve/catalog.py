@@ -101,6 +101,10 @@ class Catalog:
         _, document, part = self._all[self._index[note.id]]
         return document, part
 
+    def placed(self) -> list[tuple[Note, Document, int]]:
+        """Each of `everything` with its `place_of`."""
+        return [placed for placed in self._all if placed[0].id not in self._hidden]
+
     def notes_in(self, path: str) -> list[Note]:
         """A file's own note, then its entries."""
         if not self.documents[path].heads:
@@ -175,8 +179,8 @@ class Catalog:
     def successors(self) -> dict[str, Note]:
         """For the id of each superseded note, the newest note that stands in its place."""
         direct: dict[str, Note] = {}
-        for note in self.everything:
-            if self.documents[note.path].may_supersede():
+        for note, document, _ in self.placed():
+            if document.may_supersede():
                 for link, target in self.targets(note):
                     if link.form != WIKI and target.note and target.note is not note:
                         if link.key == "supersedes":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kb.model import Note
 from kb.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
-from kb.read.records import Citation, Document
+from kb.read.records import Citation, CitationScan
 from kb.resolve.resolver import joined
 from kb.words import SURE_EXTENSIONS
 
@@ -43,6 +43,7 @@ class Evidence:
     def __init__(self, catalog: "Catalog") -> None:
         self._catalog = catalog
         self._repository = catalog.repository
+        self._scan = CitationScan(catalog.loaded.documents)
         self._raw: dict[str, list[list[Citation]]] = {}
         self._resolved: dict[str, list[Cited]] = {}
         self._full: dict[str, dict[str, set[str]]] = {}
@@ -61,7 +62,7 @@ class Evidence:
     def that_may_cite(self, texts: Iterable[str]) -> Iterator[Note]:
         """The notes with a citation whose `key_of` is among `texts`, found without resolving."""
         wanted = set(texts)
-        for document in Document.that_may_cite(self._catalog.loaded.documents, list(wanted)):
+        for document in self._scan.that_may_cite(list(wanted)):
             for note in self._catalog.notes_in(document.path):
                 if any(key_of(c.kind, c.text) in wanted for c in self._citations(note)):
                     yield note

@@ -122,18 +122,14 @@ class Resolver:
     def faults(self, source: Note) -> Iterator[tuple[Link, Target]]:
         """The links of `source` that lead to no one place. Plainly sound ones pass quickly."""
         _, document, part = self._notes[self._where[source.id]]
-        folder = folder_of(source.path)
-        known = self._known.setdefault(folder, {})
+        unrivalled = self._unrivalled
         for fields in document.link_fields(part):
-            form, name, anchor = fields[0], fields[1], fields[2]
-            if (
-                form == WIKI
-                and name
-                and (note := (known.get(name) or self.named(name, folder)).note)
+            name = fields[1] if fields[0] == WIKI else ""
+            if name and (
+                note := unrivalled.get(name) or self.named(name, folder_of(source.path)).note
             ):
-                if not anchor:
-                    continue
-                if self._notes[self._where[note.id]][1].has_heading(anchor):
+                anchor = fields[2]
+                if not anchor or self._notes[self._where[note.id]][1].has_heading(anchor):
                     continue
             link = Link(*fields)
             target = self.resolve(source, link)
@@ -170,6 +166,16 @@ class Resolver:
         table = {nfc(note.path): note for note, _, part in self._notes if not part}
         links = self._symlinks.items()
         return table | {nfc(link): table[nfc(own)] for link, own in links if nfc(own) in table}
+
+    @cached_property
+    def _unrivalled(self) -> dict[str, Note]:
+        """Stems that no other note has as its stem or id, so that every step agrees on them."""
+        ids = self.ids.folded
+        return {
+            name: notes[0]
+            for name, notes in self.stems.folded.items()
+            if len(notes) == 1 and "." not in name and ids.get(name, notes) == notes
+        }
 
     @cached_property
     def _bare_paths(self) -> list[str]:

@@ -17,6 +17,7 @@ import whoosh
 from kb import parallel, storage
 from kb.errors import NotReadyError
 from kb.model import Note
+from kb.read.records import Document
 from kb.resolve.catalog import Catalog
 from kb.search import shard, terms
 from kb.search.shard import Indexed, Shard
@@ -46,12 +47,16 @@ def front_text(catalog: Catalog, note: Note) -> list[str]:
     return [t for key in meta if key.lower() not in _UNSEARCHED_KEYS for t in texts(meta[key])]
 
 
+def _key(note: Note, document: Document, part: int) -> str:
+    return f"{document.heads[part].digest or document.digest} {note.id} {note.title}"
+
+
 class Index:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         code = storage.code_version(Path(__file__).parent)
         self._version = f"{catalog.loaded.version}-{code}-{whoosh.versionstring()}"
-        self._wanted = {self._key(note): note for note in catalog.everything}
+        self._wanted = {_key(*placed): placed[0] for placed in catalog.placed()}
         self.shards: list[tuple[Shard, list[Note | None]]] = []
         self._open: dict[str, Shard | None] = {}
         weakref.finalize(self, _close, self._open)
@@ -60,18 +65,19 @@ class Index:
             self._update(folder or self._scratch())
         except OSError:  # a cache that is read-only or full
             self._update(self._scratch())
-        lengths = [
-            length
+        # By id: the shard that holds a note, its number there, and its length in terms.
+        self.where = {
+            note.id: (found, number, found.lengths[number])
             for found, notes in self.shards
-            for length, note in zip(found.lengths, notes, strict=True)
+            for number, note in enumerate(notes)
             if note
-        ]
-        self.size = len(lengths)
-        self.mean_length = max(sum(lengths) / max(self.size, 1), 1)
+        }
+        self.size = len(self.where)
+        total = sum([length for _, _, length in self.where.values()])
+        self.mean_length = max(total / max(self.size, 1), 1)
 
-    def _key(self, note: Note) -> str:
-        document, part = self.catalog.place_of(note)
-        return f"{document.heads[part].digest or document.digest} {note.id} {note.title}"
+    def _key_of(self, note: Note) -> str:
+        return _key(note, *self.catalog.place_of(note))
 
     def _folder(self) -> Path | None:
         """Whoosh's files are pickles, so they are never read from inside the repository."""
@@ -133,7 +139,7 @@ class Index:
                 if opened := self._open.pop(at.name, None):
                     opened.close()
                 shutil.rmtree(at, ignore_errors=True)
-        return {self._key(note): note for found in retired for note in live[found]}
+        return {self._key_of(note): note for found in retired for note in live[found]}
 
     def _add(self, folder: Path, missing: dict[str, Note]) -> None:
         notes = sorted(missing.values(), key=lambda note: (note.path, note.line))
@@ -151,7 +157,7 @@ class Index:
         text = terms.analyse("\n".join([*front_text(self.catalog, note), self.catalog.body(note)]))
         sequence = names.sequence + text.sequence
         # A file that was saved again a moment ago must not be indexed under its old key.
-        key = self._key(note) if self.catalog.is_unchanged(note.path) else ""
+        key = self._key_of(note) if self.catalog.is_unchanged(note.path) else ""
         return Indexed(key, sequence + names.wholes + text.wholes + names.sequence, sequence)
 
 

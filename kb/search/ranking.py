@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -27,12 +27,6 @@ class Scored(NamedTuple):
 class Ranker:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._where = {
-            note.id: (shard, number)
-            for shard, notes in index.shards
-            for number, note in enumerate(notes)
-            if note
-        }
         self._postings: dict[str, dict[str, float]] = {}
 
     def holders(self, term: str) -> dict[str, float]:
@@ -51,20 +45,19 @@ class Ranker:
         return math.log(1 + (self.index.size - found + 0.5) / (found + 0.5))
 
     def sequence(self, note_id: str) -> str:
-        shard, number = self._where[note_id]
+        shard, number, _ = self.index.where[note_id]
         return shard.sequence(number)
 
-    def _weight(self, rarity: float, count: float, note_id: str) -> float:
-        shard, number = self._where[note_id]
-        return float(bm25(rarity, count, shard.lengths[number], self.index.mean_length, _B, _K1))
+    def _add(self, scores: dict[str, float], rarity: float, counts: Mapping[str, float]) -> None:
+        where, mean = self.index.where, self.index.mean_length
+        for note_id, count in counts.items():
+            scores[note_id] += bm25(rarity, count, where[note_id][2], mean, _B, _K1)
 
     def rank(self, query: Query, limit: int) -> list[Scored]:
         catalog = self.index.catalog
         scores: dict[str, float] = defaultdict(float)
         for term in query.terms:
-            rarity = self.rarity(term)
-            for note_id, count in self.holders(term).items():
-                scores[note_id] += self._weight(rarity, count, note_id)
+            self._add(scores, self.rarity(term), self.holders(term))
         found: Iterable[str] = scores
         if query.filters:
             found = [note_id for note_id in found if query.admits(catalog[note_id])]
@@ -74,10 +67,9 @@ class Ranker:
         sequences = {note_id: self.sequence(note_id) for note_id in best}
         for pair in query.pairs:
             counts = {i: text.count(f" {pair[0]} {pair[1]} ") for i, text in sequences.items()}
-            holding = [note_id for note_id in best if counts[note_id]]
+            holding = {note_id: count for note_id, count in counts.items() if count}
             rarity = math.log(1 + (_SECOND_LOOK + 0.5) / (len(holding) + 0.5))
-            for note_id in holding:
-                scores[note_id] += _PAIR_WEIGHT * self._weight(rarity, counts[note_id], note_id)
+            self._add(scores, _PAIR_WEIGHT * rarity, holding)
         best.sort(key=lambda note_id: (-scores[note_id], note_id))
         return [Scored(catalog[i], scores[i], sequences[i]) for i in best[:limit]]
 
