@@ -112,6 +112,17 @@ def test_an_unrelated_error_gives_nothing(error):
     assert Base(PROJECT).json("recall", "--error", error) == {"lessons": [], "omitted": 0}
 
 
+def test_a_few_ordinary_words_count_only_as_the_error_words_them(base):
+    base.write(
+        {
+            "b.md": "# Crash\n\nIt ended in a segmentation fault.\n\n## Lesson\n\nPin it.",
+            "c.md": "# Camera\n\nThe browser denied the permission.\n\n## Lesson\n\nAsk.",
+        }
+    )
+    assert titles(base, "--error", "Segmentation fault") == ["Crash"]
+    assert titles(base, "--error", "Permission denied") == []
+
+
 def test_with_nothing_to_go_on(base):
     assert "Give a path" in base.write(CARDS).refused("recall")
     assert "not in a git repository" in base.refused("recall", "--diff")

@@ -28,12 +28,13 @@ _BOILERPLATE = frozenset(
     directory found cannot could unable invalid unexpected expected got line errno none null
     undefined true false string str int returned raise raised assert assertion runtime import
     argument missing required property properties read reading test tests passed err e npm bash
-    sh python node process function use used run""").sequence
+    sh python node process function use used run too many""").sequence
 )
 _MOST_LINES = 4
 _CANDIDATES = 10
 _LEAST_COVERAGE = 0.6
 _NAME_WEIGHT = 2  # an identifier says more about which error this is than a word does
+_FEW_WORDS = 3
 _NEAR = 12  # terms apart, for two words to count as said together
 
 
@@ -96,7 +97,9 @@ def _for_line(ranker: Ranker, line: str) -> Iterator[Match]:
         held = [term for term in words if found.note.id in ranker.holders(term)]
         coverage = sum(weights[term] for term in held) / sum(weights.values())
         verbatim = quoted.count(" ") > 3 and quoted in found.sequence
-        if verbatim or _applies(ranker, found, {term: words[term] for term in held}, coverage):
+        if verbatim or _applies(
+            ranker, asked, found, {term: words[term] for term in held}, coverage
+        ):
             shown = ", ".join(
                 dict.fromkeys(words[t] for t in sorted(held, key=lambda t: -weights[t])[:4])
             )
@@ -104,7 +107,9 @@ def _for_line(ranker: Ranker, line: str) -> Iterator[Match]:
             yield Match(found.note, found.score * (coverage + verbatim), reason)
 
 
-def _applies(ranker: Ranker, found: Scored, held: dict[str, str], coverage: float) -> bool:
+def _applies(
+    ranker: Ranker, asked: query.Query, found: Scored, held: dict[str, str], coverage: float
+) -> bool:
     few = max(3, ranker.index.size // 50)
     rare = [word for term, word in held.items() if len(ranker.holders(term)) <= few]
     names = [word for word in rare if _is_name(word) and not _EXCEPTION_NAME.fullmatch(word)]
@@ -114,6 +119,11 @@ def _applies(ranker: Ranker, found: Scored, held: dict[str, str], coverage: floa
         return False
     if len(held) == 1:
         return bool(rare) and _is_name(rare[0])
+    if len(held) <= _FEW_WORDS and not any(map(_is_name, held.values())):
+        # So few ordinary words meet by chance, unless two of them are worded as in the error.
+        pairs = (f" {a} {b} " for a, b in asked.pairs if a in held and b in held)
+        if not any(pair in found.sequence for pair in pairs):
+            return False
     return _said_together(found.sequence, held) >= min(max(2, len(held) * 0.6), 4)
 
 
