@@ -94,12 +94,10 @@ def _for_line(ranker: Ranker, line: str) -> Iterator[Match]:
     }
     quoted = f" {' '.join(terms.analyse(asked.text).sequence)} "
     for found in ranker.rank(asked, _CANDIDATES):
-        held = [term for term in words if found.note.id in ranker.holders(term)]
+        held = {term: word for term, word in words.items() if found.note.id in ranker.holders(term)}
         coverage = sum(weights[term] for term in held) / sum(weights.values())
         verbatim = quoted.count(" ") > 3 and quoted in found.sequence
-        if verbatim or _applies(
-            ranker, asked, found, {term: words[term] for term in held}, coverage
-        ):
+        if verbatim or _applies(ranker, asked, found, held, coverage):
             shown = ", ".join(
                 dict.fromkeys(words[t] for t in sorted(held, key=lambda t: -weights[t])[:4])
             )

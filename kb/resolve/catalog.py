@@ -103,7 +103,7 @@ class Catalog:
 
     def placed(self) -> list[tuple[Note, Document, int]]:
         """Each of `everything` with its `place_of`."""
-        return [placed for placed in self._all if placed[0].id not in self._hidden]
+        return [placed for placed in self._all if self.shows(placed[0])]
 
     def notes_in(self, path: str) -> list[Note]:
         """A file's own note, then its entries."""

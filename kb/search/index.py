@@ -17,7 +17,6 @@ import whoosh
 from kb import parallel, storage
 from kb.errors import NotReadyError
 from kb.model import Note
-from kb.read.records import Document
 from kb.resolve.catalog import Catalog
 from kb.search import shard, terms
 from kb.search.shard import Indexed, Shard
@@ -47,16 +46,15 @@ def front_text(catalog: Catalog, note: Note) -> list[str]:
     return [t for key in meta if key.lower() not in _UNSEARCHED_KEYS for t in texts(meta[key])]
 
 
-def _key(note: Note, document: Document, part: int) -> str:
-    return f"{document.heads[part].digest or document.digest} {note.id} {note.title}"
-
-
 class Index:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         code = storage.code_version(Path(__file__).parent)
         self._version = f"{catalog.loaded.version}-{code}-{whoosh.versionstring()}"
-        self._wanted = {_key(*placed): placed[0] for placed in catalog.placed()}
+        self._wanted = {
+            f"{document.heads[part].digest or document.digest} {note.id} {note.title}": note
+            for note, document, part in catalog.placed()
+        }
         self.shards: list[tuple[Shard, list[Note | None]]] = []
         self._open: dict[str, Shard | None] = {}
         weakref.finalize(self, _close, self._open)
@@ -75,9 +73,6 @@ class Index:
         self.size = len(self.where)
         total = sum([length for _, _, length in self.where.values()])
         self.mean_length = max(total / max(self.size, 1), 1)
-
-    def _key_of(self, note: Note) -> str:
-        return _key(note, *self.catalog.place_of(note))
 
     def _folder(self) -> Path | None:
         """Whoosh's files are pickles, so they are never read from inside the repository."""
@@ -127,7 +122,10 @@ class Index:
 
     def _retire(self, folder: Path) -> dict[str, Note]:
         """Remove shards that are damaged, mostly outdated or too many. Returns their live notes."""
-        live = {found: [note for note in notes if note] for found, notes in self.shards}
+        live = {
+            found: {key: note for key, note in zip(found.keys, notes, strict=True) if note}
+            for found, notes in self.shards
+        }
         retired = []
         if self.catalog.wait:
             retired = [found for found, notes in live.items() if 2 * len(notes) < len(found.keys)]
@@ -139,25 +137,26 @@ class Index:
                 if opened := self._open.pop(at.name, None):
                     opened.close()
                 shutil.rmtree(at, ignore_errors=True)
-        return {self._key_of(note): note for found in retired for note in live[found]}
+        return {key: note for found in retired for key, note in live[found].items()}
 
     def _add(self, folder: Path, missing: dict[str, Note]) -> None:
-        notes = sorted(missing.values(), key=lambda note: (note.path, note.line))
-        count = 1 if len(notes) < _SMALLEST_SPLIT else max(4, -(-len(notes) // _LARGEST_SHARD))
-        size = -(-len(notes) // count)
-        groups = [notes[start : start + size] for start in range(0, len(notes), size)]
+        keys = sorted(missing, key=lambda key: (missing[key].path, missing[key].line))
+        count = 1 if len(keys) < _SMALLEST_SPLIT else max(4, -(-len(keys) // _LARGEST_SHARD))
+        size = -(-len(keys) // count)
+        groups = [keys[start : start + size] for start in range(0, len(keys), size)]
         parallel.spread("Indexing notes", partial(self._write, folder), groups, 1)
 
-    def _write(self, folder: Path, notes: list[Note]) -> None:
-        counted = parallel.reported("Indexing notes", notes, len(notes))
+    def _write(self, folder: Path, keys: list[str]) -> None:
+        counted = parallel.reported("Indexing notes", keys, len(keys))
         shard.write(folder, self._version, map(self._indexed, counted))
 
-    def _indexed(self, note: Note) -> Indexed:
+    def _indexed(self, key: str) -> Indexed:
+        note = self._wanted[key]
         names = terms.analyse("\n".join([note.title, *note.aliases, *note.tags]))
         text = terms.analyse("\n".join([*front_text(self.catalog, note), self.catalog.body(note)]))
         sequence = names.sequence + text.sequence
         # A file that was saved again a moment ago must not be indexed under its old key.
-        key = self._key_of(note) if self.catalog.is_unchanged(note.path) else ""
+        key = key if self.catalog.is_unchanged(note.path) else ""
         return Indexed(key, sequence + names.wholes + text.wholes + names.sequence, sequence)
 
 
