@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kb.api import KnowledgeBase
     from kb.errors import KbError
-    from kb.knowledge_base import KnowledgeBase
     from kb.model import Finding, Hit, Lesson, Note, Recall, RecalledLesson, Source
 
 __version__ = "0.1.0"
@@ -29,5 +29,5 @@ def __getattr__(name: str) -> object:
     """Import on first use, so that `kb --help` pays for none of the library."""
     if name not in __all__:
         raise AttributeError(f"module 'kb' has no attribute {name!r}")
-    module = {"KbError": "errors", "KnowledgeBase": "knowledge_base"}.get(name, "model")
+    module = {"KbError": "errors", "KnowledgeBase": "api"}.get(name, "model")
     return getattr(import_module(f"kb.{module}"), name)

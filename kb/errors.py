@@ -15,3 +15,7 @@ class UnreadableError(KbError):
 
 class NotReadyError(KbError):
     """The caches are too far behind for a caller that must not wait."""
+
+
+class GitError(KbError):
+    """There is a repository, but git could not answer. The message holds what git said."""

@@ -1,7 +1,7 @@
 """The results that kb hands out. Their fields are the keys of the JSON output."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,8 @@ class Lesson:
     text: str
     kind: str
     sources: tuple[Source, ...]
+    id: str = field(default="", kw_only=True)
+    headline: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,18 +9,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
-from kb import git
 from kb.errors import KbError
-from kb.words import FOLDER_TYPES, MARKERS, Vocabulary
+from kb.system import git
+from kb.text.patterns import GLOB, check
+from kb.text.words import FOLDER_TYPES, MARKERS, Vocabulary
 
 SEVERITIES = ("error", "warning", "info", "off")
 DATE_ORDERS = ("day-first", "month-first")
+DIALECTS = ("github", "obsidian", "dendron", "logseq")
 HOSTS = ("github", "gitlab")
 _LISTS = ("sources", "exclude", "journals")
-_PLACES = ("journal_dir", "cards_dir", "templates_dir", "baseline")
-_TABLES = ("lint", "words", "folder_types", "site")
-KEYS = (*_LISTS, *_PLACES, "date_order", *_TABLES)
-SITE_KEYS = ("name", "url", "repo_url", "repo_branch", "repo_host")
+_PLACES = ("journal_dir", "cards_dir", "templates_dir", "baseline", "journal_file")
+_TABLES = ("lint", "words", "folder_types", "site", "meaning")
+KEYS = (*_LISTS, *_PLACES, "date_order", "dialect", *_TABLES)
+SITE_KEYS = ("name", "url", "repo_url", "repo_branch", "repo_host", "mermaid")
+MEANING_KEYS = ("model",)
+_DIALECT_SIGNS = {".obsidian": "obsidian", "dendron.yml": "dendron", "logseq/config.edn": "logseq"}
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,20 @@ class Settings:
     cards_dir: str = "cards"
     templates_dir: str = ".kb/templates"
     baseline: str = "kb-baseline.json"
+    journal_file: str | None = None
     date_order: str | None = None
+    dialect: str | None = None
     lint: Mapping[str, str] = field(default_factory=dict)
     words: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     folder_types: Mapping[str, str] = field(default_factory=dict)
     site: Mapping[str, str] = field(default_factory=dict)
+    meaning: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def link_dialect(self) -> str:
+        """The `dialect` setting, or else the one of the tool whose files are in the root."""
+        found = (name for sign, name in _DIALECT_SIGNS.items() if (self.root / sign).exists())
+        return self.dialect or next(found, "github")
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -65,7 +78,7 @@ def load(root: str | os.PathLike[str] | None = None) -> Settings:
     given = root or os.environ.get("KB_ROOT")
     if not given:
         return nearest(Path.cwd())
-    folder = Path(given).expanduser().resolve()
+    folder = Path(os.path.expanduser(given)).resolve()
     if not folder.is_dir():
         raise KbError(f"{given} is not a folder. The root is the folder that holds the notes.")
     return _read(folder) or Settings(folder)
@@ -127,13 +140,13 @@ class _Checker:
         for written, value in table.items():
             key = self.choice("setting", written.replace("-", "_"), KEYS)
             if key in _LISTS:
-                values[key] = tuple(text.replace("\\", "/") for text in self.texts(key, value))
+                values[key] = self.patterns(key, value)
             elif key in _PLACES:
                 values[key] = self.place(key, value)
             elif key in _TABLES:
                 values[key] = self.table(key, value)
             else:
-                values[key] = self.choice(key, value, DATE_ORDERS)
+                values[key] = self.choice(key, value, DIALECTS if key == "dialect" else DATE_ORDERS)
         return Settings(self.file.parent, self.file, **values)
 
     def table(self, key: str, value: object) -> dict[str, Any]:
@@ -150,11 +163,23 @@ class _Checker:
                 for kind, words in value.items()
             }
         texts = {name: self.text(f"{key}.{name}", text) for name, text in value.items()}
+        if key == "meaning":
+            return {self.choice("meaning setting", n, MEANING_KEYS): texts[n] for n in texts}
         if key == "site":
             texts = {self.choice("site setting", name, SITE_KEYS): texts[name] for name in texts}
             if "repo_host" in texts:
                 texts["repo_host"] = self.choice("repo_host", texts["repo_host"], HOSTS)
         return texts
+
+    def patterns(self, key: str, value: object) -> tuple[str, ...]:
+        written = tuple(text.replace("\\", "/") for text in self.texts(key, value))
+        for pattern in written:
+            try:
+                if key != "sources" or GLOB.search(pattern):
+                    check(pattern)
+            except KbError as error:
+                self.fail(f"{key}: {error}")
+        return written
 
     def place(self, key: str, value: object) -> str:
         path = posixpath.normpath(self.text(key, value).replace("\\", "/"))

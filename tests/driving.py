@@ -124,10 +124,10 @@ class Base:
 
     def meanings(self):
         """For each note file, where its links lead: a path, and the line of any anchor."""
-        catalog = self.open().catalog
-        found = {path: [] for path in catalog.documents}
-        for note in catalog.everything:
-            for _, target in catalog.targets(note):
+        workspace = self.open().workspace
+        found = {path: [] for path in workspace.store.files}
+        for note in workspace.store.everything:
+            for _, target in workspace.resolver.targets(note):
                 path = target.note.path if target.note else target.file
                 found[note.path].append((path, target.place and target.place.line))
         return found

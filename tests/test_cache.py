@@ -6,8 +6,8 @@ from unittest import mock
 
 import pytest
 
-from kb import storage
-from kb.read import cache, loading, parse
+from kb.parse import note_file
+from kb.store import caches, loading
 from tests.driving import Base
 
 WORDS = ["alpha", "bravo", "cedar", "delta", "eagle", "flint", "grape", "hotel"]
@@ -35,7 +35,6 @@ def text(chance):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_cache_gives_the_answers_of_no_cache(base, tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(cache, "_RECENT_ROWS", 3)
     if seed % 2:
         monkeypatch.setattr(loading, "SETTLING_NANOSECONDS", 0)  # as if every file were old
     base.write({f"{word}.md": text(chance) for word in WORDS[:5]})
@@ -69,7 +68,7 @@ def test_the_cache_gives_the_answers_of_no_cache(base, tmp_path, monkeypatch, se
 
 
 def test_an_edit_within_one_tick_of_a_coarse_clock_is_seen(base, monkeypatch):
-    monkeypatch.setattr(storage, "stamp", lambda status: str(status.st_size))
+    monkeypatch.setattr(caches, "stamp", lambda status: str(status.st_size))
     assert base.note("# One").title == "One"
     assert base.note("# Two").title == "Two"
 
@@ -100,7 +99,7 @@ def test_a_cache_that_cannot_be_written_is_bypassed(base, tmp_path, monkeypatch)
 def test_a_fresh_checkout_reuses_a_restored_cache(base, tmp_path):
     notes = base.write({"a.md": "# A", "b.md": "# B"}).open().notes
     other = Base(shutil.copytree(base.root, tmp_path / "checkout")).write({"c.md": "# C"})
-    with mock.patch.object(parse, "parse", wraps=parse.parse) as parsing:
+    with mock.patch.object(note_file, "parse", wraps=note_file.parse) as parsing:
         assert other.open().notes[:2] == notes
     assert [call.args[0] for call in parsing.call_args_list] == ["c.md"]
 
@@ -108,7 +107,7 @@ def test_a_fresh_checkout_reuses_a_restored_cache(base, tmp_path):
 def test_no_pickle_is_kept_in_the_repository(repo, monkeypatch):
     monkeypatch.setenv("KB_CACHE_DIR", str(repo.root / ".cache"))
     assert repo.write({"a.md": "alpha"}).open().search("alpha")
-    assert {Path(name).name for name in repo.files()} == {"a.md", ".gitignore", "notes"}
+    assert {Path(name).stem for name in repo.files()} == {"a", ".gitignore", "catalogue"}
     assert repo.git("status", "--porcelain") == "?? a.md"
 
 
@@ -118,6 +117,6 @@ def test_many_notes_on_several_cores_read_as_on_one(base, tmp_path):
     spread = base.process("search", "alpha bravo", "--json")
     with (
         mock.patch.dict(os.environ, KB_CACHE_DIR=str(tmp_path / "one")),
-        mock.patch("kb.parallel.workers", lambda: 1),
+        mock.patch("kb.system.workers.cores", lambda: 1),
     ):
         assert base.ok("search", "alpha bravo", "--json") == spread

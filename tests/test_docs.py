@@ -12,8 +12,9 @@ import click
 import pytest
 
 import kb
-from kb import cli, limits, settings
+from kb import cli, settings
 from kb.lint.rules import RULES
+from kb.text import limits
 from tests.driving import PROJECT
 
 PAGES = [
@@ -97,7 +98,8 @@ def test_the_settings_reference(base):
     assert list(rows) == [*settings.KEYS, *settings.SITE_KEYS]
     defaults = settings.load(base.root)
     for key in settings.KEYS:
-        assert rows[key] == f"`{json.dumps(getattr(defaults, key))}`".replace("`null`", "none")
+        if key != "dialect":  # its default depends on the files in the root
+            assert rows[key] == f"`{json.dumps(getattr(defaults, key))}`".replace("`null`", "none")
     base.write({"kb.toml": examples(page, "toml")[0], "docs/adr/a.md": "## Merke\n\nIt works."})
     assert (base.open().notes[0].type, base.open().lessons()[0].text) == ("decision", "It works.")
 

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from kb import limits
 from kb.cli import output
+from kb.text import limits
 from tests.terminal import on_terminal
 
 
@@ -80,7 +80,7 @@ def test_a_file_that_cannot_be_opened_is_a_finding_until_it_can(base, monkeypatc
         return open(file, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr("kb.read.text.open", refusing, raising=False)
+        patch.setattr("kb.text.lines.open", refusing, raising=False)
         assert base.findings() == ["a.md:1 unreadable-note", "b.md:1 broken-link"]
     assert base.findings() == ["b.md:1 broken-link"]
 

@@ -61,12 +61,14 @@ def test_the_quick_check_of_lint_agrees_with_the_resolver(base, seed):
         path = f"{chance.choice(['', 'x/', 'y/'])}{chance.choice(names)}.md"
         front = chance.choice(["", f"---\nid: {chance.choice(names)}\n---\n"])
         base.write({path: f"{front}{links}\n\n{chance.choice(['', '## H'])}\n"})
-    catalog = base.open().catalog
-    for note in catalog.notes:
+    workspace = base.open().workspace
+    for note in workspace.store.notes:
         faults = [
-            (link, to) for link, to in catalog.targets(note) if to.broken_anchor or not to.found
+            (link, to)
+            for link, to in workspace.resolver.targets(note)
+            if to.broken_anchor or not to.found
         ]
-        assert list(catalog.resolver.faults(note)) == faults
+        assert list(workspace.resolver.faults(note)) == faults
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from urllib.parse import unquote
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.names import fold, fold_all
-from kb.read import markdown, outline
-from kb.read.parse import parse
-from kb.read.records import DEFINITION, MARKDOWN, RELATION, WIKI
+from kb.parse import markdown, outline
+from kb.parse.note_file import parse
+from kb.parse.records import DEFINITION, MARKDOWN, RELATION, WIKI
 from kb.settings import Settings
-from kb.write import pasted
+from kb.text.names import fold, fold_all
+from kb.write.importing import pasted
 
 SETTINGS = Settings(Path("unused"))
 PIECES = [

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from kb.read.records import WIKI
+from kb.parse.records import WIKI
 from tests.driving import BIN, SHARED, Base, sample
 from tests.reading_pages import body_of, dead_links
 
@@ -102,10 +102,14 @@ def test_no_dead_links(tmp_path, name):
 
 def test_foam():
     base = Base(sample("foam"))
-    catalog = base.open().catalog
+    workspace = base.open().workspace
     assert (
-        len(catalog.notes),
-        sum(link.form == WIKI for note in catalog.notes for link in catalog.links(note)),
+        len(workspace.store.notes),
+        sum(
+            link.form == WIKI
+            for note in workspace.store.notes
+            for link in workspace.store.links(note)
+        ),
     ) == (86, 199)
     assert [found for found in base.findings() if found.endswith("-link")] == [
         "user/tools/cli/search.md:11 broken-link"

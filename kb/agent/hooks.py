@@ -6,22 +6,23 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from kb import settings as kb_settings
-from kb import storage
 from kb.agent.session import Session
+from kb.api import KnowledgeBase
 from kb.errors import NotReadyError
-from kb.knowledge_base import KnowledgeBase
-from kb.lessons import recall
+from kb.lessons.recall import pipeline
 from kb.lessons.todo import open_work
 from kb.model import Recall, RecalledLesson
-from kb.names import clipped, counted
-from kb.resolve.catalog import Catalog
 from kb.resolve.selection import latest_entries
+from kb.resolve.workspace import Workspace
 from kb.settings import Settings
+from kb.store import caches
+from kb.text.names import clipped, counted
 
 _LONGEST_CONTEXT = 9500  # Claude Code takes 10,000 characters
 _BUDGET = 3000
@@ -56,10 +57,12 @@ def answer(payload: bytes, root: str | None) -> str | None:
 
 def _index_in_background(settings: Settings) -> None:
     """A hook never waits for a first index. It starts one, which ends by itself."""
-    started = storage.cache_folder(settings) / "indexing"
+    started = caches.cache_folder(settings) / "indexing"
     if started.exists() and time.time() - started.stat().st_mtime < _SECONDS_BETWEEN_INDEXINGS:
         return
-    if storage.save(started, "1", b""):
+    with suppress(OSError):
+        caches.prepare(started.parent)
+        started.touch()
         # -P keeps a `kb` folder in the repository from being imported in place of this package.
         command = [sys.executable, "-P", "-m", "kb", "--root", str(settings.root), "index"]
         quiet = subprocess.DEVNULL
@@ -70,13 +73,13 @@ def _at_start(settings: Settings, event: Event, session: Session) -> str:
     session.tidy()
     if event.get("source") in ("clear", "compact"):
         session.forget()  # the agent has, too
-    catalog = Catalog.load(settings, wait=False)
+    workspace = Workspace.open(settings, wait=False)
     recent = [
         f"- {note.date or 'undated'}: {clipped(note.title, 120)} [[{note.id}]]"
-        for note in latest_entries(catalog, _RECENT_ENTRIES)
+        for note in latest_entries(workspace, _RECENT_ENTRIES)
     ]
     tasks = [
-        f"- {clipped(t.text, 200)} [[{t.id}]]" for t in islice(open_work(catalog), _OPEN_TASKS)
+        f"- {clipped(t.text, 200)} [[{t.id}]]" for t in islice(open_work(workspace), _OPEN_TASKS)
     ]
     parts = (("Recent journal entries (kb show ID):", recent), ("Open work (kb todo):", tasks))
     return "\n\n".join("\n".join([title, *lines]) for title, lines in parts if lines)
@@ -86,11 +89,11 @@ def _untold(lessons: list[RecalledLesson], session: Session, occasion: str, lead
     def fact(lesson: RecalledLesson) -> str:
         return f"{occasion} {lesson.sources[0].id} {lesson.title} {lesson.text[:30]}"
 
-    found = recall.within(
+    found = pipeline.within(
         [lesson for lesson in lessons if not session.knows(fact(lesson))], _BUDGET
     )
     new = [lesson for lesson in found.lessons if session.tell(fact(lesson))]
-    return f"{lead}\n\n{recall.as_text(Recall(new, found.omitted))}" if new else ""
+    return f"{lead}\n\n{pipeline.as_text(Recall(new, found.omitted))}" if new else ""
 
 
 def _on_file(settings: Settings, event: Event, session: Session) -> str:
@@ -98,12 +101,12 @@ def _on_file(settings: Settings, event: Event, session: Session) -> str:
     file = given.get("file_path") or given.get("notebook_path")
     if not isinstance(file, str):
         return ""
-    catalog = Catalog.load(settings, wait=False)
-    path = recall.located(catalog, event["cwd"] / file)
+    workspace = Workspace.open(settings, wait=False)
+    path = pipeline.located(workspace, event["cwd"] / file)
     if path.startswith(("/", "../")) or session.knows(f"file {path}"):
         return ""
-    reasons = list(recall.for_paths(catalog, [path]))
-    lessons = list(recall.lessons_for(catalog, reasons, with_fix=False))
+    reasons = list(pipeline.for_paths(workspace, [path]))
+    lessons = list(pipeline.lessons_for(workspace, reasons, with_fix=False))
     context = _untold(lessons, session, "file", f"From the project's notes on {path}:")
     if context:
         session.tell(f"file {path}")  # what did not fit is one `kb recall` away, not a drip
@@ -114,16 +117,17 @@ def _on_failure(settings: Settings, event: Event, session: Session) -> str:
     error = event.get("error")
     if not isinstance(error, str) or event.get("is_interrupt"):
         return ""
-    base = KnowledgeBase(Catalog.load(settings, wait=False))
-    reasons = list(recall.for_error(base.catalog, base.searcher, error))
-    lessons = list(recall.lessons_for(base.catalog, reasons, with_fix=True))
+    base = KnowledgeBase(Workspace.open(settings, wait=False))
+    reasons = list(pipeline.for_error(base.workspace, base.searcher, error))
+    lessons = list(pipeline.lessons_for(base.workspace, reasons, with_fix=True))
     return _untold(
         lessons[:3], session, "error", "From the project's notes on a failure like this:"
     )
 
 
 def _at_stop(settings: Settings, event: Event, session: Session) -> str:
-    from kb.write import agent_setup, work
+    from kb.write.create import work
+    from kb.write.setup import agent_setup
 
     if (
         event.get("stop_hook_active")
@@ -131,7 +135,7 @@ def _at_stop(settings: Settings, event: Event, session: Session) -> str:
         or not agent_setup.reminds(settings)
     ):
         return ""
-    commits = work.since_last_entry(Catalog.load(settings, wait=False)).commits
+    commits = work.since_last_entry(Workspace.open(settings, wait=False)).commits
     if not commits or not session.tell("reminder"):
         return ""
     return (

@@ -9,11 +9,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from kb import __version__
+from kb.api import KnowledgeBase
 from kb.errors import KbError
-from kb.knowledge_base import KnowledgeBase
-from kb.serialise import to_data, to_json
-from kb.write import card, entry, new_note
-from kb.write.new_note import Content
+from kb.text.serialise import to_data, to_json
+from kb.write.create import card, entry, new_note
+from kb.write.create.new_note import Content
 
 _INSTRUCTIONS = (
     "This project's engineering journal and cards of solved problems. Call recall before you "
@@ -54,7 +54,7 @@ def create(root: Path) -> MCPServer:
     def show(ref: str) -> str:
         """One note by id, title or path. `id#Heading` gives one section."""
         with opened() as base:
-            note, body = base.catalog.excerpt(ref)
+            note, body = base.workspace.references.excerpt(ref)
             return to_json({**to_data(note), "body": body})
 
     @reads
@@ -74,9 +74,9 @@ def create(root: Path) -> MCPServer:
         """Write a journal entry about finished work. Git supplies branch, commits and files."""
         with opened() as base:
             content = Content(title, body, lessons or (), links or (), tags or ())
-            draft, form = entry.draft(base.catalog, content)
+            draft, form = entry.draft(base.workspace, content)
             draft.drop_empty_sections(form)
-            return to_json(new_note.save(base.catalog, draft))
+            return to_json(new_note.save(base.workspace, draft))
 
     @adds
     def new_card(
@@ -91,9 +91,9 @@ def create(root: Path) -> MCPServer:
         """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section."""
         with opened() as base:
             content = Content(title, body, lessons or (), links or (), tags or ())
-            draft, form = card.draft(base.catalog, content, type, from_ref)
+            draft, form = card.draft(base.workspace, content, type, from_ref)
             draft.drop_empty_sections(form)
-            similar = [note.id for note in card.similar(base.catalog, draft.title)]
-            return to_json({**to_data(new_note.save(base.catalog, draft)), "similar": similar})
+            similar = [note.id for note in card.similar(base.workspace, draft.title)]
+            return to_json({**to_data(new_note.save(base.workspace, draft)), "similar": similar})
 
     return server

@@ -4,19 +4,20 @@ import shutil
 import time
 from contextlib import suppress
 
-from kb import storage
 from kb.settings import Settings
+from kb.store import caches
+from kb.text.lines import digest_of
 
 _KEPT_SECONDS = 14 * 24 * 3600
 
 
 class Session:
     def __init__(self, settings: Settings, session_id: str) -> None:
-        name = storage.digest(session_id.encode(errors="replace"))
-        self._folder = storage.cache_folder(settings) / "sessions" / name
+        name = digest_of(session_id.encode(errors="replace"))
+        self._folder = caches.cache_folder(settings) / "sessions" / name
 
     def _name(self, fact: str) -> str:
-        return storage.digest(fact.encode(errors="replace"))
+        return digest_of(fact.encode(errors="replace"))
 
     def knows(self, fact: str) -> bool:
         return (self._folder / self._name(fact)).exists()

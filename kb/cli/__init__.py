@@ -19,21 +19,23 @@ from kb.cli import output
 from kb.errors import KbError
 
 COMMANDS = (
-    *("init", "new-entry", "new-card", "import", "mv"),
+    *("init", "new-entry", "new-card", "harvest", "import", "mv", "retire"),
     *("list", "show", "links", "related", "graph"),
-    *("lessons", "search", "recall", "todo", "lint"),
-    *("build", "serve", "export", "index", "agent", "mcp"),
+    *("lessons", "search", "recall", "todo", "lint", "check"),
+    *("build", "serve", "export", "index", "agent", "mcp", "lsp"),
 )
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for name in COMMANDS if self.get_command(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
         module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
+        if not os.path.exists(f"{os.path.dirname(__file__)}/commands/{module}.py"):
+            return None
         command: click.Command = import_module(f"kb.cli.commands.{module}").command
         return command
 

@@ -14,8 +14,8 @@ from kb.cli import options, output
 from kb.errors import KbError
 
 if TYPE_CHECKING:
-    from kb.write.compose import Draft
-    from kb.write.new_note import Content, Created
+    from kb.write.create.compose import Draft
+    from kb.write.create.new_note import Content, Created
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _STDIN_PATIENCE = 1.0  # seconds: agents often leave a pipe open and never write to it
@@ -71,7 +71,7 @@ class Author:
         self._typed = ""
 
     def content(self, title: str | None) -> Content:
-        from kb.write.new_note import Content
+        from kb.write.create.new_note import Content
 
         flags = self._flags
         source = flags["body_file"] or ("-" if not flags["message"] and _piped() else None)
@@ -84,8 +84,8 @@ class Author:
         """Let the author edit the draft, where that is wanted. Returns whether it was."""
         from pathlib import Path
 
-        from kb.read.text import read_text
-        from kb.write.new_note import take_title
+        from kb.text.lines import read_text
+        from kb.write.create.new_note import take_title
 
         flags = self._flags
         wanted = flags["edit"]

@@ -11,8 +11,8 @@ from kb.cli import output
 from kb.errors import KbError
 
 if TYPE_CHECKING:
-    from kb.knowledge_base import KnowledgeBase
-    from kb.resolve.catalog import Catalog
+    from kb.api import KnowledgeBase
+    from kb.resolve.workspace import Workspace
     from kb.settings import Settings
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -26,42 +26,45 @@ def given_root() -> str | None:
 
 
 def open_settings() -> Settings:
-    from kb import parallel, settings
+    from kb import settings
+    from kb.system import workers
 
     if sys.stderr.isatty():
         progress = output.Progress()
-        parallel.reporter.set(progress)
+        workers.reporter.set(progress)
         click.get_current_context().call_on_close(progress.clear)
     return settings.load(given_root())
 
 
-def open_catalog(*, quiet: bool = False, whole: bool = True) -> Catalog:
-    from kb.resolve.catalog import Catalog
+def open_workspace(*, quiet: bool = False, whole: bool = True) -> Workspace:
+    from kb.resolve.workspace import Workspace
 
-    catalog = Catalog.load(open_settings(), whole=whole)
-    unreadable = [] if quiet else [d for d in catalog.loaded.documents if not d.heads]
-    for document in unreadable[:3]:
-        output.remark(f"skipped {document.path}: {document.problems[0].message}")
+    workspace = Workspace.open(open_settings(), whole=whole)
+    unreadable = [] if quiet else [f.path for f in workspace.store.files.values() if f.ids is None]
+    for path in unreadable[:3]:
+        output.remark(f"skipped {path}: {workspace.store.problems()[path][0].message}")
     if unreadable[3:]:
         output.remark(f"skipped {len(unreadable) - 3} more files, which kb lint lists")
-    return catalog
+    return workspace
 
 
 def open_base() -> KnowledgeBase:
-    from kb.knowledge_base import KnowledgeBase
+    from kb.api import KnowledgeBase
 
-    return KnowledgeBase(open_catalog())
+    return KnowledgeBase(open_workspace())
 
 
 def complete_note(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from kb import settings
-    from kb.resolve.catalog import Catalog
+    from kb.resolve.workspace import Workspace
 
     try:
-        catalog = Catalog.load(settings.load(context.find_root().params.get("root")), whole=False)
+        workspace = Workspace.open(
+            settings.load(context.find_root().params.get("root")), whole=False
+        )
     except (KbError, OSError):
         return []
-    return [output.safe(note.id) for note in catalog.notes if note.id.startswith(typed)]
+    return [output.safe(note.id) for note in workspace.store.notes if note.id.startswith(typed)]
 
 
 reference_argument = click.argument("reference", metavar="REF", shell_complete=complete_note)
@@ -72,7 +75,7 @@ def read_input(source: str) -> str:
     from pathlib import Path
 
     from kb.errors import UnreadableError
-    from kb.read.text import decode
+    from kb.text.lines import decode
 
     try:
         return decode(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())

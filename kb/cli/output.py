@@ -46,7 +46,7 @@ def remark(message: str) -> None:
 
 
 def as_json(data: object) -> None:
-    from kb.serialise import to_json
+    from kb.text.serialise import to_json
 
     lines([re.sub(f"[{_CONTROL}]", lambda match: f"\\u{ord(match[0]):04x}", to_json(data))])
 

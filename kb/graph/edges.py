@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.model import Note
-from kb.read.records import LOOSE, MARKDOWN, RELATION, WIKI
-from kb.resolve.catalog import Catalog
-from kb.words import STRICT_RELATIONS
+from kb.parse.records import LOOSE, MARKDOWN, RELATION, WIKI
+from kb.resolve.workspace import Workspace
+from kb.store.rows import link_key
+from kb.text.names import fold, name_of, stem_of, without_date
+from kb.text.words import STRICT_RELATIONS
 
 
 class Edge(NamedTuple):
@@ -19,14 +21,14 @@ class Edge(NamedTuple):
     line: int
 
 
-def outgoing(catalog: Catalog, note: Note) -> list[Edge]:
+def outgoing(workspace: Workspace, note: Note) -> list[Edge]:
     """Each link, then each mention or piece of evidence once."""
-    edges = list(link_edges(catalog, note))
+    edges = list(link_edges(workspace, note))
     reached = {edge.target for edge in edges}
     broken = {
         (edge.line, edge.target.rpartition("/")[2].removeprefix("missing:")) for edge in edges
     }
-    for kind, name, citation in catalog.evidence.of(note):
+    for kind, name, citation in workspace.evidence.of(note):
         target = name if kind == "note" else f"{kind}:{name}"
         is_a_link = name.endswith(".md") and (citation.line, name.rpartition("/")[2]) in broken
         if target not in reached and not is_a_link:
@@ -36,16 +38,16 @@ def outgoing(catalog: Catalog, note: Note) -> list[Edge]:
     return edges
 
 
-def link_edges(catalog: Catalog, note: Note) -> Iterator[Edge]:
-    for link, target in catalog.targets(note):
+def link_edges(workspace: Workspace, note: Note) -> Iterator[Edge]:
+    for link, target in workspace.resolver.targets(note):
         if target.note:
             node = target.note.id
         elif target.file:
-            node = "file:" + catalog.repository.from_root(target.file)
+            node = "file:" + workspace.repository.from_root(target.file)
         elif link.form == LOOSE:
             continue
         elif link.form == MARKDOWN:
-            node = "missing:" + catalog.resolver.exact_path(note.path, link.name)
+            node = "missing:" + workspace.resolver.exact_path(note.path, link.name)
         elif link.form == RELATION and link.key not in STRICT_RELATIONS:
             node = "topic:" + link.name
         else:
@@ -54,6 +56,16 @@ def link_edges(catalog: Catalog, note: Note) -> Iterator[Edge]:
         yield Edge(note.id, node, kind, note.path, link.line)
 
 
-def incoming(catalog: Catalog, note: Note) -> list[Edge]:
-    others = (other for other in catalog.everything if other.id != note.id)
-    return [e for other in others for e in outgoing(catalog, other) if e.target == note.id]
+def incoming(workspace: Workspace, note: Note) -> list[Edge]:
+    """Only the notes in files that write one of this note's names are resolved."""
+    store = workspace.store
+    # An anchor in a link to a journal file leads to the entry that holds it.
+    bearers = (note, store[store.ids.at(note.path, 0)])
+    paths = [note.path, *(link for link, own in store.found.aliases.items() if own == note.path)]
+    names = [*paths, *(name for n in bearers for name in (n.id, n.title, *n.aliases))]
+    names += [without_date(note.id), *(without_date(link_key(name)) for name in names)]
+    found = store.having("link", {key for name in names for key in (link_key(name), fold(name))})
+    found += store.having("citation", map(name_of, [*paths, stem_of(note.path) + ".md"]))
+    files = sorted({note.path, *(store.ids.where[note_id][0] for note_id in found)})
+    others = (other for path in files for other in store.notes_in(path) if other.id != note.id)
+    return [e for other in others for e in outgoing(workspace, other) if e.target == note.id]

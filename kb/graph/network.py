@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import networkx as nx
 
 from kb.graph.edges import Edge, outgoing
-from kb.names import fold
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
+from kb.text.names import fold
 
 if TYPE_CHECKING:
     Network = nx.MultiDiGraph[str]
@@ -15,8 +15,10 @@ else:
     Network = nx.MultiDiGraph
 
 
-def all_edges(catalog: Catalog) -> list[Edge]:
-    return unified(edge for note in catalog.everything for edge in outgoing(catalog, note))
+def all_edges(workspace: Workspace) -> list[Edge]:
+    return unified(
+        edge for note in workspace.store.everything for edge in outgoing(workspace, note)
+    )
 
 
 def unified(edges: Iterable[Edge]) -> list[Edge]:
@@ -32,22 +34,22 @@ def unified(edges: Iterable[Edge]) -> list[Edge]:
     return [e._replace(target=same[e.target]) if e.target in same else e for e in listed]
 
 
-def build(catalog: Catalog, edges: Iterable[Edge] | None = None) -> Network:
+def build(workspace: Workspace, edges: Iterable[Edge] | None = None) -> Network:
     """Nodes have `kind`, `title` and `path`. An edge's key is its kind."""
     network: Network = nx.MultiDiGraph()
 
     def add(node: str) -> None:
-        if node in catalog:
-            note = catalog[node]
+        if node in workspace.store:
+            note = workspace.store[node]
             network.add_node(node, kind="note", title=note.title, path=note.path, type=note.type)
         else:
             kind, _, name = node.partition(":")
-            path = catalog.repository.to_root(name) if kind == "file" and name[0] != "/" else None
+            path = workspace.repository.to_root(name) if kind == "file" and name[0] != "/" else None
             network.add_node(node, kind=kind, title=name, path=path)
 
-    for note in catalog.notes:
+    for note in workspace.store.notes:
         add(note.id)
-    for edge in all_edges(catalog) if edges is None else edges:
+    for edge in all_edges(workspace) if edges is None else edges:
         for node in (edge.source, edge.target):
             if node not in network:
                 add(node)

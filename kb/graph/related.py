@@ -11,9 +11,9 @@ import networkx as nx
 from kb.graph.edges import Edge
 from kb.graph.network import all_edges, unified
 from kb.model import Note
-from kb.names import fold
-from kb.resolve.catalog import Catalog
-from kb.resolve.evidence import key_of
+from kb.resolve.workspace import Workspace
+from kb.store.rows import citation_key
+from kb.text.names import fold
 
 # What it is worth when exactly two notes share a thing. More sharers make it worth less.
 _WORTH = {"commit": 1.0, "issue": 0.9, "file": 0.7, "missing": 0.5, "topic": 0.5, "tag": 0.3}
@@ -40,8 +40,8 @@ class Related(NamedTuple):
 
 
 class Relatedness:
-    def __init__(self, catalog: Catalog, edges: Iterable[Edge]) -> None:
-        self._catalog = catalog
+    def __init__(self, workspace: Workspace, edges: Iterable[Edge]) -> None:
+        self._workspace = workspace
         self._graph: nx.Graph[str] = nx.Graph()
         self._direct: dict[tuple[str, str], str] = {}
         for edge in edges:
@@ -51,23 +51,23 @@ class Relatedness:
         self._around = {node: others.keys() for node, others in self._graph.adjacency()}
 
     @classmethod
-    def of_all(cls, catalog: Catalog, edges: list[Edge] | None = None) -> "Relatedness":
+    def of_all(cls, workspace: Workspace, edges: list[Edge] | None = None) -> "Relatedness":
         tags = [
             Edge(note.id, "tag:" + fold(tag), "tag", note.path, note.line)
-            for note in catalog.notes
+            for note in workspace.store.notes
             for tag in note.tags
         ]
-        return cls(catalog, (all_edges(catalog) if edges is None else edges) + tags)
+        return cls(workspace, (all_edges(workspace) if edges is None else edges) + tags)
 
     def to(self, node: str, limit: int) -> list[Related]:
-        around, catalog = self._around, self._catalog
+        around, workspace = self._around, self._workspace
         if node not in around:
             return []
         worths = {thing: self._worth(thing) for thing in around[node]}
         shared: dict[str, float] = defaultdict(float)
         crowded = [thing for thing in worths if len(around[thing]) > _CROWD]
         for thing, worth in worths.items():
-            if thing in catalog:
+            if thing in workspace.store:
                 shared[thing] += 0
             if len(around[thing]) <= _CROWD:
                 for other in around[thing]:
@@ -77,17 +77,19 @@ class Relatedness:
             shared |= {other: 0.0 for other in around[least] if other not in shared}
         scores = {}
         for other, worth in shared.items():
-            if other != node and other in catalog:
+            if other != node and other in workspace.store:
                 worth += sum(worths[thing] for thing in crowded if other in around[thing])
                 # A note that touches everything is about no one thing.
                 breadth = 1 + math.log1p(len(around[other])) / 4
                 ways = ((node, other) in self._direct) + ((other, node) in self._direct)
                 scores[other] = (worth + _DIRECT * math.sqrt(ways)) / breadth
         best = nsmallest(limit, scores, key=lambda other: (-round(scores[other], 9), other))
-        return [self._related(node, catalog[other], scores[other], worths) for other in best]
+        return [
+            self._related(node, workspace.store[other], scores[other], worths) for other in best
+        ]
 
     def _worth(self, thing: str) -> float:
-        base = _SHARED_NOTE if thing in self._catalog else _WORTH[thing.partition(":")[0]]
+        base = _SHARED_NOTE if thing in self._workspace.store else _WORTH[thing.partition(":")[0]]
         return base / float(max(len(self._around[thing]) - 1, 1) ** 0.75)
 
     def _related(self, node: str, other: Note, score: float, worths: dict[str, float]) -> Related:
@@ -99,7 +101,7 @@ class Relatedness:
         common = nx.common_neighbors(self._graph, node, other.id)
         for thing in sorted(common, key=lambda thing: (-worths[thing], thing))[:5]:
             kind, _, name = thing.partition(":")
-            if thing in self._catalog:
+            if thing in self._workspace.store:
                 reasons.append(f"both connect to {thing}")
             else:
                 reasons.append(_SAYS[kind].format(name).replace("#" + name, _issue(name)))
@@ -114,15 +116,17 @@ def _issue(name: str) -> str:
     return name if "#" in name else "#" + name
 
 
-def cards_citing(catalog: Catalog, things: list[str], limit: int) -> list[Related]:
+def cards_citing(workspace: Workspace, things: list[str], limit: int) -> list[Related]:
     """The cards nearest to an entry that is not written yet, and that will cite `things`."""
-    citing = catalog.evidence.that_may_cite(key_of(*thing.split(":", 1)) for thing in things)
+    citing = workspace.evidence.that_may_cite(
+        citation_key(*thing.split(":", 1)) for thing in things
+    )
     cards = [note for note in citing if note.type != "journal"]
     edges = [
         Edge(card.id, f"{kind}:{name}", "cites", card.path, citation.line)
         for card in cards
-        for kind, name, citation in catalog.evidence.of(card)
+        for kind, name, citation in workspace.evidence.of(card)
         if kind != "note"
     ]
     edges += [Edge(_NEW_NOTE, thing, "cites", "", 0) for thing in things]
-    return Relatedness(catalog, unified(edges)).to(_NEW_NOTE, limit)
+    return Relatedness(workspace, unified(edges)).to(_NEW_NOTE, limit)

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import combinations, product
 
 from kb.model import Lesson, Note, Source
-from kb.names import slug
-from kb.read.records import Passage
-from kb.resolve.catalog import Catalog
-from kb.words import LESSON_KINDS
+from kb.parse.records import Passage
+from kb.resolve.workspace import Workspace
+from kb.text.names import slug
+from kb.text.words import LESSON_KINDS
 
 # How alike the words of two lessons in connected notes must be, and how many they share at least.
 _OVERLAP_WHEN_CONNECTED = 0.55
@@ -61,22 +61,22 @@ class Told:
         return Lesson(title, first.passage.text, first.passage.kind, sources)
 
 
-def tellings_of(catalog: Catalog, note: Note) -> list[Telling]:
+def tellings_of(workspace: Workspace, note: Note) -> list[Telling]:
     """A note's lessons and dead ends, and its root cause where it has no lesson."""
-    passages = [p for p in catalog.detail(note).passages if p.kind in LESSON_KINDS]
+    passages = [p for p in workspace.store.detail(note).passages if p.kind in LESSON_KINDS]
     if any(passage.kind == "lesson" for passage in passages):
         passages = [passage for passage in passages if passage.kind != "root-cause"]
     return [Telling(note, passage) for passage in passages]
 
 
-def standing(catalog: Catalog, note: Note) -> Note:
+def standing(workspace: Workspace, note: Note) -> Note:
     """The note that now speaks for `note`: its successor, if that has anything to say."""
-    successor = catalog.successors.get(note.id)
-    return successor if successor and tellings_of(catalog, successor) else note
+    successor = workspace.successors.get(note.id)
+    return successor if successor and tellings_of(workspace, successor) else note
 
 
-def gather(catalog: Catalog, notes: Sequence[Note]) -> list[Told]:
-    by_note = {note.id: found for note in notes if (found := tellings_of(catalog, note))}
+def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
+    by_note = {note.id: found for note in notes if (found := tellings_of(workspace, note))}
     groups = {telling: [telling] for found in by_note.values() for telling in found}
 
     def join(one: Telling, other: Telling) -> None:
@@ -92,7 +92,7 @@ def gather(catalog: Catalog, notes: Sequence[Note]) -> list[Told]:
                 verbatim.setdefault((telling.passage.kind, slug(telling.passage.text)), telling),
                 telling,
             )
-    for one_id, other_id in _connected(catalog, by_note):
+    for one_id, other_id in _connected(workspace, by_note):
         for one, other in _same_lessons(by_note[one_id], by_note[other_id]):
             join(one, other)
     distinct = {id(group): group for group in groups.values()}
@@ -106,17 +106,17 @@ def _wording(telling: Telling) -> tuple[bool, int, str, int]:
     return note.type == "journal", age, note.path, telling.passage.line
 
 
-def _connected(catalog: Catalog, by_note: dict[str, list[Telling]]) -> list[tuple[str, str]]:
+def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[tuple[str, str]]:
     """Two cards on one subject are two lessons. An entry and the card made from it are one."""
-    entries = {note_id for note_id in by_note if catalog[note_id].type == "journal"}
+    entries = {note_id for note_id in by_note if workspace.store[note_id].type == "journal"}
     if len(entries) in (0, len(by_note)):
         return []
     pairs = set()
     sharing = defaultdict(set)
     for note_id, tellings in by_note.items():
-        note = catalog[note_id]
-        cited = catalog.evidence.of(note)
-        others = [target.note.id for _, target in catalog.targets(note) if target.note]
+        note = workspace.store[note_id]
+        cited = workspace.evidence.of(note)
+        others = [target.note.id for _, target in workspace.resolver.targets(note) if target.note]
         others += [item.name for item in cited if item.kind == "note"]
         pairs |= {
             (min(note_id, o), max(note_id, o)) for o in others if o in by_note and o != note_id

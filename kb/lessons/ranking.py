@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from kb.lessons.merging import Told, gather, standing
 from kb.model import Note
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
 
 _KIND_WEIGHT = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.7}
 _HALF_LIFE_DAYS = 180
@@ -20,42 +20,44 @@ def newest_date(notes: Iterable[Note]) -> datetime.date:
     return max((note.date for note in notes if note.date), default=datetime.date.min)
 
 
-def merit(catalog: Catalog, told: Told, newest: datetime.date) -> float:
+def merit(workspace: Workspace, told: Told, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question."""
     first = told.tellings[0]
     age = (newest - newest_date(told.notes)).days
     recency = math.pow(0.5, age / _HALF_LIFE_DAYS)
-    outdated = first.note.id in catalog.successors or (first.note.status or "").lower() in _OUTDATED
+    outdated = (
+        first.note.id in workspace.successors or (first.note.status or "").lower() in _OUTDATED
+    )
     retold = 1 + math.log2(len(told.notes)) / 2
     return _KIND_WEIGHT[first.passage.kind] * retold * (1 + recency / 2) * (0.3 if outdated else 1)
 
 
-def ranked(catalog: Catalog, query: str = "") -> list[Told]:
-    notes = [note for note in catalog.everything if standing(catalog, note) is note]
-    found = gather(catalog, notes)
-    newest, connections = newest_date(catalog.notes), _connections(catalog)
+def ranked(workspace: Workspace, query: str = "") -> list[Told]:
+    notes = [note for note in workspace.store.everything if standing(workspace, note) is note]
+    found = gather(workspace, notes)
+    newest, connections = newest_date(workspace.store.notes), _connections(workspace)
     scores = {
-        told: merit(catalog, told, newest)
+        told: merit(workspace, told, newest)
         * (1 + math.log1p(sum(connections[note.id] for note in told.notes)) / 4)
         for told in found
     }
     if query.strip():
-        relevance = _relevance(catalog, found, query)
+        relevance = _relevance(workspace, found, query)
         scores = {told: value * scores[told] ** 0.3 for told, value in relevance.items()}
     return sorted(scores, key=lambda told: -scores[told])
 
 
-def _connections(catalog: Catalog) -> Counter[str]:
+def _connections(workspace: Workspace) -> Counter[str]:
     """How many other notes link to or mention each note."""
     counts: Counter[str] = Counter()
-    for note in catalog.everything:
-        reached = {target.note.id for _, target in catalog.targets(note) if target.note}
-        reached |= {cited.name for cited in catalog.evidence.of(note) if cited.kind == "note"}
+    for note in workspace.store.everything:
+        reached = {target.note.id for _, target in workspace.resolver.targets(note) if target.note}
+        reached |= {cited.name for cited in workspace.evidence.of(note) if cited.kind == "note"}
         counts.update(reached - {note.id})
     return counts
 
 
-def _relevance(catalog: Catalog, found: list[Told], typed: str) -> dict[Told, float]:
+def _relevance(workspace: Workspace, found: list[Told], typed: str) -> dict[Told, float]:
     from kb.search import query, terms
 
     asked = query.parse(typed)
@@ -63,8 +65,8 @@ def _relevance(catalog: Catalog, found: list[Told], typed: str) -> dict[Told, fl
     if not asked.terms:
         return dict.fromkeys(found, 1.0) if asked.filters else {}
     former: dict[str, list[str]] = {}
-    for old, new in catalog.successors.items():
-        former.setdefault(new.id, []).append(catalog[old].title)
+    for old, new in workspace.successors.items():
+        former.setdefault(new.id, []).append(workspace.store[old].title)
 
     def spaced(texts: Iterable[str]) -> str:
         sequence, wholes = terms.analyse("\n".join(texts))

@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from kb.model import Lesson, Note, Source
-from kb.names import fold, slug
-from kb.resolve.catalog import Catalog
 from kb.resolve.selection import newest_first
+from kb.resolve.workspace import Workspace
+from kb.text.names import fold, slug
 
 _TROUBLE = ("problem", "root-cause", "dead-end")
 _FEWEST_FOR_A_TITLE_WORD = 3
@@ -26,20 +26,23 @@ class Trouble(NamedTuple):
     notes: list[Note]  # newest first
 
 
-def recurring(catalog: Catalog) -> list[Trouble]:
+def recurring(workspace: Workspace) -> list[Trouble]:
     """What two or more notes about a problem share, the most shared first."""
     troubled = [
         note
-        for note in catalog.notes
-        if note.type == "debug" or any(p.kind in _TROUBLE for p in catalog.detail(note).passages)
+        for note in workspace.store.notes
+        if note.type == "debug"
+        or any(p.kind in _TROUBLE for p in workspace.store.detail(note).passages)
     ]
     shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
     named = set()  # themes that someone chose as a tag or topic, not just words of titles
     for note in troubled:
-        for file in catalog.evidence.files(note):
+        for file in workspace.evidence.files(note):
             shared["file", file].append(note)
         topics = [
-            link.name for link, target in catalog.targets(note) if link.key and not target.found
+            link.name
+            for link, target in workspace.resolver.targets(note)
+            if link.key and not target.found
         ]
         chosen = {fold(name) for name in (*note.tags, *topics)}
         named |= chosen
@@ -60,7 +63,7 @@ def recurring(catalog: Catalog) -> list[Trouble]:
     return sorted(found, key=lambda trouble: (-len(trouble.notes), trouble.kind, trouble.name))
 
 
-def as_lessons(catalog: Catalog, query: str = "") -> list[Lesson]:
+def as_lessons(workspace: Workspace, query: str = "") -> list[Lesson]:
     """The trouble spots whose names hold `query`, in the shape of lessons of kind file or theme."""
     return [
         Lesson(
@@ -71,7 +74,7 @@ def as_lessons(catalog: Catalog, query: str = "") -> list[Lesson]:
             trouble.kind,
             tuple(Source(note.id, note.path, note.line) for note in trouble.notes),
         )
-        for trouble in recurring(catalog)
+        for trouble in recurring(workspace)
         if fold(query) in fold(trouble.name)
     ]
 

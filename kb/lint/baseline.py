@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.model import Finding
-from kb.names import nfc
-from kb.read.text import read_text
 from kb.settings import Settings
+from kb.text.lines import read_text
+from kb.text.names import nfc
 
 VERSION = 1
 

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
-from kb import __version__, storage
+from kb import __version__
 from kb.lint.baseline import Key, key_of
 from kb.lint.rules import RULES, described
 from kb.model import Finding
+from kb.text.lines import digest_of
 
 Locate = Callable[[str], str]
 
@@ -35,7 +36,7 @@ def _fingerprints(findings: Sequence[Finding]) -> list[str]:
     for finding in findings:
         key = key_of(finding)
         seen[key] += 1
-        prints.append(storage.digest(json.dumps([*key, seen[key]]).encode()))
+        prints.append(digest_of(json.dumps([*key, seen[key]]).encode()))
     return prints
 
 

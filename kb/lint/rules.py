@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.model import Finding, Note
-from kb.names import is_markdown
-from kb.read.records import DEFINITION, HTML, LOOSE, MARKDOWN, RELATION, Link
-from kb.resolve.catalog import Catalog
+from kb.parse.records import DEFINITION, HTML, LOOSE, MARKDOWN, RELATION, Link
 from kb.resolve.resolver import Target
 from kb.resolve.suggestions import closest_of
-from kb.words import STRICT_RELATIONS
+from kb.resolve.workspace import Workspace
+from kb.text.names import is_markdown
+from kb.text.words import STRICT_RELATIONS
 
 
 class Rule(NamedTuple):
@@ -50,6 +50,21 @@ RULES = {
     "ambiguous-date": Rule(
         "warning", "Nothing in the file tells day from month.", "Set `date_order`."
     ),
+    "secret": Rule(
+        "warning",
+        "A note holds what looks like an access token, a private key or a password in a URL.",
+        "Revoke it and take it out. kb masks it unless the line says `kb-ignore secret`.",
+    ),
+    "invalid-check": Rule(
+        "warning",
+        "An item of a card's `forbid` list cannot be used as a check.",
+        "Mend the cause that the message names. Until then `kb check` exits 2.",
+    ),
+    "stale-symbol": Rule(
+        "info",
+        "A lesson names a function or class that was in the code when it was written, and is gone.",
+        "Update the name, or retire the lesson with `kb retire`.",
+    ),
     "unresolved-relation": Rule(
         "info",
         "A link in front matter names no note, so it is a topic.",
@@ -80,39 +95,42 @@ def _finding(
     return Finding(rule, RULES[rule].severity, path, *at, message, target, suggestions)
 
 
-def reading_problems(catalog: Catalog) -> Iterator[Finding]:
-    for document in catalog.documents.values():
-        for rule, line, column, message in document.problems:
-            yield _finding(rule, document.path, (line, column), message)
+def reading_problems(workspace: Workspace) -> Iterator[Finding]:
+    for path, problems in workspace.store.problems().items():
+        for rule, line, column, message in problems:
+            yield _finding(rule, path, (line, column), message)
 
 
-def duplicate_ids(catalog: Catalog) -> Iterator[Finding]:
+def duplicate_ids(workspace: Workspace) -> Iterator[Finding]:
+    store = workspace.store
     declared = defaultdict(list)
-    for document in catalog.documents.values():
-        if document.heads and document.heads[0].id:
-            declared[document.heads[0].id].append(document)
-    for name, documents in declared.items():
-        for document in documents if len(documents) > 1 else ():
-            others = ", ".join([other.path for other in documents[:6] if other is not document])
+    for path, name in store.ids.declared.items():
+        declared[name].append(path)
+    for name, paths in declared.items():
+        for path in paths if len(paths) > 1 else ():
+            others = ", ".join([other for other in paths[:6] if other != path])
             message = f'the id "{name}" is also declared by {others}'
-            at = document.heads[0].id_line, 1
-            yield _finding("duplicate-id", document.path, at, message, name)
+            at = store.head(store[store.ids.at(path, 0)]).id_line, 1
+            yield _finding("duplicate-id", path, at, message, name)
 
 
-def links(catalog: Catalog, notes: list[Note] | None = None) -> Iterator[Finding]:
-    for note in catalog.everything if notes is None else notes:
-        for link, target in catalog.resolver.faults(note):
+def links(workspace: Workspace, notes: list[Note] | None = None) -> Iterator[Finding]:
+    if notes is None:
+        paths = workspace.resolver.doubtful_files()
+        notes = [note for path in paths for note in workspace.store.notes_in(path)]
+    for note in notes:
+        for link, target in workspace.resolver.faults(note):
             if link.form not in (DEFINITION, HTML, LOOSE):
-                yield _link_finding(catalog, note, link, target)
+                yield _link_finding(workspace, note, link, target)
 
 
-def _link_finding(catalog: Catalog, note: Note, link: Link, target: Target) -> Finding:
+def _link_finding(workspace: Workspace, note: Note, link: Link, target: Target) -> Finding:
     near: tuple[str, ...] = ()
     if target.note:
         rule = "broken-anchor"
         what = "block" if link.anchor.startswith("^") else "heading"
         message = f'{target.note.id} has no {what} "{link.anchor}"'
-        places = catalog.resolver.anchors(target.note).places[:1000]
+        places = workspace.resolver.anchors(target.note).places[:1000]
         names = closest_of(link.anchor, (place.text or place.name for place in places))
         near = tuple(f"{target.note.id}#{name}" for name in names)
     elif target.candidates:
@@ -121,22 +139,22 @@ def _link_finding(catalog: Catalog, note: Note, link: Link, target: Target) -> F
     elif link.form == MARKDOWN:
         rule, message = "broken-path", f"nothing is at {link.name}"
         if is_markdown(link.name) or "." not in link.name.rpartition("/")[2]:
-            near = catalog.suggestions.notes_like(link.name)
+            near = workspace.suggestions.notes_like(link.name)
     elif link.form == RELATION and link.key not in STRICT_RELATIONS:
         rule, message = "unresolved-relation", f"{link.key}: [[{link.name}]] is a topic, not a note"
     else:
         rule, message = "broken-link", f"[[{link.name}]] names no note"
-        near = catalog.suggestions.notes_like(link.name)
+        near = workspace.suggestions.notes_like(link.name)
     written = link.written if target.note else link.name
     return _finding(rule, note.path, (link.line, link.column), message, written, near)
 
 
-def stale_paths(catalog: Catalog) -> Iterator[Finding]:
+def stale_paths(workspace: Workspace) -> Iterator[Finding]:
     # Only a note that names one of the files which went away needs its evidence worked out.
-    names = {path.rpartition("/")[2] for path in catalog.history.changes}
-    catalog = catalog.whole() if names else catalog
-    for note in catalog.evidence.that_may_cite(names):
-        for stale in catalog.evidence.stale(note):
+    names = {path.rpartition("/")[2] for path in workspace.history.changes}
+    workspace = workspace.whole() if names else workspace
+    for note in workspace.evidence.that_may_cite(names):
+        for stale in workspace.evidence.stale(note):
             at = stale.cited.citation.line, stale.cited.citation.column
             near = (stale.now,) if stale.now else ()
             yield _finding("stale-path", note.path, at, str(stale), stale.cited.name, near)

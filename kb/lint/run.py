@@ -3,31 +3,27 @@
 from dataclasses import replace
 from functools import cache
 
-from kb import parallel
 from kb.errors import KbError
 from kb.lint import rules
 from kb.model import Finding
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 
 
-def lint(catalog: Catalog) -> list[Finding]:
+def lint(workspace: Workspace) -> list[Finding]:
     """Every finding in file order, before any baseline."""
-    catalog.require_notes()
-    chosen = catalog.settings.lint
+    workspace.require_notes()
+    chosen = workspace.settings.lint
     for name in chosen.keys() - rules.RULES.keys():
-        raise KbError(f"{catalog.settings.file}: {unknown('lint rule', name, rules.RULES)}")
-    asks_git = chosen.get("stale-path") != "off"
-    with parallel.meanwhile(lambda: asks_git and catalog.history.changes):
-        found = [*rules.reading_problems(catalog), *rules.duplicate_ids(catalog)]
-        found += rules.links(catalog)
-    if asks_git:
-        found += rules.stale_paths(catalog)
+        raise KbError(f"{workspace.settings.file}: {unknown('lint rule', name, rules.RULES)}")
+    found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
+    found += rules.links(workspace)
+    if chosen.get("stale-path") != "off":
+        found += rules.stale_paths(workspace)
 
     @cache
     def silenced(path: str) -> set[tuple[str, int]]:
-        document = catalog.documents.get(path)
-        return set(document.silences() if document else ())
+        return set(workspace.store.silences(path))
 
     kept = []
     for finding in found:

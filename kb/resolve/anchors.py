@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from kb.names import fold, github_slug
-from kb.read.records import Place
+from kb.parse.records import Place
+from kb.text.names import fold, github_slug
 
 # Obsidian leaves these out when it writes a link to a heading.
 _DROPPED = re.compile(r"[:#|^\\%\[\]]")

@@ -1,21 +1,17 @@
 """What a note's citations mean: full paths, other notes, commits and issues."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from kb.model import Note
-from kb.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
-from kb.read.records import Citation, CitationScan
-from kb.resolve.resolver import joined
-from kb.words import SURE_EXTENSIONS
-
-if TYPE_CHECKING:
-    from kb.resolve.catalog import Catalog
-
-_SCANS_BEFORE_INDEXING = 25
+from kb.parse.records import Citation
+from kb.resolve.history import History
+from kb.resolve.resolver import Resolver, joined
+from kb.store.store import Store
+from kb.text.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
+from kb.text.words import SURE_EXTENSIONS
 
 
 class Cited(NamedTuple):
@@ -34,17 +30,13 @@ class Stale(NamedTuple):
         return f"{self.cited.name} " + (f"is now {self.now}" if self.now else "no longer exists")
 
 
-def key_of(kind: str, text: str) -> str:
-    """What every spelling of a file, a commit or an issue has in common."""
-    return text[:7] if kind == "commit" else name_of(text)
-
-
 class Evidence:
-    def __init__(self, catalog: "Catalog") -> None:
-        self._catalog = catalog
-        self._repository = catalog.repository
-        self._scan = CitationScan(catalog.loaded.documents)
-        self._raw: dict[str, list[list[Citation]]] = {}
+    def __init__(self, store: Store, resolver: Resolver, history: History) -> None:
+        self._store = store
+        self._resolver = resolver
+        self._history = history
+        self._repository = history.repository
+        self._citations = cache(store.citations)
         self._resolved: dict[str, list[Cited]] = {}
         self._full: dict[str, dict[str, set[str]]] = {}
         self._everywhere: dict[str, set[str]] = {}
@@ -59,17 +51,23 @@ class Evidence:
     def files(self, note: Note) -> list[str]:
         return list(dict.fromkeys(cited.name for cited in self.of(note) if cited.kind == "file"))
 
-    def that_may_cite(self, texts: Iterable[str]) -> Iterator[Note]:
-        """The notes with a citation whose `key_of` is among `texts`, found without resolving."""
-        wanted = set(texts)
-        for document in self._scan.that_may_cite(list(wanted)):
-            for note in self._catalog.notes_in(document.path):
-                if any(key_of(c.kind, c.text) in wanted for c in self._citations(note)):
-                    yield note
+    def that_may_cite(self, keys: Iterable[str]) -> list[Note]:
+        """The notes with a citation whose `citation_key` is among `keys`, without resolving."""
+        return [self._store[note_id] for note_id in self._store.having("citation", keys)]
+
+    def imported(self, path: str) -> Note | None:
+        """The copy that `kb import` made of the file at `path`, which notes still cite."""
+        copies = self._with_stem(stem_of(path))
+        return next(
+            (n for n in copies if self._store.detail(n).meta.get("imported_from") == path), None
+        )
+
+    def _with_stem(self, stem: str) -> list[Note]:
+        return [self._store[note_id] for note_id in self._store.ids.by_stem.exact.get(stem, ())]
 
     def stale(self, note: Note) -> list[Stale]:
         """Files that have moved or gone since, unless the note itself tells of that."""
-        if not self._catalog.history.changes:
+        if not self._history.changes:
             return []
         cited = self.of(note)
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}
@@ -77,25 +75,19 @@ class Evidence:
         commits = tuple(item.name for item in cited if item.kind == "commit")
         found = []
         for path, item in reversed(files.items()):
-            fate = None if path in told else self._catalog.history.fate(path)
+            fate = None if path in told else self._history.fate(path)
             if fate and not fate.commit.startswith(commits):
                 written = {c.text for c in self._citations(note)}
                 if fate.new not in written:
                     found.append(Stale(item, fate.new))
         return found
 
-    def _citations(self, note: Note) -> list[Citation]:
-        document, part = self._catalog.place_of(note)
-        if note.path not in self._raw:
-            self._raw[note.path] = document.citations()
-        return self._raw[note.path][part]
-
     def _resolve(self, note: Note, citation: Citation) -> Cited | None:
         kind, text = citation.kind, citation.text
         if kind in ("commit", "issue"):
             return Cited(kind, text, citation)
         if other := self._mentioned(note, text):
-            is_news = other.path != note.path and self._catalog.shows(other)
+            is_news = other.path != note.path and self._store.shows(other)
             return Cited("note", other.id, citation) if is_news else None
         if kind == "path":
             path = self._existing(posixpath.normpath(text))
@@ -106,17 +98,17 @@ class Evidence:
     def _mentioned(self, note: Note, text: str) -> Note | None:
         if not is_markdown(text):
             return None
-        resolver, text = self._catalog.resolver, nfc(text)
+        text = nfc(text)
         bare = joined("", text.lstrip("/"))
         for path in (self._repository.to_root(bare), bare, joined(folder_of(note.path), text)):
-            if found := resolver.files.get(path):
+            if found := self._resolver.at(path):
                 return found
-        if (copy := self._catalog.imported(bare)) or self._repository.has_file(bare):
+        if (copy := self.imported(bare)) or self._repository.has_file(bare):
             return copy
         # `.claude/qa/x.md` still means the note `qa/x.md` when the root is `.claude`.
         matches = [
             other
-            for other in resolver.stems.exact.get(stem_of(text), ())
+            for other in self._with_stem(stem_of(text))
             if f"/{other.path}".endswith("/" + bare) or bare.endswith("/" + other.path)
             if "/" in other.path or "/" not in bare
         ]
@@ -168,8 +160,8 @@ class Evidence:
 
     def _near(self, note: Note) -> Iterator[Note]:
         mentioned = (self._mentioned(note, citation.text) for citation in self._citations(note))
-        yield from (other for other in mentioned if other and self._catalog.shows(other))
-        yield from (target.note for _, target in self._catalog.targets(note) if target.note)
+        yield from (other for other in mentioned if other and self._store.shows(other))
+        yield from (target.note for _, target in self._resolver.targets(note) if target.note)
 
     def _full_paths(self, note: Note) -> dict[str, set[str]]:
         if note.id not in self._full:
@@ -183,16 +175,7 @@ class Evidence:
 
     def _cited_anywhere(self, name: str) -> set[str]:
         if name not in self._everywhere:
-            if len(self._everywhere) >= _SCANS_BEFORE_INDEXING:
-                return self._index.get(name, set())
-            notes = self.that_may_cite([name])
-            self._everywhere[name] = {p for n in notes for p in self._full_paths(n).get(name, ())}
+            cited = self._store.citing([name])
+            spelled = (self._explicit(self._store[i], text) for i, text in cited if "/" in text)
+            self._everywhere[name] = {path for path in spelled if path and path[0] != "/"}
         return self._everywhere[name]
-
-    @cached_property
-    def _index(self) -> dict[str, set[str]]:
-        table: dict[str, set[str]] = defaultdict(set)
-        for note in self._catalog.everything:
-            for name, paths in self._full_paths(note).items():
-                table[name] |= paths
-        return table

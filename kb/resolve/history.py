@@ -6,15 +6,17 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from kb import git, storage
 from kb.resolve.repository import Repository
+from kb.store.catalogue import Catalogue
+from kb.store.memos import Memos
+from kb.system import git
 
 _VERSION = "history-1"
 _SECONDS_WITHOUT_WAITING = 1.0
 _COMMIT = re.compile(r"(\d+) ([0-9a-f]{40,})")
 
 
-class Change(NamedTuple):
+class Rename(NamedTuple):
     time: int
     commit: str
     old: str
@@ -22,19 +24,20 @@ class Change(NamedTuple):
 
 
 class History:
-    def __init__(self, repository: Repository, *, wait: bool) -> None:
-        self._repository = repository
-        self._timeout = None if wait else _SECONDS_WITHOUT_WAITING
+    def __init__(self, repository: Repository, catalogue: Catalogue) -> None:
+        self.repository = repository
+        self._catalogue = catalogue
+        self._timeout = None if catalogue.wait else _SECONDS_WITHOUT_WAITING
 
-    def fate(self, path: str) -> Change | None:
+    def fate(self, path: str) -> Rename | None:
         """For a path that git once tracked and that is gone: where the file is now, if anywhere."""
-        if not self._repository.settings.git_top or self._repository.has_file(path):
+        if not self.repository.settings.git_top or self.repository.has_file(path):
             return None
         first = self.changes.get(path)
         if first is None:
             return None
         now, seen = first.new, {path}
-        while now and not self._repository.has_file(now):
+        while now and not self.repository.has_file(now):
             later = None if now in seen else self.changes.get(now)
             seen.add(now)
             now = later.new if later else ""
@@ -47,7 +50,7 @@ class History:
         found: list[str] = []
         while pending:
             for old in self._sources.get(pending.pop(), ()):
-                if old not in found and not self._repository.has_file(old):
+                if old not in found and not self.repository.has_file(old):
                     found.append(old)
                     pending.append(old)
         return found
@@ -61,41 +64,45 @@ class History:
         return table
 
     @cached_property
-    def changes(self) -> dict[str, Change]:
+    def changes(self) -> dict[str, Rename]:
         """The last thing that happened to each old path."""
-        top = self._repository.settings.git_top
+        top = self.repository.settings.git_top
         head = top and git.commit_id(top, "HEAD")
         if not head:
             return {}
         changes = sorted(self._committed(head)) + self._changes("diff", head)
         return {change.old: change for change in changes}
 
-    def _committed(self, head: str) -> list[Change]:
+    def _committed(self, head: str) -> list[Rename]:
         """Finding renames is slow in a long history, so only new commits are searched."""
-        top = self._repository.top
-        if git.line(top, "rev-parse", "--is-shallow-repository") == "true":
+        top = self.repository.top
+        if git.is_shallow(top):
             return self._changes("log", head)  # a later fetch may add older commits
-        file = storage.cache_folder(self._repository.settings) / "history"
-        since, saved = json.loads(storage.load(file, _VERSION) or "[null, []]")
-        known = [Change(*change) for change in saved]
+        memos = Memos(self._catalogue, "renames", _VERSION)
+        since, saved = json.loads(memos.get("committed") or "[null, []]")
+        known = [Rename(*change) for change in saved]
         if since == head:
             return known
-        if since and git.line(top, "merge-base", "--end-of-options", since, head) == since:
+        if (
+            since
+            and git.commit_id(top, since)
+            and git.line(top, "merge-base", since, head) == since
+        ):
             known += self._changes("log", head, f"^{since}")
         else:
             known = self._changes("log", head)
-        storage.save(file, _VERSION, json.dumps([head, known]).encode())
+        memos.put({"committed": json.dumps([head, known]).encode()})
         return known
 
-    def _changes(self, command: str, *revisions: str) -> list[Change]:
+    def _changes(self, command: str, *revisions: str) -> list[Rename]:
         options = ["--format=%ct %H"] if command == "log" else ["--no-ext-diff"]
         options += ["-z", "-M", "--name-status", "--diff-filter=RD", *revisions, "--"]
-        answer = iter(git.fields(self._repository.top, command, *options, timeout=self._timeout))
+        answer = iter(git.fields(self.repository.top, command, *options, timeout=self._timeout))
         changes, time, commit = [], 0, ""
         for field in map(str.strip, answer):
             if header := _COMMIT.fullmatch(field):
                 time, commit = int(header[1]), header[2]
             elif field[:1] in ("R", "D"):
                 old = next(answer)
-                changes.append(Change(time, commit, old, next(answer) if field[0] == "R" else ""))
+                changes.append(Rename(time, commit, old, next(answer) if field[0] == "R" else ""))
         return changes

@@ -1,27 +1,24 @@
 """The one resolver. Lint, graph, rename and site all ask it, so they cannot disagree."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kb.model import Note
-from kb.names import (
+from kb.parse.records import DEFINITION, HTML, PATH_FORMS, Link, Place
+from kb.resolve.anchors import Anchors
+from kb.resolve.repository import Repository
+from kb.store.rows import NEEDS_RESOLVING
+from kb.store.store import Store
+from kb.text.names import (
     extension_of,
     fold,
-    fold_all,
     folder_of,
     name_of,
     nfc,
-    without_date,
     without_suffix,
 )
-from kb.read.records import DEFINITION, PATH_FORMS, WIKI, Document, Link, Place
-from kb.resolve.anchors import Anchors
-from kb.resolve.repository import Repository
-from kb.words import ATTACHMENT_EXTENSIONS
-
-Match = Note | str  # a note, or the path of another file from the root
+from kb.text.words import ATTACHMENT_EXTENSIONS
 
 
 class Target(NamedTuple):
@@ -42,69 +39,37 @@ class Target(NamedTuple):
 NOWHERE = Target()
 
 
-class Table:
-    """Notes by one kind of name. An exact match beats a folded one."""
-
-    def __init__(self, names: list[str], notes: Collection[Note]) -> None:
-        self._names = names if "".join(names).isascii() else list(map(nfc, names))
-        self._notes = notes
-
-    def _grouped(self, names: list[str]) -> dict[str, list[Note]]:
-        table = {name: [note] for name, note in zip(names, self._notes, strict=False)}
-        if len(table) < len(self._notes):
-            groups: dict[str, dict[str, Note]] = {}
-            for name, note in zip(names, self._notes, strict=True):
-                groups.setdefault(name, {})[note.id] = note
-            table = {name: list(group.values()) for name, group in groups.items()}
-        return table
-
-    @cached_property
-    def exact(self) -> dict[str, list[Note]]:
-        return self._grouped(self._names)
-
-    @cached_property
-    def folded(self) -> dict[str, list[Note]]:
-        names = fold_all(self._names)
-        return self.exact if names == self._names else self._grouped(names)
-
-    def get(self, name: str) -> list[Note]:
-        return self.exact.get(name) or self.folded.get(fold(name)) or []
-
-
-def _table(pairs: list[tuple[str, Note]]) -> Table:
-    return Table([name for name, _ in pairs], [note for _, note in pairs])
-
-
-def _target(matches: Sequence[Match], step: str) -> Target:
-    if len(matches) > 1:
-        names = sorted(match if isinstance(match, str) else match.id for match in matches)
-        return Target(candidates=tuple(names), step=step)
-    match = matches[0]
-    return (
-        Target(None, match, (), step) if isinstance(match, str) else Target(match, None, (), step)
-    )
-
-
 def joined(folder: str, path: str) -> str:
     both = f"{folder}/{path}" if folder else path
     return posixpath.normpath(both) if "/" in path or path.startswith(".") else both
 
 
+def _files(paths: Sequence[str], step: str) -> Target:
+    if len(paths) > 1:
+        return Target(candidates=tuple(sorted(paths)), step=step)
+    return Target(file=paths[0], step=step)
+
+
 class Resolver:
-    def __init__(
-        self,
-        notes: Sequence[tuple[Note, Document, int]],
-        repository: Repository,
-        symlinks: dict[str, str],
-    ) -> None:
-        self._notes = notes
+    def __init__(self, store: Store, repository: Repository) -> None:
+        self._store = store
         self._repository = repository
-        self._symlinks = symlinks
-        self._where = {note.id: index for index, (note, _, _) in enumerate(notes)}
         self._known: dict[str, dict[str, Target]] = {}  # by folder, then by name
+        self._targets: dict[str, list[tuple[Link, Target]]] = {}
         self._anchors: dict[str, Anchors] = {}
-        self._places: dict[str, dict[int, list[Place]]] = {}
         self._definitions: dict[str, dict[str, Link]] = {}
+
+    def targets(self, note: Note) -> list[tuple[Link, Target]]:
+        """The links that a reader follows, each with where it leads."""
+        if note.id not in self._targets:
+            links = [
+                link for link in self._store.links(note) if link.form not in (DEFINITION, HTML)
+            ]
+            pairs = [(link, self.resolve(note, link)) for link in links]
+            self._targets[note.id] = [
+                pair for pair in pairs if not pair[1].note or self._store.shows(pair[1].note)
+            ]
+        return self._targets[note.id]
 
     def resolve(self, source: Note, link: Link) -> Target:
         if link.form in PATH_FORMS:
@@ -120,21 +85,36 @@ class Resolver:
         return target
 
     def faults(self, source: Note) -> Iterator[tuple[Link, Target]]:
-        """The links of `source` that lead to no one place. Plainly sound ones pass quickly."""
-        _, document, part = self._notes[self._where[source.id]]
-        unrivalled = self._unrivalled
-        for fields in document.link_fields(part):
-            name = fields[1] if fields[0] == WIKI else ""
-            if name and (
-                note := unrivalled.get(name) or self.named(name, folder_of(source.path)).note
-            ):
-                anchor = fields[2]
-                if not anchor or self._notes[self._where[note.id]][1].has_heading(anchor):
-                    continue
-            link = Link(*fields)
+        """The links of `source` that lead to no one place."""
+        for link in self._store.links(source):
             target = self.resolve(source, link)
             if target.broken_anchor or not target.found:
                 yield link, target
+
+    def doubtful_files(self) -> Iterator[str]:
+        """The files that may have `faults`. In the others, each link is plainly sound."""
+        ids, outlines = self._store.ids, self._store.outlines()
+        claimed = ids.by_id.folded
+        # Where no other note has a stem as its stem or id, every step of resolving agrees on it.
+        unrivalled = {
+            name: found[0]
+            for name, found in ids.by_stem.folded.items()
+            if len(found) == 1 and "." not in name and claimed.get(name, found) == found
+        }
+        headings = {ids.of_file.get(path): listed for path, _, listed in outlines}
+
+        def is_sound(written: str, folder: str) -> bool:
+            name, _, anchor = written.partition("#")
+            found = unrivalled.get(name)
+            if not found and name != NEEDS_RESOLVING and (note := self.named(name, folder).note):
+                found = note.id
+            return bool(found) and (not anchor or f"\n{anchor}\n" in headings.get(found, ""))
+
+        for path, wanted, _ in outlines:
+            for written in wanted.split("\n") if wanted else ():
+                if written not in unrivalled and not is_sound(written, folder_of(path)):
+                    yield path
+                    break
 
     def named(self, name: str, folder: str = "") -> Target:
         """The steps that need nothing but the name and the folder of the note that holds it."""
@@ -145,75 +125,26 @@ class Resolver:
         return target
 
     def _first_match(self, name: str, folder: str) -> Target:
-        matches: Sequence[Match]
-        if matches := self._by_path(name, folder):
-            return _target(matches, "path")
-        if matches := self.ids.get(name):
-            return _target(matches, "id")
-        if matches := self._by_suffix(name):
-            return _target(matches, "stem")
-        for step, table in (
-            ("alias", self.aliases),
-            ("title", self.titles),
-            ("undated", self.undated),
-        ):
-            if matches := table.get(name):
-                return _target(matches, step)
-        return NOWHERE
+        store = self._store
+        return (
+            self._by_path(name, folder)
+            or self._notes(store.ids.by_id.get(name), "id")
+            or self._by_suffix(name)
+            or self._notes(store.named("alias", name), "alias")
+            or self._notes(store.named("title", name), "title")
+            or self._notes(store.ids.by_undated.get(name), "undated")
+            or NOWHERE
+        )
 
-    @cached_property
-    def files(self) -> dict[str, Note]:
-        table = {nfc(note.path): note for note, _, part in self._notes if not part}
-        links = self._symlinks.items()
-        return table | {nfc(link): table[nfc(own)] for link, own in links if nfc(own) in table}
+    def _notes(self, ids: Sequence[str], step: str) -> Target | None:
+        if len(ids) > 1:
+            return Target(candidates=tuple(sorted(ids)), step=step)
+        return Target(self._store[ids[0]], step=step) if ids else None
 
-    @cached_property
-    def _unrivalled(self) -> dict[str, Note]:
-        """Stems that no other note has as its stem or id, so that every step agrees on them."""
-        ids = self.ids.folded
-        return {
-            name: notes[0]
-            for name, notes in self.stems.folded.items()
-            if len(notes) == 1 and "." not in name and ids.get(name, notes) == notes
-        }
-
-    @cached_property
-    def _bare_paths(self) -> list[str]:
-        return [path[:-3] if path.endswith(".md") else without_suffix(path) for path in self.files]
-
-    @cached_property
-    def _bare_names(self) -> list[str]:
-        return [path.rpartition("/")[2] for path in self._bare_paths]
-
-    @cached_property
-    def _paths(self) -> Table:
-        return Table(self._bare_paths, self.files.values())
-
-    @cached_property
-    def ids(self) -> Table:
-        # Notes that declare one id all answer to it, which makes a link to it ambiguous.
-        declared = [(d.heads[0].id, n) for n, d, part in self._notes if not part and d.heads[0].id]
-        own = [(note.id, note) for note, _, _ in self._notes]
-        return _table(own + [(name, note) for name, note in declared if name != note.id])
-
-    @cached_property
-    def stems(self) -> Table:
-        return Table(self._bare_names, self.files.values())
-
-    @cached_property
-    def aliases(self) -> Table:
-        return _table([(alias, note) for note, _, _ in self._notes for alias in note.aliases])
-
-    @cached_property
-    def titles(self) -> Table:
-        return _table([(note.title, note) for note, _, _ in self._notes])
-
-    @cached_property
-    def undated(self) -> Table:
-        stems = zip(self._bare_names, self.files.values(), strict=True)
-        named = [(note.id, note) for note, _, _ in self._notes if note.id[:1].isdigit()]
-        named += [(stem, note) for stem, note in stems if stem[:1].isdigit() and stem != note.id]
-        return _table([(without_date(name), note) for name, note in named])
+    def at(self, path: str) -> Note | None:
+        """The note whose file, or a symlink to it, has this path from the root."""
+        found = self._store.ids.by_path.get(nfc(path))
+        return self._store[found] if found else None
 
     def _paths_for(self, name: str, folder: str) -> tuple[str, ...]:
         if name.startswith("/"):
@@ -221,45 +152,49 @@ class Resolver:
             return path, self._repository.to_root(path)
         return joined(folder, name), joined("", name)
 
-    def _by_path(self, name: str, folder: str) -> Sequence[Match]:
+    def _by_path(self, name: str, folder: str) -> Target | None:
         # The commonest link of all is the name of a file in the same folder.
-        if "." not in name and (note := self.files.get(f"{folder}/{name}.md")):
-            return [note]
-        paths = self._paths_for(name, folder)
+        if "." not in name and (note := self.at(f"{folder}/{name}.md")):
+            return Target(note, step="path")
+        paths, bare = self._paths_for(name, folder), self._store.ids.by_bare_path
         if "." in name and extension_of(name) in ATTACHMENT_EXTENSIONS:
             for path in paths:
                 if found := self._on_disk(path):
-                    return [found]
+                    return Target(file=found, step="path")
         for path in paths:
-            if note := self.files.get(path):
-                return [note]
-            if notes := self._paths.exact.get(path):
-                return notes
+            if note := self.at(path):
+                return Target(note, step="path")
+            if ids := bare.exact.get(path):
+                return self._notes(ids, "path")
         for path in paths:
-            if notes := self._paths.folded.get(fold(without_suffix(path))):
-                return notes
-        return ()
+            if ids := bare.folded.get(fold(without_suffix(path))):
+                return self._notes(ids, "path")
+        return None
 
-    def _by_suffix(self, name: str) -> Sequence[Match]:
-        attachment = extension_of(name) in ATTACHMENT_EXTENSIONS
-        for same, table in ((nfc, self.stems.exact), (fold, self.stems.folded)):
+    def _by_suffix(self, name: str) -> Target | None:
+        ids = self._store.ids
+        for same, table in ((nfc, ids.by_stem.exact), (fold, ids.by_stem.folded)):
             wanted = "/" + same(without_suffix(name))
-            matches: list[Match] = [
-                note
-                for note in table.get(name_of(wanted), ())
-                if "/" not in name or ("/" + same(without_suffix(note.path))).endswith(wanted)
-            ]
-            if attachment and not matches:
-                found = self._repository.ending_in(name, folded=same is fold)
-                paths = map(self._repository.to_root, found)
-                matches += [path for path in paths if not path.startswith("../")]
-            if matches:
-                return matches
-        return ()
+            if matches := [
+                found
+                for found in table.get(name_of(wanted), ())
+                if "/" not in name
+                or f"/{same(without_suffix(ids.where[found][0]))}".endswith(wanted)
+            ]:
+                return self._notes(matches, "stem")
+            if extension_of(name) in ATTACHMENT_EXTENSIONS:
+                paths = map(
+                    self._repository.to_root, self._repository.ending_in(name, folded=same is fold)
+                )
+                if inside := [path for path in paths if not path.startswith("../")]:
+                    return _files(inside, "stem")
+        return None
 
     def _by_definition(self, source: Note, link: Link) -> Target | None:
         if source.path not in self._definitions:
-            parts = self._notes[self._where[source.id]][1].links
+            parts = (
+                self._store.links(self._store[i]) for i in self._store.ids.in_file(source.path)
+            )
             found = [other for part in parts for other in part if other.form == DEFINITION]
             self._definitions[source.path] = {fold(d.key.split("|")[0]): d for d in found[::-1]}
         table = self._definitions[source.path]
@@ -279,7 +214,7 @@ class Resolver:
                     if found := self._on_disk(path):
                         return Target(file=found, step="file")
             if matches := repository.ending_in(spelled):
-                return _target([repository.to_root(path) for path in matches], "file")
+                return _files([repository.to_root(path) for path in matches], "file")
         return NOWHERE
 
     def exact_path(self, source_path: str, written: str) -> str:
@@ -296,7 +231,7 @@ class Resolver:
         if not written:
             return Target(source, step="self")
         path = self.exact_path(source.path, written)
-        if note := self.files.get(nfc(path)):
+        if note := self.at(path):
             return Target(note, step="path")
         found = self._on_disk(path)
         return Target(file=found, step="path") if found else NOWHERE
@@ -308,27 +243,19 @@ class Resolver:
 
     def anchors(self, note: Note) -> Anchors:
         """An entry's own places; for a file, all of them."""
-        anchors = self._anchors.get(note.id)
-        if anchors is None:
-            _, document, part = self._notes[self._where[note.id]]
-            if part and note.path not in self._places:
-                by_part = self._places[note.path] = {}
-                for place in document.places():
-                    by_part.setdefault(place.part, []).append(place)
-            places = self._places[note.path][part] if part else document.places()
-            anchors = self._anchors[note.id] = Anchors(places)
-        return anchors
+        if note.id not in self._anchors:
+            self._anchors[note.id] = Anchors(self._store.places(note))
+        return self._anchors[note.id]
 
     def with_anchor(self, target: Target, anchor: str, is_fragment: bool = False) -> Target:
         """An anchor into a journal file leads to the entry that holds it."""
         note = target.note
         assert note is not None
-        index = self._where[note.id]
-        first = index - self._notes[index][2]
+        store = self._store
         place = self.anchors(note).find(anchor)
         if place is None and target.step == "self":
-            place = self.anchors(self._notes[first][0]).find(anchor)
+            place = self.anchors(store[store.ids.at(note.path, 0)]).find(anchor)
         if place is None:
             is_top = is_fragment and anchor.lower() == "top"  # every browser knows this one
             return Target(note, None, (), target.step, None, not is_top)
-        return Target(self._notes[first + place.part][0], None, (), target.step, place)
+        return Target(store[store.ids.at(note.path, place.part)], None, (), target.step, place)

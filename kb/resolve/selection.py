@@ -2,10 +2,11 @@
 
 import datetime
 from collections.abc import Iterable
+from heapq import nlargest
 
 from kb.model import Note
-from kb.names import fold
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
+from kb.text.names import fold
 
 
 def has(note: Note, field: str, value: str) -> bool:
@@ -21,17 +22,19 @@ def newest_first(notes: Iterable[Note]) -> list[Note]:
     return sorted(notes, key=lambda note: note.date or datetime.date.min, reverse=True)
 
 
-def latest_entries(catalog: Catalog, limit: int | None = None) -> list[Note]:
+def latest_entries(workspace: Workspace, limit: int | None = None) -> list[Note]:
     """Newest first. Within a day: by the time that kb recorded, else the way that a file runs."""
-    entries = newest_first(note for note in catalog.notes if note.type == "journal")
-    if limit and len(entries) > limit:
-        days = {note.date for note in entries[:limit]}
-        entries = [note for note in entries if note.date in days]
+    store = workspace.store
+    dates = store.dates("journal")
+    oldest = min(nlargest(limit or len(dates), dates.values()), default="")
+    entries = [
+        store[i] for i in sorted(dates, key=store.ids.where.__getitem__) if dates[i] >= oldest
+    ]
 
     def moment(note: Note) -> tuple[str, int]:
-        heads = catalog.documents[note.path].heads
-        runs_forward = len(heads) > 1 and heads[1].date < heads[-1].date
-        written = str(catalog.detail(note).meta.get("created_at", ""))
+        ids = store.ids.of_entries.get(note.path)
+        runs_forward = ids and dates.get(ids[0], "") < dates.get(ids[-1], "")
+        written = str(workspace.store.detail(note).meta.get("created_at", ""))
         return written, note.line if runs_forward else -note.line
 
     return newest_first(sorted(entries, key=moment, reverse=True))[:limit]

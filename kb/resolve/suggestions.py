@@ -4,9 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from kb.model import Note
-from kb.names import fold, name_of, without_suffix
-from kb.resolve.resolver import Resolver
+from kb.store.store import Store
+from kb.text.names import fold, name_of, without_suffix
 
 _MOST = 3
 _SIMILAR = 70  # out of 100
@@ -37,8 +36,8 @@ def closest_of(name: str, written: Iterable[str]) -> list[str]:
 
 
 class Suggestions:
-    def __init__(self, resolver: Resolver) -> None:
-        self._resolver = resolver
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._known: dict[str, tuple[str, ...]] = {}
 
     def notes_like(self, name: str) -> tuple[str, ...]:
@@ -46,23 +45,34 @@ class Suggestions:
         if name not in self._known:
             wanted = fold(without_suffix(name_of(name.rstrip("/"))))[:200]
             names = closest(wanted, self._candidates(wanted), limit=3 * _MOST)
-            ids = dict.fromkeys(note.id for near in names for note in self._notes[near])
+            ids = dict.fromkeys(note_id for near in names for note_id in self._bearers(near))
             self._known[name] = tuple(ids)[:_MOST]
         return self._known[name]
 
+    def _bearers(self, name: str) -> list[str]:
+        store, ids = self._store, self._store.ids
+        return (
+            ids.by_id.folded.get(name)
+            or ids.by_stem.folded.get(name)
+            or store.named("alias", name)
+            or ids.by_undated.folded.get(name)
+            or store.named("title", name)
+        )
+
     @cached_property
-    def _notes(self) -> dict[str, list[Note]]:
-        r = self._resolver
-        return r.titles.folded | r.undated.folded | r.aliases.folded | r.stems.folded | r.ids.folded
+    def _names(self) -> set[str]:
+        store, ids = self._store, self._store.ids
+        tables = (ids.by_id, ids.by_stem, ids.by_undated)
+        return {*store.names("title"), *store.names("alias")}.union(*(t.folded for t in tables))
 
     @cached_property
     def _sorted(self) -> tuple[list[str], list[str]]:
-        return sorted(self._notes), sorted([name[::-1] for name in self._notes])
+        return sorted(self._names), sorted([name[::-1] for name in self._names])
 
     def _candidates(self, wanted: str) -> list[str]:
         """A slip leaves the start or the end of a name whole, so it sorts close to that name."""
-        if len(self._notes) <= _FEW:
-            return list(self._notes)
+        if len(self._names) <= _FEW:
+            return list(self._names)
         forward, backward = self._sorted
         ahead, behind = bisect_left(forward, wanted), bisect_left(backward, wanted[::-1])
         near = forward[max(ahead - _NEIGHBOURS, 0) : ahead + _NEIGHBOURS]

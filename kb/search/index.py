@@ -14,12 +14,13 @@ from pathlib import Path
 
 import whoosh
 
-from kb import parallel, storage
 from kb.errors import NotReadyError
 from kb.model import Note
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
 from kb.search import shard, terms
 from kb.search.shard import Indexed, Shard
+from kb.store import caches
+from kb.system import workers
 
 _NOTES_WITHOUT_WAITING = 100
 _SMALLEST_SPLIT = 300  # fewer notes than this are not worth a second process
@@ -32,7 +33,7 @@ _UNSEARCHED_KEYS = frozenset(
 )
 
 
-def front_text(catalog: Catalog, note: Note) -> list[str]:
+def front_text(workspace: Workspace, note: Note) -> list[str]:
     """The front-matter values that are worth searching, such as symptoms."""
 
     def texts(value: object) -> Iterator[str]:
@@ -42,19 +43,17 @@ def front_text(catalog: Catalog, note: Note) -> list[str]:
             for item in value.values() if isinstance(value, dict) else value:
                 yield from texts(item)
 
-    meta = catalog.detail(note).meta
+    meta = workspace.store.detail(note).meta
     return [t for key in meta if key.lower() not in _UNSEARCHED_KEYS for t in texts(meta[key])]
 
 
 class Index:
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        code = storage.code_version(Path(__file__).parent)
-        self._version = f"{catalog.loaded.version}-{code}-{whoosh.versionstring()}"
-        self._wanted = {
-            f"{document.heads[part].digest or document.digest} {note.id} {note.title}": note
-            for note, document, part in catalog.placed()
-        }
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        code = caches.code_version(Path(__file__).parent)
+        self._version = f"{workspace.store.version}-{code}-{whoosh.versionstring()}"
+        digests = workspace.store.digests()
+        self._wanted = {f"{digests[n.id]} {n.id} {n.title}": n for n in workspace.store.everything}
         self.shards: list[tuple[Shard, list[Note | None]]] = []
         self._open: dict[str, Shard | None] = {}
         weakref.finalize(self, _close, self._open)
@@ -76,10 +75,10 @@ class Index:
 
     def _folder(self) -> Path | None:
         """Whoosh's files are pickles, so they are never read from inside the repository."""
-        settings = self.catalog.settings
-        for home in (storage.cache_home, storage.user_cache):
+        settings = self.workspace.settings
+        for home in (caches.cache_home, caches.user_cache):
             if not home().is_relative_to(settings.top):
-                return storage.cache_folder(settings, home()) / "search"
+                return caches.cache_folder(settings, home()) / "search"
         return None
 
     def _scratch(self) -> Path:
@@ -105,7 +104,7 @@ class Index:
         missing = self._claim(folder)
         if not missing:
             return
-        if not self.catalog.wait and len(missing) > _NOTES_WITHOUT_WAITING:
+        if not self.workspace.wait and len(missing) > _NOTES_WITHOUT_WAITING:
             raise NotReadyError("the search index is not built yet")
         from filelock import FileLock, Timeout
 
@@ -113,7 +112,7 @@ class Index:
         folder.mkdir(exist_ok=True)
         try:
             # The lock only keeps two processes from doing the same work.
-            with FileLock(folder / "lock", timeout=-1 if self.catalog.wait else 1):
+            with FileLock(folder / "lock", timeout=-1 if self.workspace.wait else 1):
                 if missing := self._claim(folder):
                     self._add(folder, missing | self._retire(folder))
                     self._claim(folder)
@@ -127,7 +126,7 @@ class Index:
             for found, notes in self.shards
         }
         retired = []
-        if self.catalog.wait:
+        if self.workspace.wait:
             retired = [found for found, notes in live.items() if 2 * len(notes) < len(found.keys)]
             small = [found for found in live if len(found.keys) < _SMALLEST_SPLIT]
             retired += small if len(small) >= _MOST_SMALL_SHARDS else []
@@ -144,19 +143,21 @@ class Index:
         count = 1 if len(keys) < _SMALLEST_SPLIT else max(4, -(-len(keys) // _LARGEST_SHARD))
         size = -(-len(keys) // count)
         groups = [keys[start : start + size] for start in range(0, len(keys), size)]
-        parallel.spread("Indexing notes", partial(self._write, folder), groups, 1)
+        workers.spread("Indexing notes", partial(self._write, folder), groups, 1)
 
     def _write(self, folder: Path, keys: list[str]) -> None:
-        counted = parallel.reported("Indexing notes", keys, len(keys))
+        counted = workers.reported("Indexing notes", keys, len(keys))
         shard.write(folder, self._version, map(self._indexed, counted))
 
     def _indexed(self, key: str) -> Indexed:
         note = self._wanted[key]
         names = terms.analyse("\n".join([note.title, *note.aliases, *note.tags]))
-        text = terms.analyse("\n".join([*front_text(self.catalog, note), self.catalog.body(note)]))
+        text = terms.analyse(
+            "\n".join([*front_text(self.workspace, note), self.workspace.masked_texts.body(note)])
+        )
         sequence = names.sequence + text.sequence
         # A file that was saved again a moment ago must not be indexed under its old key.
-        key = key if self.catalog.is_unchanged(note.path) else ""
+        key = key if self.workspace.masked_texts.is_unchanged(note.path) else ""
         return Indexed(key, sequence + names.wholes + text.wholes + names.sequence, sequence)
 
 

@@ -54,13 +54,13 @@ class Ranker:
             scores[note_id] += bm25(rarity, count, where[note_id][2], mean, _B, _K1)
 
     def rank(self, query: Query, limit: int) -> list[Scored]:
-        catalog = self.index.catalog
+        workspace = self.index.workspace
         scores: dict[str, float] = defaultdict(float)
         for term in query.terms:
             self._add(scores, self.rarity(term), self.holders(term))
         found: Iterable[str] = scores
         if query.filters:
-            found = [note_id for note_id in found if query.admits(catalog[note_id])]
+            found = [note_id for note_id in found if query.admits(workspace.store[note_id])]
         for phrase in query.phrases:
             found = self._with_phrase(found, phrase)
         best = nsmallest(max(_SECOND_LOOK, limit), found, key=lambda i: (-scores[i], i))
@@ -71,7 +71,7 @@ class Ranker:
             rarity = math.log(1 + (_SECOND_LOOK + 0.5) / (len(holding) + 0.5))
             self._add(scores, _PAIR_WEIGHT * rarity, holding)
         best.sort(key=lambda note_id: (-scores[note_id], note_id))
-        return [Scored(catalog[i], scores[i], sequences[i]) for i in best[:limit]]
+        return [Scored(workspace.store[i], scores[i], sequences[i]) for i in best[:limit]]
 
     def _with_phrase(self, found: Iterable[str], phrase: list[str]) -> list[str]:
         rarest = min((self.holders(term) for term in phrase), key=len)

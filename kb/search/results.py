@@ -4,12 +4,12 @@ import re
 from functools import cached_property
 
 from kb.model import Hit, Note
-from kb.names import clipped
-from kb.resolve.catalog import Catalog
 from kb.resolve.selection import newest_first
+from kb.resolve.workspace import Workspace
 from kb.search import query, terms
 from kb.search.index import Index, front_text
 from kb.search.ranking import Ranker
+from kb.text.names import clipped
 
 _SNIPPET = 200
 _LEAD = 60
@@ -17,17 +17,19 @@ _WORDS_WORTH_CORRECTING = 6
 
 
 class Searcher:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
 
     @cached_property
     def ranker(self) -> Ranker:
-        return Ranker(Index(self._catalog))
+        return Ranker(Index(self._workspace))
 
     def search(self, typed: str, limit: int) -> list[Hit]:
         asked = query.parse(typed)
         if not asked.terms:
-            notes = [note for note in self._catalog.notes if asked.filters and asked.admits(note)]
+            notes = [
+                note for note in self._workspace.store.notes if asked.filters and asked.admits(note)
+            ]
             return [self._hit(note, 0, {}) for note in newest_first(notes)[: max(limit, 0)]]
         found = self.ranker.rank(asked, max(limit, 0))
         if len(words := terms.words(asked.text)) == 1 and words[0].isascii():
@@ -42,11 +44,11 @@ class Searcher:
         return [self._hit(note, score, weights) for note, score, _ in found]
 
     def _hit(self, note: Note, score: float, weights: dict[str, float]) -> Hit:
-        lines = list(self._catalog.numbered_body(note))
-        lines += [(note.line, text) for text in front_text(self._catalog, note)]
+        lines = list(self._workspace.masked_texts.numbered_body(note))
+        lines += [(note.line, text) for text in front_text(self._workspace, note)]
         # Stemming every word of a note is slow, and most cannot match.
         openings = {term[: max(min(len(term) - 1, 4), 1)] for term in weights}
-        best = 0.0, note.line, self._catalog.detail(note).summary or note.title, ""
+        best = 0.0, note.line, self._workspace.store.detail(note).summary or note.title, ""
         for number, text in lines if weights else ():
             if not any(opening in terms.plain(text) for opening in openings):
                 continue
@@ -94,14 +96,14 @@ class Searcher:
         options = []
         for choice in choices:
             if holders := self.ranker.holders(choice):
-                for spelled in self._spellings(self._catalog[min(holders)], choice):
+                for spelled in self._spellings(self._workspace.store[min(holders)], choice):
                     distance = OSA.distance(terms.plain(word), terms.plain(spelled))
                     options.append((distance, -len(holders), spelled))
         return min(options)[2] if options and min(options)[0] <= edits else None
 
     def _spellings(self, note: Note, term: str) -> set[str]:
-        text = "\n".join([note.title, *note.tags, *front_text(self._catalog, note)])
-        words = set(terms.words(f"{text}\n{self._catalog.body(note)}"))
+        text = "\n".join([note.title, *note.tags, *front_text(self._workspace, note)])
+        words = set(terms.words(f"{text}\n{self._workspace.masked_texts.body(note)}"))
         likely = [word for word in words if terms.plain(word).lstrip("_")[:1] == term[0]]
         return {
             word.lower() if word.istitle() else word

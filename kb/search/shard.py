@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from whoosh import fields, index
 
-from kb import storage
+from kb.store import caches
 
 
 class Indexed(NamedTuple):
@@ -19,7 +19,7 @@ class Indexed(NamedTuple):
 
 
 def _stamps(folder: Path) -> dict[str, str]:
-    return {file.name: storage.stamp(file.stat()) for file in folder.glob("*MAIN_*.*")}
+    return {file.name: caches.stamp(file.stat()) for file in folder.glob("*MAIN_*.*")}
 
 
 def _checksums(folder: Path) -> dict[str, int]:
@@ -40,8 +40,7 @@ def write(parent: Path, version: str, notes: Iterable[Indexed]) -> None:
         writer.add_document(terms=note.terms, sequence=f" {' '.join(note.sequence)} ")
     writer.commit()
     manifest = json.dumps([_stamps(folder), _checksums(folder), keys, lengths]).encode()
-    if not storage.save(folder / "manifest", version, manifest):
-        raise OSError(f"cannot write to {folder}")
+    (folder / "manifest").write_bytes(f"{version} {zlib.crc32(manifest)}\n".encode() + manifest)
 
 
 class Shard:
@@ -55,8 +54,11 @@ class Shard:
     @classmethod
     def open(cls, folder: Path, version: str) -> "Shard | None":
         """Whoosh unpickles what it reads, so no file reaches it that has changed since."""
-        manifest = storage.load(folder / "manifest", version)
-        if manifest is None:
+        try:
+            header, _, manifest = (folder / "manifest").read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if header != f"{version} {zlib.crc32(manifest)}".encode():
             return None
         stamps, checksums, keys, lengths = json.loads(manifest)
         try:

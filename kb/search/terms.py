@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from whoosh.lang.porter import stem
 
+from kb.text.stop_words import STOP_WORDS
+
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
 # Besides words: the marks of Indic scripts, `C++` and `C#`, and runs of script without spaces.
 WORD = re.compile(
@@ -65,13 +67,7 @@ def analyse(text: str) -> Analysed:
     return analysed
 
 
-STOP_TERMS = frozenset(
-    analyse("""
-    a about after again all also am an and any are as at be been before being but by can could did
-    do does for from had has have how i if in into is it its just me my no not of on or our s should
-    so some still such t than that the their them then there these they this those to up was we were
-    what when where which while who why will with would you your""").sequence
-)
+STOP_TERMS = frozenset(analyse(" ".join(STOP_WORDS)).sequence)
 
 
 def content_terms(text: str) -> list[str]:

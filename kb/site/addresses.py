@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from kb.names import file_stem, unused
+from kb.text.names import file_stem, unused
 
 HOME = "index"
 

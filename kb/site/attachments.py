@@ -5,9 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from kb import storage
-from kb.names import extension_of, file_stem, name_of
-from kb.words import ATTACHMENT_EXTENSIONS
+from kb.text.lines import digest_of
+from kb.text.names import extension_of, file_stem, name_of
+from kb.text.words import ATTACHMENT_EXTENSIONS
 
 # Anything by which an SVG could run code or hide that it does. A false alarm is harmless.
 _ACTIVE_SVG = re.compile(
@@ -25,7 +25,7 @@ def address(root: Path, path: str) -> str | None:
     if not {extension_of(path), extension_of(real.name)} <= ATTACHMENT_EXTENSIONS:
         return None
     name = f"{file_stem(name_of(path).rpartition('.')[0], 'file')}.{extension_of(path)}"
-    return f"attachments/{storage.digest(path.encode())[:8]}/{name}"
+    return f"attachments/{digest_of(path.encode())[:8]}/{name}"
 
 
 def content(root: Path, path: str) -> bytes:

@@ -10,14 +10,14 @@ from kb.graph.related import Relatedness
 from kb.lessons.merging import Told
 from kb.lessons.ranking import ranked
 from kb.model import Note
-from kb.names import fold
-from kb.read.records import RELATION, WIKI, Place
+from kb.parse.records import RELATION, WIKI, Place
 from kb.resolve.anchors import heading_slugs
-from kb.resolve.catalog import Catalog
 from kb.resolve.selection import latest_entries, newest_first
+from kb.resolve.workspace import Workspace
 from kb.site import host, output
 from kb.site.addresses import Addresses, Style
-from kb.words import LESSON_KINDS, STRICT_RELATIONS
+from kb.text.names import fold
+from kb.text.words import LESSON_KINDS, STRICT_RELATIONS
 
 
 class Group(NamedTuple):
@@ -36,32 +36,32 @@ def _grouped(pairs: list[tuple[str, Note]]) -> dict[str, Group]:
 
 
 class Site:
-    def __init__(self, catalog: Catalog, style: Style) -> None:
-        self.catalog = catalog = catalog.published()
+    def __init__(self, workspace: Workspace, style: Style) -> None:
+        self.workspace = workspace = workspace.published()
         self.style = style
-        self.name = output.site_name(catalog)
-        self.host = host.find(catalog.settings)
-        edges = all_edges(catalog)
-        self.relatedness = Relatedness.of_all(catalog, edges)
+        self.name = output.site_name(workspace)
+        self.host = host.find(workspace.settings)
+        edges = all_edges(workspace)
+        self.relatedness = Relatedness.of_all(workspace, edges)
         self.outgoing: dict[str, list[Edge]] = defaultdict(list)
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges:
             if edge.source != edge.target:
                 self.outgoing[edge.source].append(edge)
                 self.incoming[edge.target].append(edge)
-        self.entries = latest_entries(catalog)
-        self.lessons = ranked(catalog)
-        self.tags = _grouped([(tag, note) for note in catalog.notes for tag in note.tags])
+        self.entries = latest_entries(workspace)
+        self.lessons = ranked(workspace)
+        self.tags = _grouped([(tag, note) for note in workspace.store.notes for tag in note.tags])
         self.topics = _grouped(
             [
-                (e.target.removeprefix("topic:"), catalog[e.source])
+                (e.target.removeprefix("topic:"), workspace.store[e.source])
                 for e in edges
                 if e.target.startswith("topic:")
             ]
         )
         self.files = self._files()
         self.addresses = Addresses()
-        self.addresses.assign("notes", (note.id for note in catalog.everything))
+        self.addresses.assign("notes", (note.id for note in workspace.store.everything))
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
             self.addresses.assign(folder, names)
         self._anchors: dict[str, dict[Place, str]] = {}
@@ -73,7 +73,9 @@ class Site:
             citers = {edge.source for edge in edges}
             if node.startswith("file:") and not node.startswith("file:/") and len(citers) > 1:
                 path = node.removeprefix("file:")
-                found[path] = Group(path, newest_first(self.catalog[i] for i in sorted(citers)))
+                found[path] = Group(
+                    path, newest_first(self.workspace.store[i] for i in sorted(citers))
+                )
         return dict(sorted(found.items(), key=lambda item: (-len(item[1].notes), item[0])))
 
     def page_of(self, note: Note) -> str:
@@ -82,8 +84,8 @@ class Site:
     def anchors(self, note: Note) -> dict[Place, str]:
         """The HTML id of each place on a note's page."""
         if note.id not in self._anchors:
-            part = self.catalog.place_of(note)[1]
-            places = [p for p in self.catalog.resolver.anchors(note).places if p.part == part]
+            part = self.workspace.store.part(note)
+            places = [p for p in self.workspace.resolver.anchors(note).places if p.part == part]
             shown = self._without_drafts(note, places)
             slugs = dict(
                 zip([p for p in places if p.level], heading_slugs(shown).values(), strict=True)
@@ -97,19 +99,19 @@ class Site:
 
     def _without_drafts(self, note: Note, places: list[Place]) -> list[Place]:
         """A heading that links to a draft would give its name away in the heading's id."""
-        lines, resolve = {place.line for place in places}, self.catalog.resolver.resolve
+        lines, resolve = {place.line for place in places}, self.workspace.resolver.resolve
         telling = {
             link.line
-            for link in self.catalog.links(note)
+            for link in self.workspace.store.links(note)
             if link.line in lines
             and (to := resolve(note, link).note)
-            and not self.catalog.shows(to)
+            and not self.workspace.store.shows(to)
         }
         return [p._replace(text="section") if p.line in telling else p for p in places]
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
         if note.id not in self._lesson_anchors:
-            passages = self.catalog.detail(note).passages
+            passages = self.workspace.store.detail(note).passages
             lines = sorted({p.line for p in passages if p.kind in LESSON_KINDS})
             self._lesson_anchors[note.id] = {
                 line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)
@@ -134,8 +136,8 @@ class Site:
         """The names that wiki-links ask for and no note has, most wanted first."""
         pairs = [
             (link.name, note)
-            for note in self.catalog.everything
-            for link, target in self.catalog.targets(note)
+            for note in self.workspace.store.everything
+            for link, target in self.workspace.resolver.targets(note)
             if not (target.found or target.candidates)
             if link.form == WIKI or (link.form == RELATION and link.key in STRICT_RELATIONS)
         ]

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from kb.errors import KbError
-from kb.read.discovery import OUTPUT_MARKER
-from kb.resolve.catalog import Catalog
+from kb.resolve.workspace import Workspace
+from kb.store.discovery import OUTPUT_MARKER
 
 
-def claim(catalog: Catalog, folder: Path) -> Path:
+def claim(workspace: Workspace, folder: Path) -> Path:
     """`folder`, marked as kb's. One that holds anything kb did not put there is refused."""
-    catalog.require_notes()
-    real, root = folder.resolve(), catalog.settings.root
+    workspace.require_notes()
+    real, root = folder.resolve(), workspace.settings.root
     is_ours = (real / OUTPUT_MARKER).is_file()
     holds_notes = root.is_relative_to(real) or (
         real.is_relative_to(root)
-        and any(p.startswith(real.relative_to(root).as_posix() + "/") for p in catalog.documents)
+        and any(
+            p.startswith(real.relative_to(root).as_posix() + "/") for p in workspace.store.files
+        )
     )
     if holds_notes or (real.exists() and not is_ours and any(real.iterdir())):
         raise KbError(f"{folder} holds files that kb did not make. Choose a new or empty folder.")
@@ -25,7 +27,7 @@ def claim(catalog: Catalog, folder: Path) -> Path:
     return real
 
 
-def mkdocs_settings(catalog: Catalog) -> dict[str, Any]:
+def mkdocs_settings(workspace: Workspace) -> dict[str, Any]:
     def palette(scheme: str, preference: str, icon: str, other: str) -> dict[str, Any]:
         toggle = {"icon": f"material/weather-{icon}", "name": f"Switch to {other} mode"}
         return {
@@ -44,13 +46,13 @@ def mkdocs_settings(catalog: Catalog) -> dict[str, Any]:
             palette("slate", "dark", "sunny", "light"),
         ],
     }
-    url = catalog.settings.site.get("url")
+    url = workspace.settings.site.get("url")
     return {
-        "site_name": escape(site_name(catalog)),
+        "site_name": escape(site_name(workspace)),
         **({"site_url": url} if url else {}),
         "theme": theme,
     }
 
 
-def site_name(catalog: Catalog) -> str:
-    return catalog.settings.site.get("name") or catalog.settings.top.name or "kb"
+def site_name(workspace: Workspace) -> str:
+    return workspace.settings.site.get("name") or workspace.settings.top.name or "kb"

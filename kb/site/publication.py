@@ -3,12 +3,12 @@
 from functools import partial
 from typing import NamedTuple
 
-from kb import parallel
 from kb.model import Note
-from kb.names import is_markdown, stem_of
-from kb.site import note_page, overviews
 from kb.site.model import Site
-from kb.site.pages import Page
+from kb.site.pages import note_page, overviews
+from kb.site.pages.pages import Page
+from kb.system import workers
+from kb.text.names import is_markdown, stem_of
 
 _BATCH = 50
 
@@ -20,8 +20,8 @@ class Publication(NamedTuple):
 
 
 def publish(site: Site) -> Publication:
-    notes = site.catalog.everything
-    found = parallel.spread(
+    notes = site.workspace.store.everything
+    found = workers.spread(
         "Finding backlinks", partial(note_page.sentences_from, site), notes, 4 * _BATCH
     )
     sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
@@ -29,18 +29,18 @@ def publish(site: Site) -> Publication:
         *overviews.jobs(site),
         *(partial(note_page.note_page, site, sentences, note) for note in notes),
     ]
-    pages = parallel.spread("Writing pages", lambda job: job(), jobs, _BATCH)
+    pages = workers.spread("Writing pages", lambda job: job(), jobs, _BATCH)
     attachments = {address: path for page in pages for address, path in page.attachments.items()}
     return Publication(pages, _redirects(site), attachments)
 
 
 def _redirects(site: Site) -> dict[str, Note]:
     """A note also answers at its aliases, its file's name, and the names git knows it once had."""
-    catalog, redirects = site.catalog, {}
-    for note in catalog.everything:
+    workspace, redirects = site.workspace, {}
+    for note in workspace.store.everything:
         names = list(note.aliases)
-        if not catalog.place_of(note)[1]:
-            former = catalog.history.former_names(catalog.repository.from_root(note.path))
+        if not workspace.store.part(note):
+            former = workspace.history.former_names(workspace.repository.from_root(note.path))
             names += [stem_of(path) for path in (note.path, *former) if is_markdown(path)]
         for name in names:
             if path := site.addresses.claim("notes", name):

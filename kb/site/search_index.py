@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from kb import parallel
 from kb.errors import KbError
+from kb.system import workers
 
 # Pagefind needs about 0.2 MB of memory for each page that it indexes in one run, so a large site
 # is indexed in parts, which the browser searches together.
@@ -27,7 +27,7 @@ def build(folder: Path) -> None:
                 Path(scratch, page).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(folder / page, Path(scratch, page))
             _index(scratch, bundle / str(number) if number else bundle, (number, count))
-    parallel.report(_LABEL, count, count)
+    workers.report(_LABEL, count, count)
     (bundle / "parts.json").write_text(str(count), encoding="utf-8")
 
 
@@ -47,9 +47,9 @@ def _index(pages: str, bundle: Path, progress: tuple[int, int]) -> None:
     ) as process:
         said = None
         while said is None:
-            parallel.report(_LABEL, *progress)
+            workers.report(_LABEL, *progress)
             try:
-                said = process.communicate(timeout=parallel.TICK)[0]
+                said = process.communicate(timeout=workers.TICK)[0]
             except subprocess.TimeoutExpired:
                 continue
     if process.returncode:

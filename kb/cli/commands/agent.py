@@ -27,7 +27,7 @@ def install(remind: bool, as_json: bool) -> None:
     Example:
       kb agent install --remind
     """
-    from kb.write import agent_setup
+    from kb.write.setup import agent_setup
 
     _report(agent_setup.install(options.open_settings(), remind=remind), as_json)
 
@@ -41,7 +41,7 @@ def uninstall(as_json: bool) -> None:
     Example:
       kb agent uninstall
     """
-    from kb.write import agent_setup
+    from kb.write.setup import agent_setup
 
     _report(agent_setup.uninstall(options.open_settings()), as_json)
 

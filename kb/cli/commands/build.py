@@ -19,13 +19,13 @@ def command(out: str | None, as_json: bool) -> None:
     """
     from pathlib import Path
 
-    from kb.names import counted
-    from kb.site import engine
+    from kb.site.mkdocs import engine
+    from kb.text.names import counted
 
-    catalog = options.open_catalog()
-    folder = Path(out) if out else catalog.settings.root / "site"
-    engine.build(catalog, folder)
-    count = len(catalog.published().notes)
+    workspace = options.open_workspace()
+    folder = Path(out) if out else workspace.settings.root / "site"
+    engine.build(workspace, folder)
+    count = len(workspace.published().store)
     if as_json:
         output.as_json({"out": str(folder), "notes": count})
     output.remark(f"published {counted(count, 'note')} to {folder}")

@@ -17,12 +17,12 @@ def command(folder: str, as_json: bool) -> None:
     """
     from pathlib import Path
 
-    from kb.names import counted
-    from kb.site import export
+    from kb.site.export import export
+    from kb.text.names import counted
 
-    catalog = options.open_catalog()
-    export.write(catalog, Path(folder))
-    count = len(catalog.published().notes)
+    workspace = options.open_workspace()
+    export.write(workspace, Path(folder))
+    count = len(workspace.published().store)
     if as_json:
         output.as_json({"out": folder, "notes": count})
     output.remark(f"exported {counted(count, 'note')} to {folder}")

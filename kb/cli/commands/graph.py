@@ -21,4 +21,6 @@ def command(form: str, as_json: bool) -> None:
     """
     from kb.graph import export, network
 
-    output.text(export.FORMATS["json" if as_json else form](network.build(options.open_catalog())))
+    output.text(
+        export.FORMATS["json" if as_json else form](network.build(options.open_workspace()))
+    )

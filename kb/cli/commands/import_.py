@@ -18,13 +18,13 @@ def command(files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """
     from pathlib import Path
 
-    from kb.names import counted
-    from kb.write import importing
+    from kb.text.names import counted
+    from kb.write.importing import importing
 
-    catalog = options.open_catalog()
-    planned = importing.plan(catalog, [Path(file) for file in files])
+    workspace = options.open_workspace()
+    planned = importing.plan(workspace, [Path(file) for file in files])
     if not dry_run:
-        importing.carry_out(planned, catalog.settings)
+        importing.carry_out(planned, workspace.settings)
     if as_json:
         output.as_json([{"id": copy.id, "path": copy.path} for copy in planned.copies])
     else:

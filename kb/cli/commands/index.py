@@ -13,8 +13,8 @@ def command() -> None:
     Example:
       kb index
     """
-    from kb.names import counted
+    from kb.text.names import counted
 
     base = options.open_base()
-    notes, moves = base.searcher.ranker.index.size, len(base.catalog.history.changes)
+    notes, moves = base.searcher.ranker.index.size, len(base.workspace.history.changes)
     output.remark(f"indexed {counted(notes, 'note')} and {counted(moves, 'moved or deleted file')}")

@@ -19,8 +19,8 @@ def command(ci: str | None, install_url: str | None, as_json: bool) -> None:
     """
     import os
 
-    from kb.write import ci as workflows
-    from kb.write import init
+    from kb.write.setup import ci as workflows
+    from kb.write.setup import init
 
     if bool(ci) != bool(install_url):
         raise KbError(

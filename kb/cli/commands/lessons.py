@@ -26,10 +26,10 @@ def command(query: tuple[str, ...], limit: int | None, recurring: bool, as_json:
     import textwrap
 
     from kb.lessons.recurring import as_lessons
-    from kb.names import counted
+    from kb.text.names import counted
 
     base, typed = options.open_base(), " ".join(query)
-    found = as_lessons(base.catalog, typed) if recurring else base.lessons(typed)
+    found = as_lessons(base.workspace, typed) if recurring else base.lessons(typed)
     shown = found[: 10 if limit is None and not as_json and sys.stdout.isatty() else limit]
     if as_json:
         output.as_json(shown)

@@ -15,9 +15,12 @@ def command(reference: str, as_json: bool) -> None:
     """
     from kb.graph import edges
 
-    catalog = options.open_catalog()
-    note = catalog.note(reference)
-    found = {"outgoing": edges.outgoing(catalog, note), "incoming": edges.incoming(catalog, note)}
+    workspace = options.open_workspace()
+    note = workspace.references.note(reference)
+    found = {
+        "outgoing": edges.outgoing(workspace, note),
+        "incoming": edges.incoming(workspace, note),
+    }
     if as_json:
         output.as_json(found)
         return

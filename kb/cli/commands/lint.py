@@ -11,7 +11,7 @@ from kb.errors import KbError
 if TYPE_CHECKING:
     from kb.lint.baseline import Sifted
     from kb.model import Finding
-    from kb.resolve.catalog import Catalog
+    from kb.resolve.workspace import Workspace
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
@@ -45,18 +45,18 @@ def command(
       kb lint --strict
     """
     from kb.lint import baseline, run
-    from kb.names import counted
+    from kb.text.names import counted
 
     form = "json" if as_json else form
     if dry_run and (write_baseline or not fix):
         raise KbError("--dry-run goes with --fix alone.")
-    catalog = options.open_catalog(quiet=True, whole=False)
-    settings, findings = catalog.settings, run.lint(catalog)
-    if fix and _fix(catalog, findings, dry_run, form):
-        catalog = options.open_catalog(quiet=True)
-        findings = run.lint(catalog)
+    workspace = options.open_workspace(quiet=True, whole=False)
+    settings, findings = workspace.settings, run.lint(workspace)
+    if fix and _fix(workspace, findings, dry_run, form):
+        workspace = options.open_workspace(quiet=True)
+        findings = run.lint(workspace)
     if write_baseline:
-        from kb.write import files
+        from kb.system import files
 
         accepted, file = baseline.record(findings), settings.root / settings.baseline
         files.replace(file, files.current(file), baseline.as_text(accepted).encode())
@@ -67,9 +67,9 @@ def command(
     elif form != "text":
         from kb.lint.formats import FORMATS
 
-        output.text(FORMATS[form](sifted.new, catalog.repository.from_root))
+        output.text(FORMATS[form](sifted.new, workspace.repository.from_root))
     elif not dry_run:
-        _print_text(catalog, sifted)
+        _print_text(workspace, sifted)
     for path, rule, target in sifted.removable:
         output.remark(f"mended, so removable from the baseline: {path} {rule} {target}")
     if sifted.removable:
@@ -77,19 +77,19 @@ def command(
     return int(run.fails(sifted.new, strict=strict))
 
 
-def _fix(catalog: Catalog, findings: list[Finding], dry_run: bool, form: str) -> bool:
-    from kb.names import counted
-    from kb.write import fix
+def _fix(workspace: Workspace, findings: list[Finding], dry_run: bool, form: str) -> bool:
+    from kb.text.names import counted
+    from kb.write.refactor import fix
 
     def confirm(finding: Finding, name: str) -> bool:
         question = f"{finding.path}:{finding.line}: change [[{finding.target}]] to [[{name}]]?"
         return click.confirm(output.styled(question), err=True)
 
     can_ask = not dry_run and bool(sys.stdin) and sys.stdin.isatty()
-    changes = fix.plan(catalog, findings, confirm if can_ask else None)
+    changes = fix.plan(workspace, findings, confirm if can_ask else None)
     for change in changes:
         if not dry_run:
-            change.write(catalog.settings)
+            change.write(workspace.settings)
         elif form == "text":
             output.text(change.diff())
         else:
@@ -98,9 +98,9 @@ def _fix(catalog: Catalog, findings: list[Finding], dry_run: bool, form: str) ->
     return bool(changes) and not dry_run
 
 
-def _print_text(catalog: Catalog, sifted: Sifted) -> None:
+def _print_text(workspace: Workspace, sifted: Sifted) -> None:
     from kb.lint.rules import described
-    from kb.names import counted
+    from kb.text.names import counted
 
     shown = [f for f in sifted.new if (f.rule, f.severity) != ("unresolved-relation", "info")]
     output.lines(
@@ -113,4 +113,4 @@ def _print_text(catalog: Catalog, sifted: Sifted) -> None:
         output.text(f"info unresolved-relation: {counted_topics} a topic, not a note")
     tally = [counted(sum(f.severity == kind for f in shown), kind) for kind in ("error", "warning")]
     known = f" ({sifted.known} more in the baseline)" if sifted.known else ""
-    output.remark(f"{' and '.join(tally)} in {counted(len(catalog.notes), 'note')}{known}")
+    output.remark(f"{' and '.join(tally)} in {counted(len(workspace.store), 'note')}{known}")

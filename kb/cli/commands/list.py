@@ -16,15 +16,17 @@ def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json:
     Example:
       kb list --type journal --since 2026-01-01
     """
-    from kb.read import dates
+    from kb.parse import dates
     from kb.resolve.selection import has, newest_first
 
-    catalog = options.open_catalog()
+    workspace = options.open_workspace()
     wanted = [("tag", tag) for tag in tags] + ([("type", kind)] if kind else [])
-    notes = [note for note in catalog.notes if all(has(note, *condition) for condition in wanted)]
+    notes = [
+        note for note in workspace.store.notes if all(has(note, *condition) for condition in wanted)
+    ]
     if since is not None:
         spelled = dates.find(since)
-        first = spelled.read(catalog.settings.date_order) if spelled else None
+        first = spelled.read(workspace.settings.date_order) if spelled else None
         if first is None:
             raise KbError(
                 f'--since "{since}" is not a whole, unambiguous date. Write it as 2026-01-31.'
@@ -50,5 +52,7 @@ def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json:
     )
     if not notes:
         output.remark(
-            "no notes match" if catalog.notes else f"no notes found in {catalog.settings.root}"
+            "no notes match"
+            if workspace.store.notes
+            else f"no notes found in {workspace.settings.root}"
         )

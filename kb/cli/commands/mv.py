@@ -17,13 +17,13 @@ def command(reference: str, new: str, dry_run: bool, as_json: bool) -> None:
     Example:
       kb mv retry-storm thundering-herd
     """
-    from kb.names import counted
-    from kb.write import move
+    from kb.text.names import counted
+    from kb.write.refactor import move
 
-    catalog = options.open_catalog()
-    planned = move.plan(catalog, reference, new)
+    workspace = options.open_workspace()
+    planned = move.plan(workspace, reference, new)
     if not dry_run:
-        move.carry_out(planned, catalog.settings)
+        move.carry_out(planned, workspace.settings)
     edited = [
         change
         for change in (planned.own, *planned.others)

@@ -29,18 +29,18 @@ def command(title: str | None, kind: str, source: str | None, as_json: bool, **f
     Example:
       kb new-card "Retries need jitter" --type pattern --lesson "Spread retries out"
     """
-    from kb.write import card, new_note
+    from kb.write.create import card, new_note
 
     author = authoring.Author(flags)
     with author.rescuing():
         content = author.content(title)
-        catalog = options.open_catalog()
-        draft, form = card.draft(catalog, content, kind, source)
-        similar = card.similar(catalog, draft.title)
+        workspace = options.open_workspace()
+        draft, form = card.draft(workspace, content, kind, source)
+        similar = card.similar(workspace, draft.title)
         for note in similar:
             output.remark(f"a similar card exists: {note.id} ({note.path})")
         if author.edit(draft):
-            catalog = options.open_catalog(quiet=True)  # other notes may have changed meanwhile
+            workspace = options.open_workspace(quiet=True)  # other notes may have changed meanwhile
             draft.drop_empty_sections(form)
-        created = new_note.save(catalog, draft)
+        created = new_note.save(workspace, draft)
     authoring.announce(created, as_json, similar=[note.id for note in similar])

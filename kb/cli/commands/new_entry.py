@@ -19,15 +19,15 @@ def command(title: str | None, since_rev: str | None, as_json: bool, **flags: An
     Example:
       kb new-entry "Fix the retry storm" -m "Clients retried in step." --lesson "Add jitter"
     """
-    from kb.write import entry, new_note
+    from kb.write.create import entry, new_note
 
     author = authoring.Author(flags)
     with author.rescuing():
         content = author.content(title)
-        catalog = options.open_catalog()
-        draft, form = entry.draft(catalog, content, since_rev)
+        workspace = options.open_workspace()
+        draft, form = entry.draft(workspace, content, since_rev)
         if author.edit(draft):
-            catalog = options.open_catalog(quiet=True)  # other notes may have changed meanwhile
+            workspace = options.open_workspace(quiet=True)  # other notes may have changed meanwhile
         draft.drop_empty_sections(form)
-        created = new_note.save(catalog, draft)
+        created = new_note.save(workspace, draft)
     authoring.announce(created, as_json)

@@ -23,7 +23,7 @@ def command(
     Example:
       kb recall src/client.py
     """
-    from kb.lessons.recall import as_text
+    from kb.lessons.recall.pipeline import as_text
 
     error = options.read_input("-") if error == "-" else error
     found = options.open_base().recall(paths, diff=diff, error=error, budget=budget)

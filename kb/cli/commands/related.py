@@ -18,9 +18,9 @@ def command(reference: str, limit: int, as_json: bool) -> None:
     """
     from kb.graph.related import Relatedness
 
-    catalog = options.open_catalog()
-    note = catalog.note(reference)
-    found = Relatedness.of_all(catalog).to(note.id, limit)
+    workspace = options.open_workspace()
+    note = workspace.references.note(reference)
+    found = Relatedness.of_all(workspace).to(note.id, limit)
     if as_json:
         output.as_json(found)
     elif not found:

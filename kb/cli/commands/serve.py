@@ -15,6 +15,6 @@ def command(host: str, port: int) -> None:
     Example:
       kb serve --port 8080
     """
-    from kb.site import engine
+    from kb.site.mkdocs import engine
 
-    engine.serve(options.open_catalog(), host, port, output.remark)
+    engine.serve(options.open_workspace(), host, port, output.remark)

@@ -15,12 +15,14 @@ def command(reference: str, as_json: bool) -> None:
     Example:
       kb show retry-storm
     """
-    from kb.serialise import to_data
+    from kb.text.serialise import to_data
 
-    catalog = options.open_catalog()
-    note, body = catalog.excerpt(reference)
+    workspace = options.open_workspace()
+    note, body = workspace.references.excerpt(reference)
     if as_json:
-        output.as_json({**to_data(note), "body": body, "front_matter": catalog.detail(note).meta})
+        output.as_json(
+            {**to_data(note), "body": body, "front_matter": workspace.store.detail(note).meta}
+        )
         return
     facts = [
         note.id,

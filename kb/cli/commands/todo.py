@@ -16,13 +16,13 @@ def command(as_json: bool) -> None:
 
     from kb.lessons.todo import open_work
 
-    catalog = options.open_catalog()
-    tasks = list(open_work(catalog))
+    workspace = options.open_workspace()
+    tasks = list(open_work(workspace))
     if as_json:
         output.as_json(tasks)
         return
     for note_id, own in groupby(tasks, key=lambda task: task.id):
-        output.lines([output.styled(catalog[note_id].title, bold=True)])
+        output.lines([output.styled(workspace.store[note_id].title, bold=True)])
         output.lines(
             f"  - {output.styled(t.text)}  {output.styled(f'{t.path}:{t.line}', dim=True)}"
             for t in own

@@ -1,0 +1,98 @@
+"""The one object that programs and the outer layers talk to."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kb import settings
+from kb.errors import KbError
+from kb.model import Finding, Hit, Lesson, Note, Recall
+from kb.resolve.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kb.search.results import Searcher
+
+StrPath = str | os.PathLike[str]
+
+
+class KnowledgeBase:
+    """The notes under one root, as they were when it was opened. It never changes them.
+
+    `open`, `root`, `notes`, `get`, `body`, `lint`, `lessons`, `search` and `recall` are public.
+    Each imports what it needs when called, so that no command pays for the others.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @classmethod
+    def open(cls, root: StrPath | None = None) -> "KnowledgeBase":
+        """Open the knowledge base at `root`, or else the one that the command line would find."""
+        return cls(Workspace.open(settings.load(root)))
+
+    @property
+    def root(self) -> Path:
+        return self.workspace.settings.root
+
+    @property
+    def notes(self) -> list[Note]:
+        """Every note, in the order of its file and line."""
+        return list(self.workspace.store.notes)
+
+    def get(self, reference: str) -> Note:
+        """The note that a wiki-link with this name leads to. Raises `KbError` if there is none."""
+        return self.workspace.references.note(reference)
+
+    def body(self, note: Note) -> str:
+        """The note's Markdown, without front matter."""
+        return self.workspace.texts.body(note)
+
+    def lint(self) -> list[Finding]:
+        """The findings that the baseline does not hold. Raises `KbError` if there are no notes."""
+        from kb.lint import baseline, run
+
+        return baseline.sift(run.lint(self.workspace), baseline.load(self.workspace.settings)).new
+
+    def lessons(self, query: str | None = None, limit: int | None = None) -> list[Lesson]:
+        """Lessons, dead ends and root causes, best first."""
+        from kb.lessons.ranking import ranked
+
+        return [told.lesson for told in ranked(self.workspace, query or "")[:limit]]
+
+    @cached_property
+    def searcher(self) -> "Searcher":
+        from kb.search.results import Searcher
+
+        return Searcher(self.workspace)
+
+    def search(self, query: str, limit: int = 10) -> list[Hit]:
+        """The notes that best match any words, quoted phrases, `tag:`, `type:` and `branch:`."""
+        return self.searcher.search(query, limit)
+
+    def recall(
+        self,
+        paths: Iterable[StrPath] | StrPath = (),
+        *,
+        diff: bool = False,
+        error: str | None = None,
+        budget: int | None = None,
+    ) -> Recall:
+        """The lessons for files or folders, for uncommitted changes, or for an error's text.
+
+        With nothing given, the uncommitted changes are meant. `budget` counts characters.
+        """
+        from kb.lessons.recall import pipeline
+
+        given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        files = [pipeline.located(self.workspace, path) for path in given]
+        if not (given or diff or error is not None) and not self.workspace.settings.git_top:
+            raise KbError("nothing to recall for. Give a path, or an error with --error.")
+        if diff or (not given and error is None):
+            files += pipeline.changed_files(self.workspace)
+        reasons = list(pipeline.for_paths(self.workspace, files)) if files else []
+        if error:
+            reasons += pipeline.for_error(self.workspace, self.searcher, error)
+        found = list(pipeline.lessons_for(self.workspace, reasons, with_fix=bool(error)))
+        return pipeline.within(found, pipeline.BUDGET if budget is None else budget)

@@ -1,0 +1,1 @@
+"""The lessons that bear on a change, a file, an error or a question."""

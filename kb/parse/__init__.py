@@ -1,0 +1,1 @@
+"""One file's text to notes, links, citations and lessons. It knows no other file."""

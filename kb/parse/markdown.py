@@ -1,0 +1,112 @@
+"""The one Markdown grammar, which reading, lint, rename and the site all use."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from kb.errors import UnreadableError
+from kb.parse.syntax import dispatch, html, obsidian
+from kb.parse.syntax.lean import LeanBlockState, LeanInlineState
+from kb.parse.syntax.located_link import located
+from kb.parse.syntax.simple_list import simple_list
+from kb.parse.syntax.wiki_link import wiki_link
+from kb.text import limits
+
+_INLINE_DEPTH = 20  # each `[` costs this many steps at worst
+_MARKUP = re.compile(r"[`*_\[<&\\~=%]")
+_INTERRUPTS = ["paragraph", "reference", "blockquote"]
+
+
+def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
+    options = {"maxNesting": depth, "store_labels": True, "inline_definitions": True}
+    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser.use(admon_plugin).use(footnote_plugin, inline=False)
+    block, inline = parser.block.ruler, parser.inline.ruler
+    block.at("html_block", html.html_block, {"alt": _INTERRUPTS})
+    block.before("html_block", "comment", obsidian.block_comment, {"alt": _INTERRUPTS})
+    inline.before("link", "wiki_link", wiki_link)
+    inline.at("link", located(rules_inline.link, "[", "link_open"))
+    inline.at("image", located(rules_inline.image, "![", "image"))
+    inline.at("html_inline", html.html_inline)
+    inline.push("comment", obsidian.inline_comment)
+    inline.push("tag", obsidian.tag)
+    inline.push("highlight", obsidian.highlight)
+    return parser
+
+
+@cache
+def _block_parser(lean: bool) -> MarkdownIt:
+    parser = new_parser(limits.MARKDOWN_DEPTH + 2)
+    if lean:
+        parser.block.ruler.before("list", "simple_list", simple_list)
+    return dispatch.speed_up_blocks(parser)
+
+
+@cache
+def _text_parser() -> MarkdownIt:
+    return new_parser()
+
+
+@cache
+def _link_parser() -> MarkdownIt:
+    """The grammar without the rules that can neither hold nor hide a link."""
+    parser = new_parser().disable(["newline", "emphasis", "strikethrough", "entity", "highlight"])
+    parser.inline.ruler2.enableOnly([])
+    parser.inline.terminator_re = re.compile(r"[\[\]!`\\<#%]")
+    return dispatch.speed_up_inlines(parser)
+
+
+def blocks(text: str, env: EnvType, *, lean: bool = False) -> list[Token]:
+    """Block tokens, with inline content left unparsed. `lean` ones are not fit to render."""
+    parser = _block_parser(lean)
+    tokens: list[Token] = []
+    state = (LeanBlockState if lean else StateBlock)(text, parser, env, tokens)
+    parser.block.tokenize(state, 0, state.lineMax)
+    for token in tokens:
+        # Past its own limit markdown-it drops text without a word.
+        if token.level > limits.MARKDOWN_DEPTH:
+            raise UnreadableError(
+                f"quotes or lists are nested past the limit of {limits.MARKDOWN_DEPTH} levels",
+                token.map[0] + 1 if token.map else 1,
+            )
+    return tokens
+
+
+def link_tokens(content: str, env: EnvType) -> list[Token]:
+    """The links, images, tags and HTML in `content`, among other tokens."""
+    parser = _link_parser()
+    state = LeanInlineState(content, parser, env, [])
+    (rule,) = parser.inline.ruler.getRules("")
+    last = max(content.rfind("["), content.rfind("<"), content.rfind("#"))
+    while start := parser.inline.terminator_re.search(content, state.pos, last + 1):
+        state.pos = start.start()
+        if not rule(state, False):
+            state.pos += 1
+    return state.tokens
+
+
+def plain_text(content: str) -> str:
+    """Inline Markdown as the words that a reader sees, on one line."""
+    if _MARKUP.search(content):
+        parser = _text_parser()
+        content = text_of(parser.inline.parse(content, parser, {}, []))
+    return " ".join(content.split())
+
+
+def text_of(tokens: Sequence[Token]) -> str:
+    parts = []
+    for token in tokens:
+        if token.type == "wiki_link":
+            parts.append(token.meta["label"] or token.meta["name"] or token.meta["anchor"])
+        elif token.type.endswith("break"):
+            parts.append(" ")
+        elif token.type not in ("html_inline", "comment"):
+            parts.append(token.content)
+    return "".join(parts)

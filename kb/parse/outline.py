@@ -1,0 +1,103 @@
+"""The blocks of a file as plain records: what the rest of reading works from."""
+
+import re
+from typing import Any, NamedTuple
+
+from kb.parse import markdown
+from kb.parse.syntax.obsidian import BLOCK_ID
+
+_CUSTOM_ID = re.compile(r" \{:? ?#([\w-]+) ?\}$")
+_KINDS = {
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "html",
+    "comment": "comment",
+    "definition": "definition",
+    "hr": "rule",
+}
+
+
+class Block(NamedTuple):
+    """A heading, paragraph, cell, code, html, comment, definition or rule."""
+
+    kind: str
+    line: int
+    last: int
+    content: str  # Markdown as typed; a definition's label
+    level: int  # of a heading at the top of the tree; negative in a list or a quote
+    depth: int  # how many list items hold it
+    opens_item: bool
+    top_line: int  # the first line of the top-level block around it
+    outer_last: int  # the last line of the list item, or else of the top-level block, around it
+    text: str  # a heading's words, or a definition's destination
+
+
+def heading_parts(content: str) -> tuple[str, str]:
+    """A heading's content, and the `{#id}` or `^id` that ends it."""
+    if custom := _CUSTOM_ID.search(content):
+        return content[: custom.start()], custom[1]
+    if "^" in content and (block_id := BLOCK_ID.search(content)):
+        return content[: block_id.start()], "^" + block_id[1]
+    return content, ""
+
+
+def read(text: str, env: dict[str, Any]) -> list[Block]:
+    found = []
+    ends = [0]  # the last line of the top-level block, then of each open list item
+    opener, fresh_item, top_line = None, False, 0
+    for token in markdown.blocks(text, env, lean=True):
+        name, lines = token.type, token.map
+        if lines is None:
+            if name == "list_item_close":
+                ends.pop()
+            elif name in ("th_open", "td_open"):
+                opener = token
+            continue
+        if token.level == 0:
+            top_line, ends[0] = lines[0] + 1, lines[1]
+        if token.nesting:
+            opener = token
+            if name == "list_item_open":
+                ends.append(lines[1])
+                fresh_item = True
+            continue
+        content, level, words, last = token.content, 0, "", lines[1]
+        if name != "inline" or opener is None:
+            kind = _KINDS[name]
+            if kind == "definition":
+                content, words = token.meta["label"], token.meta["url"]
+        elif opener.type == "heading_open":
+            kind, words = "heading", markdown.plain_text(heading_parts(content)[0])
+            level = int(opener.tag[1]) * (-1 if opener.level else 1)
+            last = opener.map[1] if opener.map else last
+        else:
+            kind = "cell" if opener.tag in ("th", "td") else "paragraph"
+        depth = len(ends) - 1
+        found.append(
+            Block(
+                kind,
+                lines[0] + 1,
+                last,
+                content,
+                level,
+                depth,
+                fresh_item,
+                top_line,
+                ends[-1],
+                words,
+            )
+        )
+        fresh_item = False
+    return found
+
+
+def section_ends(blocks: list[Block], last_line: int) -> dict[int, tuple[int, int]]:
+    """For the index of each heading: the index after its section, and the section's last line."""
+    ends = {}
+    open_headings: list[int] = []
+    for index, block in enumerate(blocks):
+        if block.level > 0:
+            while open_headings and blocks[open_headings[-1]].level >= block.level:
+                ends[open_headings.pop()] = index, block.line - 1
+            open_headings.append(index)
+    return ends | dict.fromkeys(open_headings, (len(blocks), last_line))

@@ -1,0 +1,158 @@
+"""What reading a file yields. Named tuples, because the catalogue keeps them as JSON arrays.
+
+Lines and columns count from 1. Offsets count characters of the text with LF line ends and no BOM.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+WIKI = "wiki"
+MARKDOWN = "markdown"
+RELATION = "relation"  # a wiki-link in front matter, or a name under `supersedes`
+LOOSE = "loose"  # a plain value under `related`: a relation if it names a note, else just text
+HTML = "html"  # `src` or `href`: followed by the site and by `mv`, but not linted
+DEFINITION = "definition"  # `[label]: path`: judged where it is used
+PATH_FORMS = (MARKDOWN, HTML, DEFINITION)
+
+
+class Link(NamedTuple):
+    """A link as written. `key` is a relation's key, or the label of a definition or its use."""
+
+    form: str
+    name: str
+    anchor: str
+    line: int = 0
+    column: int = 0
+    key: str = ""
+    start: int = 0  # the offsets of `name` as typed; 0 where a definition holds it
+    end: int = 0
+
+    @property
+    def written(self) -> str:
+        return f"{self.name}#{self.anchor}" if self.anchor else self.name
+
+
+class Head(NamedTuple):
+    """The fields of a note. `role` is `file`, `entry`, or `journal` for what surrounds entries."""
+
+    role: str
+    id: str  # declared by a file, derived for an entry, else empty
+    id_line: int
+    title: str
+    type: str
+    date: str
+    tags: Sequence[str]
+    aliases: Sequence[str]
+    branch: str
+    status: str
+    draft: bool
+    line: int
+    digest: str = ""  # of an entry's own text, which outlives edits to the rest of its file
+
+
+class Place(NamedTuple):
+    """Somewhere that an anchor can name: a heading, or at level 0 a `^block` or an HTML id."""
+
+    text: str
+    level: int
+    line: int
+    part: int  # which of the file's notes holds it
+    name: str  # an id that the author gave
+
+
+class Citation(NamedTuple):
+    """A `file`, `commit` or `issue` as written, or a `path` that counts only if git knows it.
+
+    `gone` says that the note itself records the file's removal.
+    """
+
+    kind: str
+    text: str
+    line: int
+    column: int
+    lines: str = ""
+    gone: bool = False
+
+
+class Passage(NamedTuple):
+    """A marked stretch of a note, from `line` to `last` inclusive."""
+
+    kind: str
+    title: str  # empty where only the note's title says anything
+    text: str
+    line: int
+    last: int
+
+
+class WrittenLesson(NamedTuple):
+    """A `lesson`, `dead-end` or `root-cause` as one note tells it, from `line` to `last`.
+
+    Its id is the note's id, `#` and `slug`. `scope` holds the first and last line of each stretch
+    of the file, front matter included, whose evidence and error text belong to this lesson.
+    """
+
+    kind: str
+    slug: str
+    title: str  # empty where only the note's title says anything
+    headline: str
+    text: str
+    line: int
+    last: int
+    scope: Sequence[Sequence[int]]
+    fix: str = ""
+    date: str = ""  # its own; empty where only the note has one
+    retired: bool = False  # by its own status or by that of what encloses it
+    successor: str = ""  # a note or lesson that takes its place, as named in the text
+
+    def holds(self, line: int) -> bool:
+        return any(first <= line <= last for first, last in self.scope)
+
+
+class Detail(NamedTuple):
+    spans: Sequence[Sequence[int]]  # first and last lines of the body
+    title_line: int  # the opening heading, or 0
+    summary: str
+    passages: Sequence[Passage]
+    tasks: Sequence[tuple[str, int]]
+    meta: dict[str, Any]
+    lessons: Sequence[WrittenLesson]
+
+    @classmethod
+    def of(cls, fields: Sequence[Any]) -> "Detail":
+        """The detail that the catalogue keeps as this JSON array."""
+        detail = cls(*fields)
+        return detail._replace(
+            passages=[Passage(*passage) for passage in detail.passages],
+            lessons=[WrittenLesson(*lesson) for lesson in detail.lessons],
+        )
+
+    def traits(self) -> Iterator[str]:
+        """What few notes have, so that the store can find those notes without reading the rest."""
+        if self.tasks:
+            yield "tasks"
+        if any(key.lower() == "forbid" for key in self.meta):
+            yield "checks"
+
+
+class Problem(NamedTuple):
+    rule: str
+    line: int
+    column: int
+    message: str
+
+
+class Silence(NamedTuple):
+    rule: str  # empty for every rule
+    line: int  # 0 for the whole file
+
+
+class Parsed(NamedTuple):
+    """One file. The first four lists hold an item for each of its notes."""
+
+    heads: list[Head]
+    links: list[list[Link]]
+    citations: list[list[Citation]]
+    details: list[Detail]
+    places: list[Place]
+    silences: list[Silence]
+    problems: list[Problem]

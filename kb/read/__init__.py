@@ -1,1 +1,0 @@
-"""Text to notes. Nothing here looks beyond one file, and nothing changes one."""

@@ -1,0 +1,90 @@
+"""The note or section that someone names on the command line or in a call."""
+
+from pathlib import Path
+
+from kb.errors import KbError
+from kb.model import Note
+from kb.parse.records import Place
+from kb.resolve.resolver import Resolver, Target
+from kb.resolve.suggestions import Suggestions
+from kb.store.texts import Texts
+
+
+class References:
+    def __init__(
+        self, root: Path, resolver: Resolver, suggestions: Suggestions, texts: Texts
+    ) -> None:
+        self._root = root
+        self._resolver = resolver
+        self._suggestions = suggestions
+        self._texts = texts
+
+    def find(self, reference: str) -> Target:
+        """`reference` is anything that a wiki-link accepts, or a path from the current folder."""
+        text = reference.strip().removeprefix("!").removeprefix("[[").removesuffix("]]")
+        if (whole := self._resolver.named(text)).step:
+            return whole  # a title may hold `#` or `|`
+        name, _, anchor = text.partition("|")[0].partition("#")
+        target = self._resolver.named(name.strip()) if name.strip() else Target()
+        if not target.step and "\0" not in name:
+            file = Path.cwd() / name
+            if file.is_relative_to(self._root):
+                target = self._resolver.named("/" + file.relative_to(self._root).as_posix())
+        if target.note and anchor.strip():
+            return self._resolver.with_anchor(target, anchor.strip())
+        return target
+
+    def get(self, reference: str) -> Target:
+        """Like `find`, but anything short of one note and its anchor is an error."""
+        target = self.find(reference)
+        if target.candidates:
+            raise KbError(
+                f'"{reference}" is ambiguous. Use one of: {", ".join(target.candidates)}.'
+            )
+        if target.note is None:
+            near = self._suggestions.notes_like(reference.strip("[] ").partition("#")[0])
+            advice = f"Did you mean {', '.join(near)}?" if near else "kb list shows every note."
+            raise KbError(f'no note is named "{reference}". {advice}')
+        if target.broken_anchor:
+            headings = [p.text for p in self._resolver.anchors(target.note).places if p.level]
+            known = f" It has: {', '.join(headings[:12])}." if headings else ""
+            raise KbError(f'"{reference}": {target.note.id} has no such heading or block.{known}')
+        return target
+
+    def note(self, reference: str) -> Note:
+        note = self.get(reference).note
+        assert note is not None
+        return note
+
+    def section(self, note: Note, place: Place | None) -> list[tuple[int, str]]:
+        """The numbered lines of the section or block at `place`; with none, of the whole body."""
+        numbered = list(self._texts.numbered_body(note))
+        if place is None:
+            return numbered
+        from kb.parse import outline
+
+        numbered = [(number, text) for number, text in numbered if number >= place.line]
+        if place.level:
+            places = self._resolver.anchors(note).places
+            ends = (p.line for p in places if p.line > place.line and 0 < p.level <= place.level)
+            end = next(ends, None)
+            return [(number, text) for number, text in numbered if end is None or number < end]
+        body = list(self._texts.numbered_body(note))
+        index = len(body) - len(numbered) + 1
+        blocks = [
+            b for b in outline.read("\n".join(text for _, text in body), {}) if b.line <= index
+        ]
+        if not blocks:
+            return numbered[:1]
+        if blocks[-1].content == place.name and blocks[1:]:
+            # An id on a line of its own names the list, quote or table above it.
+            above = [block for block in blocks[:-1] if block.top_line == blocks[-2].top_line]
+            return body[above[0].top_line - 1 : index - 1]
+        return body[blocks[-1].line - 1 : blocks[-1].outer_last]
+
+    def excerpt(self, reference: str) -> tuple[Note, str]:
+        """The note that `reference` names, with its body or the section that an anchor picks."""
+        target = self.get(reference)
+        assert target.note is not None
+        lines = self.section(target.note, target.place)
+        return target.note, "\n".join(text for _, text in lines).strip("\n")

@@ -1,0 +1,182 @@
+"""The `kb` MkDocs plugin: it hands finished pages to MkDocs, which puts the theme around them."""
+
+import json
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config import base, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.pages import Page as MkDocsPage
+from mkdocs.structure.toc import get_toc
+
+from kb import settings
+from kb.errors import KbError
+from kb.resolve.workspace import Workspace
+from kb.site import attachments, search_index
+from kb.site.addresses import Style, Viewpoint
+from kb.site.mkdocs import watch
+from kb.site.model import Site
+from kb.site.pages import graph_data
+from kb.site.pages.overviews import NAVIGATION
+from kb.site.pages.pages import Page, Writer
+from kb.site.publication import publish
+from kb.store.discovery import OUTPUT_MARKER
+from kb.system import workers
+
+_ASSETS = Path(__file__).parents[1] / "assets"
+_OWN_FOLDERS = {*NAVIGATION, "notes", "topics", "attachments", "readme"}
+_REDIRECT = (
+    '<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
+    '<meta name="robots" content="noindex"><meta http-equiv="refresh" content="0; url={url}">'
+    "<script>location.replace({quoted} + location.hash)</script>"
+    '<a href="{url}">{title}</a></html>'
+)
+
+
+class KbConfig(base.Config):  # type: ignore[no-untyped-call]
+    root = config_options.Optional(config_options.Type(str))
+    path = config_options.Optional(config_options.Type(str))
+
+
+class _FinishedPage(MkDocsPage):
+    """Skips Python-Markdown and front matter. Themes do not escape, so titles arrive escaped."""
+
+    def __init__(self, page: Page, file: File, config: MkDocsConfig) -> None:
+        super().__init__(escape(NAVIGATION.get(page.path, page.title)), file, config)
+        self._page = page
+        self.edit_url = None
+
+    def read_source(self, config: MkDocsConfig) -> None:
+        self.markdown = ""
+        self.meta = {"title": escape(self._page.title)}
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = self._page.html
+        top: list[Any] = []
+        for level, anchor, text in self._page.headings:
+            item = {"level": level, "id": escape(anchor), "name": escape(text), "children": []}
+            if level <= 3:
+                (top[-1]["children"] if top and top[-1]["level"] < level else top).append(item)
+        self.toc = get_toc(top)
+
+
+class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
+    workspace: Workspace | None = None  # `kb build` sets this, having read the notes already
+
+    def _settings(self, config: MkDocsConfig) -> settings.Settings:
+        folder = Path(config.config_file_path or ".").resolve().parent
+        return (
+            settings.load(folder / self.config.root)
+            if self.config.root
+            else settings.nearest(folder)
+        )
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        try:
+            workspace = self.workspace or Workspace.open(self._settings(config))
+            self._add(workspace, files, config)
+        except KbError as error:
+            raise PluginError(f"kb: {error}") from None
+        return files
+
+    def _add(self, workspace: Workspace, files: Files, config: MkDocsConfig) -> None:
+        root = workspace.settings.root
+        drafts = {
+            str((root / note.path).resolve()) for note in workspace.store.everything if note.draft
+        }
+        for file in files.documentation_pages():
+            if file.abs_src_path and str(Path(file.abs_src_path).resolve()) in drafts:
+                files.remove(file)  # MkDocs would publish a draft that lies under docs_dir
+        theirs = {
+            Path(file.src_uri.split("/")[0]).stem.lower() for file in files.documentation_pages()
+        }
+        path = (
+            self.config.path
+            if self.config.path is not None
+            else "kb"
+            if theirs & _OWN_FOLDERS
+            else ""
+        )
+        self._prefix = prefix = f"{path.strip('/')}/".lstrip("/")
+
+        def generated(path: str, content: str | bytes) -> File:
+            unlisted = InclusionLevel.NOT_IN_NAV
+            file = File.generated(config, prefix + path, content=content, inclusion=unlisted)
+            if files.get_file_from_path(file.src_uri):
+                raise KbError(
+                    f"{file.src_uri} is also one of your files. Set another path for the plugin."
+                )
+            files.append(file)
+            return file
+
+        site = Site(workspace, Style("/" if config.use_directory_urls else ".html"))
+        publication = publish(site)
+        pages = {
+            p.path: _FinishedPage(p, generated(p.path + ".md", ""), config)
+            for p in publication.pages
+        }
+        self._navigation = [pages[path] for path in NAVIGATION]
+        self._total, self._done = len(files.documentation_pages()), 0
+        for path, note in publication.redirects.items():
+            url = Viewpoint(site.style, path).to(site.page_of(note))
+            html = _REDIRECT.format(
+                url=escape(url), quoted=json.dumps(url), title=escape(note.title)
+            )
+            generated(path + ("/index.html" if config.use_directory_urls else ".html"), html)
+        for address, path in publication.attachments.items():
+            generated(address, attachments.content(root, path))
+        graph = graph_data.whole(Writer(site, "graph"))
+        generated("assets/kb/graph.json", json.dumps(graph, separators=(",", ":")))
+
+        # A site that has its own search keeps it, and that search finds the notes too.
+        has_search = any(name.rpartition("/")[2] == "search" for name in config.plugins)
+        self._searches = bool(site.workspace.store.notes) and not has_search
+        # Each goes to the front, so that the user's own styles win. That leaves common.js first.
+        for asset in sorted(_ASSETS.iterdir(), reverse=True):
+            if asset.stem != "search" or self._searches:
+                url = generated(f"assets/kb/{asset.name}", asset.read_bytes()).src_uri
+                listed: list[Any] = (
+                    config.extra_css if asset.suffix == ".css" else config.extra_javascript
+                )
+                if url not in listed:
+                    listed.insert(0, url)
+
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
+        if self._prefix:
+            section = Section("Knowledge base", list(self._navigation))
+            for page in self._navigation:
+                page.parent = section
+            nav.items.append(section)
+        else:
+            nav.items[:0] = self._navigation
+            nav.homepage = self._navigation[0]
+        nav.pages.extend(self._navigation)
+        return nav
+
+    def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
+        self._done += 1
+        workers.report("Applying the theme", self._done, self._total)
+        return output
+
+    @event_priority(-50)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        folder = Path(config.site_dir)
+        (folder / OUTPUT_MARKER).touch()
+        if self._searches:
+            try:
+                search_index.build(folder / self._prefix)
+            except KbError as error:
+                raise PluginError(f"kb: {error}") from None
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., None]
+    ) -> LiveReloadServer:
+        server.watch(watch.signal_file(lambda: self._settings(config)))
+        return server

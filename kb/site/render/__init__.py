@@ -1,0 +1,1 @@
+"""A note's Markdown as HTML."""

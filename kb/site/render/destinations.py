@@ -1,0 +1,82 @@
+"""Where a link leads on the site, as seen from one page."""
+
+from typing import NamedTuple
+
+from kb.model import Note
+from kb.parse.records import Link
+from kb.resolve.evidence import Cited
+from kb.resolve.resolver import Target
+from kb.site import attachments
+from kb.site.addresses import Viewpoint
+from kb.site.model import Site
+from kb.text.names import extension_of
+
+
+class Destination(NamedTuple):
+    """`state` is `note`, `attachment`, `source`, `private` or `broken`. Some have no `url`."""
+
+    state: str
+    url: str
+    target: Target
+
+    @property
+    def extension(self) -> str:
+        return extension_of(self.target.file or "")
+
+
+class Destinations:
+    def __init__(self, site: Site, page: str) -> None:
+        self.site = site
+        self.view = Viewpoint(site.style, page)
+        self.attachments: dict[str, str] = {}  # the address of each one used, and its path
+
+    def note(self, note: Note, anchor: str = "") -> str:
+        return self.view.to(self.site.page_of(note), anchor)
+
+    def group(self, folder: str, key: str) -> str:
+        page = self.site.addresses[folder].get(key)
+        return self.view.to(page) if page else ""
+
+    def peek(self, source: Note, link: Link) -> Destination:
+        """The target alone, for text that only names it and so publishes no attachment."""
+        target = self.site.workspace.resolver.resolve(source, link)
+        is_private = target.note is not None and not self.site.workspace.store.shows(target.note)
+        return Destination("private" if is_private else "note", "", target)
+
+    def of_link(self, source: Note, link: Link) -> Destination:
+        workspace = self.site.workspace
+        state, _, target = self.peek(source, link)
+        if state == "private":
+            return Destination(state, "", target)
+        if target.note:
+            anchor = self.site.anchors(target.note).get(target.place, "") if target.place else ""
+            return Destination("note", self.note(target.note, anchor), target)
+        if not target.file:
+            return Destination("broken", "", target)
+        if address := attachments.address(workspace.settings.root, target.file):
+            self.attachments[address] = target.file
+            return Destination("attachment", self.view.to_file(address), target)
+        path = workspace.repository.from_root(target.file)
+        lines = link.anchor.replace("L", "") if link.anchor[1:2].isdigit() else ""
+        return Destination("source", self.on_host(path, lines) or self.group("files", path), target)
+
+    def on_host(self, path: str, lines: str = "") -> str:
+        host, workspace = self.site.host, self.site.workspace
+        if host is None or path.startswith(("/", "../")):
+            return ""
+        if fate := workspace.history.fate(path):
+            return host.file(fate.new) if fate.new else ""
+        is_known = "/" in path or workspace.repository.on_disk(path)
+        return (
+            host.file(path, lines if lines.replace("-", "").isdigit() else "") if is_known else ""
+        )
+
+    def of_evidence(self, cited: Cited) -> str:
+        host = self.site.host
+        if cited.kind == "note":
+            return self.note(self.site.workspace.store[cited.name])
+        if cited.kind == "file":
+            return self.on_host(cited.name, cited.citation.lines) or self.group("files", cited.name)
+        if host is None:
+            return ""
+        return host.commit(cited.name) if cited.kind == "commit" else host.issue(cited.name)

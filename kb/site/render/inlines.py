@@ -1,0 +1,212 @@
+"""Inline tokens with their links resolved, and with evidence and bare URLs made into links."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from html import escape, unescape
+from typing import TYPE_CHECKING
+
+from markdown_it.token import Token
+
+from kb.model import Note
+from kb.parse.links import ATTRIBUTE
+from kb.parse.records import HTML, MARKDOWN, WIKI, Link
+from kb.parse.syntax.located_link import is_external, split_destination
+from kb.site.model import html_id
+from kb.site.render.blocks import own_html
+from kb.site.render.destinations import Destination, Destinations
+from kb.text.names import fold
+from kb.text.words import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+
+if TYPE_CHECKING:
+    from kb.resolve.evidence import Cited
+
+PRIVATE = "private note"
+_CITABLE = re.compile(r"(?:[\w-]+/[\w-]+)?#\d+\b|\b[0-9a-f]{7,40}\b")
+_LINE_RANGE = re.compile(r":(\d+(?:-\d+)?)$")
+_SIZE = re.compile(r"(\d{1,4}%?)(?:x(\d{1,4}))?")
+_WEB = re.compile(r"(?i)(?:https?:|mailto:|tel:|ftp:|//)")
+_WHY = {"broken": "Nothing has this name", "private": "Not published", "source": "A source file"}
+
+
+def wiki_link_of(token: Token) -> Link:
+    return Link(WIKI, token.meta["name"], token.meta["anchor"])
+
+
+def words_of(token: Token, destination: Destination) -> str:
+    """What a wiki-link without a label reads as. A slug gives way to its note's title."""
+    name, anchor, note = token.meta["name"], token.meta["anchor"], destination.target.note
+    if destination.state == "private":
+        return PRIVATE
+    if note and " " not in name and re.search("[-_/]", name):
+        name = note.title
+    return " › ".join(filter(None, [name, *anchor.lstrip("^").split("#")]))
+
+
+def _opening(destination: Destination) -> tuple[str, str]:
+    if destination.url:
+        own = ' class="kb-link"' if destination.state == "note" else ""
+        return f'<a{own} href="{escape(destination.url)}">', "</a>"
+    style = "broken" if destination.state == "broken" else "private"
+    return f'<span class="kb-{style}" title="{_WHY[destination.state]}">', "</span>"
+
+
+class Inlines:
+    """For the text of one note. `inline` renders a label, and `embed` another note."""
+
+    def __init__(
+        self,
+        note: Note,
+        destinations: Destinations,
+        inline: Callable[[str], str],
+        embed: Callable[[Destination], str],
+    ) -> None:
+        self._note = note
+        self._destinations = destinations
+        self._inline = inline
+        self._embed = embed
+
+    @cached_property
+    def _cited(self) -> dict[str, "Cited"]:
+        found = self._destinations.site.workspace.evidence.of(self._note)
+        table = {cited.citation.text: cited for cited in found if cited.kind != "issue"}
+        issues = (cited for cited in found if cited.kind == "issue")
+        return table | {c.name if "#" in c.name else "#" + c.name: c for c in issues}
+
+    def resolved(self, tokens: list[Token]) -> list[Token]:
+        out = []
+        closers: list[str] = []  # one for each link that is open here
+        for token in tokens:
+            kind, html = token.type, None
+            if kind == "wiki_link":
+                html = self._wiki_link(token)
+            elif kind == "link_open":
+                html, closer = self._link(token)
+                closers.append(closer)
+            elif kind == "link_close":
+                html = closers.pop()
+            elif kind == "image":
+                html = self._image(token)
+            elif kind == "tag":
+                url = "" if closers else self._destinations.group("tags", fold(token.meta["name"]))
+                words = escape(token.content)
+                html = f'<a class="kb-tag" href="{url}">{words}</a>' if url else words
+            elif kind == "comment" or (kind == "html_inline" and token.content.startswith("<!--")):
+                continue
+            elif kind == "html_inline":
+                token.content = self.raw_html(token.content)
+                if re.match(r"(?i)<a\s[^>]*href", token.content):
+                    closers.append("</a>")
+                elif token.content.lower() == "</a>" and closers[-1:] == ["</a>"]:
+                    closers.pop()
+            elif kind in ("code_inline", "text") and not closers:
+                html = self._evidence(token)
+            out.append(token if html is None else own_html(html, block=False))
+        return out
+
+    def _wiki_link(self, token: Token) -> str:
+        destination = self._destinations.of_link(self._note, wiki_link_of(token))
+        label = token.meta["label"]
+        if token.meta["embed"] and destination.state == "note":
+            return self._embed(destination)
+        if token.meta["embed"] and (media := _media(destination, label, token.meta["name"])):
+            return media
+        opening, closing = _opening(destination)
+        return (
+            opening
+            + (self._inline(label) if label else escape(words_of(token, destination)))
+            + closing
+        )
+
+    def _link(self, token: Token) -> tuple[str, str]:
+        written = str(token.attrs["href"])
+        title = f' title="{escape(str(token.attrs["title"]))}"' if "title" in token.attrs else ""
+        if is_external(written):
+            # Other schemes may start a program, or are a path and a line such as `app.py:12`.
+            return (
+                (f'<a href="{escape(written)}"{title}>', "</a>")
+                if _WEB.match(written)
+                else ("", "")
+            )
+        link = Link(MARKDOWN, *split_destination(written))
+        return _opening(self._destinations.of_link(self._note, link))
+
+    def _image(self, token: Token) -> str:
+        written = str(token.attrs["src"])
+        words = "".join(child.content for child in token.children or ())
+        if is_external(written):
+            return (
+                _picture(written, words, "")
+                if _WEB.match(written) or written[:5] == "data:"
+                else escape(words)
+            )
+        destination = self._destinations.of_link(
+            self._note, Link(MARKDOWN, *split_destination(written))
+        )
+        opening, closing = _opening(destination)
+        return _media(destination, words, "") or opening + escape(words or "image") + closing
+
+    def raw_html(self, tag: str) -> str:
+        """A note's own HTML with its relative URLs resolved. It is sanitised afterwards."""
+
+        def resolved(attribute: re.Match[str]) -> str:
+            name, value = attribute[1].lower(), unescape(attribute[attribute.lastindex or 2])
+            if name in ("id", "name"):
+                return f' id="{escape(html_id(value))}"'
+            if is_external(value):
+                return attribute[0]
+            found = self._destinations.of_link(self._note, Link(HTML, *split_destination(value)))
+            usable = found.url and (name == "href" or found.state == "attachment")
+            return f' {name}="{escape(found.url)}"' if usable else ""
+
+        tag = re.sub(r"<[a-zA-Z][^<>]*>", lambda match: ATTRIBUTE.sub(resolved, match[0]), tag)
+        lacks_words = re.match(r"(?i)<img\s", tag) and not re.search(r"(?i)\salt=", tag)
+        return f'{tag[:4]} alt="image"{tag[4:]}' if lacks_words else tag
+
+    def _evidence(self, token: Token) -> str | None:
+        if token.type == "code_inline":
+            numbers = _LINE_RANGE.search(token.content)
+            cited = self._cited.get(token.content[: numbers.start()] if numbers else token.content)
+            if cited is None:
+                return None
+            cited = cited._replace(
+                citation=cited.citation._replace(lines=numbers[1] if numbers else "")
+            )
+            return self._linked(cited, f"<code>{escape(token.content)}</code>")
+        if self._destinations.site.host is None or not _CITABLE.search(token.content):
+            return None
+        parts, done = [], 0
+        for match in _CITABLE.finditer(token.content):
+            if cited := self._cited.get(match[0]):
+                parts += [
+                    escape(token.content[done : match.start()]),
+                    self._linked(cited, escape(match[0])),
+                ]
+                done = match.end()
+        return "".join(parts) + escape(token.content[done:])
+
+    def _linked(self, cited: "Cited", html: str) -> str:
+        url = self._destinations.of_evidence(cited)
+        own = ' class="kb-link"' if cited.kind == "note" else ""
+        return f'<a{own} href="{escape(url)}">{html}</a>' if url else html
+
+
+def _picture(url: str, label: str, name: str) -> str:
+    """`label` may hold Obsidian's sizes: `words|300` or `300x200`."""
+    parts = [part.strip() for part in label.split("|")]
+    size = next(filter(None, map(_SIZE.fullmatch, parts)), None)
+    words = " ".join(part for part in parts if not _SIZE.fullmatch(part)) or name or "image"
+    attributes = f' width="{size[1]}"' + (f' height="{size[2]}"' if size[2] else "") if size else ""
+    attributes += ' loading="lazy" referrerpolicy="no-referrer"'
+    return f'<img src="{escape(url)}" alt="{escape(words)}"{attributes}>'
+
+
+def _media(destination: Destination, label: str, name: str) -> str | None:
+    if destination.state != "attachment":
+        return None
+    if destination.extension in IMAGE_EXTENSIONS:
+        return _picture(destination.url, label, name)
+    for tag, extensions in (("video", VIDEO_EXTENSIONS), ("audio", AUDIO_EXTENSIONS)):
+        if destination.extension in extensions:
+            return f'<{tag} controls src="{escape(destination.url)}"></{tag}>'
+    return None

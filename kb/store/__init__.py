@@ -1,0 +1,1 @@
+"""Finding the notes, and the SQLite catalogue that follows them."""

@@ -1,0 +1,176 @@
+"""Finding the files that are notes."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from kb.settings import Settings
+from kb.system import git
+from kb.text.names import is_markdown
+from kb.text.patterns import GLOB, matcher, normalised
+
+OUTPUT_MARKER = ".kb-output"
+_SKIPPED = frozenset(
+    (".git", ".hg", "node_modules", "__pycache__", ".obsidian", ".trash", ".foam", ".kb")
+)
+# A folder that holds one of these was made by a tool.
+_MADE_BY_TOOLS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", OUTPUT_MARKER))
+
+
+class Found(NamedTuple):
+    files: dict[str, os.stat_result]
+    faults: dict[str, str]  # what looked like a note but cannot be read, with the cause
+    aliases: dict[str, str]  # symlinks to notes that are found under their own path
+    outside: set[str]  # notes whose real place is not under the root
+
+
+def is_source(settings: Settings, path: str) -> bool:
+    """Whether the settings would count a note at `path`."""
+    if settings.sources:
+        listed = matcher(settings.sources, anchored=True)(path)
+    else:
+        listed = _SKIPPED.isdisjoint(path.split("/"))
+    return listed and not (settings.exclude and matcher(settings.exclude)(path))
+
+
+def ignored_by_git(settings: Settings) -> set[str]:
+    if settings.git_top is None:
+        return set()
+    listed = git.fields(settings.root, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+    paths = {path.rstrip("/") for path in listed}
+    return set() if "." in paths else paths
+
+
+class Walker:
+    """Lists files under the root, less what git ignores and what tools made."""
+
+    def __init__(self, root: str, ignored: set[str]) -> None:
+        self.root = root
+        self.ignored = ignored
+        self.faults: dict[str, str] = {}
+        self.linked: list[tuple[str, os.DirEntry[str]]] = []
+
+    def walk(self, start: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        """Plain files only. Symlinks are left in `linked`."""
+        # A folder that the settings name counts even if git ignores it.
+        ignored = set() if start in self.ignored else self.ignored
+        pending = [start]
+        while pending:
+            folder = pending.pop()
+            try:
+                with os.scandir(os.path.join(self.root, folder)) as listing:
+                    found = {entry.name: entry for entry in listing}
+            except OSError as error:
+                self.faults[folder or "."] = f"the folder cannot be opened: {error.strerror}"
+                continue
+            if folder != start and _is_made_by_tool(found):
+                continue
+            prefix = folder + "/" if folder else ""
+            for name, entry in found.items():
+                path = prefix + name
+                if path in ignored or name in _SKIPPED:
+                    continue
+                if entry.is_symlink():
+                    self.linked.append((path, entry))
+                elif entry.is_dir():
+                    pending.append(path)
+                else:
+                    yield path, entry
+
+
+def _is_made_by_tool(found: dict[str, os.DirEntry[str]]) -> bool:
+    if ".git" in found and found[".git"].is_file():  # a worktree repeats every note
+        with open(found[".git"], "rb") as pointer:
+            return b"/worktrees/" in pointer.read(4096)
+    return any(name in found for name in _MADE_BY_TOOLS)
+
+
+class _Search:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.root = str(settings.root)
+        self.walker = Walker(self.root, ignored_by_git(settings) | {settings.templates_dir})
+        self.found = Found({}, self.walker.faults, {}, set())
+        self.real: dict[str, str] = {}  # where notes that are reached by a symlink really are
+        self.entered: set[str] = set()
+
+    def source(self, source: str) -> None:
+        full = os.path.join(self.root, source)
+        if os.path.isdir(full):
+            self.folder("" if source == "." else source, is_markdown)
+        elif os.path.lexists(full):
+            self.file(source, full)
+            self.real[source] = os.path.realpath(full)
+        elif glob := GLOB.search(source):
+            base = source[: glob.start()].rpartition("/")[0]
+            matches = matcher((source,), anchored=True)
+            if os.path.isdir(os.path.join(self.root, base)):
+                self.folder(base, lambda path: is_markdown(path) and matches(path))
+        elif source not in (self.settings.journal_dir, self.settings.cards_dir):
+            # Git does not keep empty folders, so those two may be missing from a clone.
+            self.found.faults[source] = "is listed under sources in the settings but does not exist"
+
+    def folder(self, start: str, wanted: Callable[[str], bool]) -> None:
+        written = os.path.join(self.root, start).rstrip(os.sep)
+        real = os.path.realpath(written)
+        self.entered.add(real)
+        for path, entry in self.walker.walk(start):
+            if wanted(path):
+                self.file(path, entry.path)
+                if real != written:
+                    self.real[path] = real + path[len(start) :].replace("/", os.sep)
+        linked, self.walker.linked = sorted(self.walker.linked, key=lambda item: item[0]), []
+        for path, entry in linked:
+            target = os.path.realpath(entry)
+            if not os.path.isdir(target):
+                if wanted(path):
+                    self.file(path, entry.path)
+                    self.real[path] = target
+            elif _holds(target, os.path.realpath(os.path.dirname(entry))) or (
+                target in self.entered and not _holds(self.root, target)
+            ):
+                self.found.faults[path] = "is a symlink loop: it leads back to a folder being read"
+            elif not any(_holds(seen, target) for seen in self.entered):
+                self.folder(path, wanted)
+
+    def file(self, path: str, full: str) -> None:
+        try:
+            status = os.stat(full)
+        except OSError as error:
+            if os.path.lexists(full):  # else it was removed a moment ago
+                self.found.faults[path] = f"cannot be opened: {error.strerror}"
+            return
+        if not path.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
+            self.found.faults[shown] = "its name is not UTF-8. Rename it"
+        elif stat.S_ISREG(status.st_mode):
+            self.found.files[path] = status
+        else:
+            self.found.faults[path] = "is not a regular file"
+
+    def finish(self) -> Found:
+        files, faults = self.found.files, self.found.faults
+        if self.settings.exclude:
+            excluded = matcher(self.settings.exclude)
+            for table in (files, faults):
+                for path in [path for path in table if excluded(path)]:
+                    del table[path]
+        for path, target in self.real.items():
+            if not _holds(self.root, target):
+                self.found.outside.add(path)
+            elif (own := os.path.relpath(target, self.root).replace(os.sep, "/")) != path:
+                if own in files and path in files:
+                    del files[path]
+                    self.found.aliases[path] = own
+        return self.found
+
+
+def _holds(folder: str, path: str) -> bool:
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def discover(settings: Settings) -> Found:
+    search = _Search(settings)
+    for source in settings.sources or (".",):
+        search.source(normalised(source).lstrip("/") or ".")
+    return search.finish()

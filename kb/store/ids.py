@@ -1,0 +1,134 @@
+"""Giving each note an id that no other note has. Ids depend on other files, so none is stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kb.store.rows import File
+from kb.text.names import fold, fold_all, nfc, stem_of, without_date, without_suffix
+
+# The graph gives these prefixes to nodes that are not notes.
+_RESERVED = ("missing:", "topic:", "file:", "commit:", "issue:", "tag:")
+
+
+class Names:
+    """Note ids by one kind of name. An exact match beats a folded one."""
+
+    def __init__(self, names: list[str], ids: list[str]) -> None:
+        self._names = names if "".join(names).isascii() else list(map(nfc, names))
+        self._ids = ids
+
+    def _grouped(self, names: list[str]) -> dict[str, list[str]]:
+        table = {name: [note_id] for name, note_id in zip(names, self._ids, strict=False)}
+        if len(table) < len(self._ids):
+            groups: dict[str, dict[str, None]] = {}
+            for name, note_id in zip(names, self._ids, strict=True):
+                groups.setdefault(name, {})[note_id] = None
+            table = {name: list(group) for name, group in groups.items()}
+        return table
+
+    @cached_property
+    def exact(self) -> dict[str, list[str]]:
+        return self._grouped(self._names)
+
+    @cached_property
+    def folded(self) -> dict[str, list[str]]:
+        names = fold_all(self._names)
+        return self.exact if names == self._names else self._grouped(names)
+
+    def get(self, name: str) -> list[str]:
+        return self.exact.get(name) or self.folded.get(fold(name)) or []
+
+
+class Ids:
+    """The ids of all notes, and the names that follow from paths and ids alone."""
+
+    def __init__(self, files: Iterable[File], symlinks: dict[str, str]) -> None:
+        self._symlinks = symlinks
+        self._taken: dict[str, int] = {}  # each id in use, and the last number appended to it
+        written = {file.path: file.ids for file in files if file.ids is not None}
+        self.declared = {p: ids.partition("\n")[0] for p, ids in written.items() if ids[:1].strip()}
+        stems = [nfc(stem_of(path)) for path in written]
+        stem_counts = Counter(stems)
+        # Declared ids come first, then file names, then entries: nothing takes a chosen id away.
+        chosen = {p: self._claim(own) for p, own in self.declared.items() if own not in self._taken}
+        self.of_file: dict[str, str] = {}
+        for path, stem in zip(written, stems, strict=True):
+            unique = stem_counts[stem] == 1 and stem not in self._taken
+            self.of_file[path] = chosen.get(path) or self._claim(
+                stem if unique else nfc(without_suffix(path))
+            )
+        self.of_entries = {
+            path: [self._claim(name) for name in ids.split("\n")[1:]]
+            for path, ids in written.items()
+            if "\n" in ids
+        }
+
+    def _claim(self, name: str) -> str:
+        name = "./" + name if name.startswith(_RESERVED) else name
+        free = name
+        while free in self._taken:
+            self._taken[name] += 1
+            free = f"{name}-{self._taken[name]}"
+        self._taken[free] = 1
+        return free
+
+    def __len__(self) -> int:
+        return len(self._taken)
+
+    def at(self, path: str, part: int) -> str:
+        return self.of_entries[path][part - 1] if part else self.of_file[path]
+
+    def in_file(self, path: str) -> Iterator[str]:
+        if path in self.of_file:
+            yield self.of_file[path]
+            yield from self.of_entries.get(path, ())
+
+    @cached_property
+    def where(self) -> dict[str, tuple[str, int]]:
+        """For each id: the note's file, and its number among that file's notes."""
+        table = {note_id: (path, 0) for path, note_id in self.of_file.items()}
+        for path, ids in self.of_entries.items():
+            table |= {note_id: (path, part) for part, note_id in enumerate(ids, 1)}
+        return table
+
+    @cached_property
+    def by_path(self) -> dict[str, str]:
+        """Unlike `of_file`, this has paths in one Unicode spelling, and symlinks too."""
+        table = self.of_file
+        if not "".join(table).isascii():
+            table = {nfc(path): note_id for path, note_id in table.items()}
+        links = self._symlinks.items()
+        return table | {nfc(link): table[nfc(own)] for link, own in links if nfc(own) in table}
+
+    @cached_property
+    def _bare_paths(self) -> list[str]:
+        return [p[:-3] if p.endswith(".md") else without_suffix(p) for p in self.by_path]
+
+    @cached_property
+    def _stems(self) -> list[str]:
+        return [path.rpartition("/")[2] for path in self._bare_paths]
+
+    @cached_property
+    def by_bare_path(self) -> Names:
+        return Names(self._bare_paths, list(self.by_path.values()))
+
+    @cached_property
+    def by_stem(self) -> Names:
+        return Names(self._stems, list(self.by_path.values()))
+
+    @cached_property
+    def by_id(self) -> Names:
+        # Notes that declare one id all answer to it, which makes a link to it ambiguous.
+        rivals = [path for path, own in self.declared.items() if own != self.of_file[path]]
+        ids = list(self._taken)
+        return Names(
+            ids + [self.declared[p] for p in rivals], ids + [self.of_file[p] for p in rivals]
+        )
+
+    @cached_property
+    def by_undated(self) -> Names:
+        named = [(name, name) for name in self._taken if name[:1].isdigit()]
+        stems = zip(self._stems, self.by_path.values(), strict=True)
+        named += [(stem, own) for stem, own in stems if stem[:1].isdigit() and stem != own]
+        return Names([without_date(name) for name, _ in named], [own for _, own in named])

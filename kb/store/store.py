@@ -1,0 +1,260 @@
+"""The notes as rows. Each method reads only the rows that it needs."""
+
+import copy
+import datetime
+import json
+import time
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from kb.model import Note
+from kb.parse.records import Citation, Detail, Head, Link, Place, Problem, Silence
+from kb.settings import Settings
+from kb.store import discovery, loading, rows
+from kb.store.catalogue import Catalogue, Tables
+from kb.store.ids import Ids
+from kb.store.rows import FileRows
+from kb.text.names import fold
+
+_ONE_OF = "IN (SELECT value FROM json_each(?))"
+_new = tuple.__new__  # skips the argument handling of a named tuple, which lint would feel
+
+
+class Store:
+    """A snapshot of the notes, in the order of their files and lines.
+
+    `everything` is `notes` plus one stand-in for each journal file as a whole. `files` has every
+    note file by its path, the unreadable ones too.
+    """
+
+    def __init__(self, settings: Settings, *, wait: bool = True, whole: bool = True) -> None:
+        """Without `wait`, raises `NotReadyError` where there is much to parse.
+
+        Without `whole`, new files are read only as far as checking their links takes.
+        """
+        started = time.time_ns()
+        self.settings = settings
+        self.found = discovery.discover(settings)
+        self.version = loading.version(settings)
+        self.catalogue = Catalogue(settings, wait=wait)
+        tables = loading.open_tables(self.catalogue, self.version)
+        on_disk = loading.stamps(self.found.files, started)
+        self.files = loading.update(tables, settings, on_disk, wait=wait, whole=whole)
+        # Each layer of tables, with the files whose rows a later layer replaces.
+        self._layers: list[tuple[Tables, frozenset[str]]] = [(tables, frozenset())]
+        self.hidden: frozenset[str] = frozenset()
+        self._forget()
+        if faults := self.found.faults:
+            self._cover([loading.unreadable(path, "", faults[path]) for path in faults], ())
+
+    def overlaid(
+        self, texts: Mapping[str, str | None], settings: Settings | None = None
+    ) -> "Store":
+        """The store as it would be if these files had these texts. None removes a file."""
+        after = copy.copy(self)
+        new = [
+            loading.of_text(p, text, settings or self.settings)
+            for p, text in texts.items()
+            if text is not None
+        ]
+        after._cover(new, [path for path, text in texts.items() if text is None])
+        return after
+
+    def without(self, ids: Iterable[str]) -> "Store":
+        """A view in whose lists these notes do not appear. Every name keeps its meaning."""
+        view = copy.copy(self)
+        view.hidden = self.hidden.union(ids)
+        for listing in ("everything", "notes"):
+            vars(view).pop(listing, None)
+        return view
+
+    def _cover(self, new: list[FileRows], gone: Collection[str]) -> None:
+        before, added = self.files, {item.file.path: item.file for item in new}
+        self.files = before | added
+        if gone or any(p not in before or before[p].ids != added[p].ids for p in added):
+            self.files = {path: self.files[path] for path in sorted(self.files.keys() - gone)}
+            vars(self).pop("ids", None)
+        layer = Tables(None, "notes", self.version, rows.SCHEMA)
+        layer.write(lambda connection: rows.replace(connection, new, ()))
+        self._layers = [(tables, masked.union(added, gone)) for tables, masked in self._layers]
+        self._layers.append((layer, frozenset()))
+        self._forget()
+
+    def _forget(self) -> None:
+        self._notes: dict[str, Note] = {}
+        self._details: dict[str, Detail] = {}
+        self._links: dict[str, list[Link]] = {}
+        for listing in ("everything", "notes"):
+            vars(self).pop(listing, None)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        """The query's first column is `path`."""
+        found = []
+        for tables, masked in self._layers:
+            listed = tables.rows(query, values)
+            found += [row for row in listed if row[0] not in masked] if masked else listed
+        return found
+
+    def _decoded(self, table: str, column: str, note_id: str) -> Any:
+        query = f"SELECT path, {column} FROM {table} WHERE path = ? AND part = ?"
+        return json.loads(self._rows(query, *self.ids.where[note_id])[0][1])
+
+    def _ids_of(self, found: Iterable[Any]) -> list[str]:
+        """The visible notes that rows of `path, part` stand for."""
+        ids = (self.ids.at(*place) for place in sorted({row[:2] for row in found}))
+        return [note_id for note_id in ids if note_id not in self.hidden]
+
+    @cached_property
+    def ids(self) -> Ids:
+        return Ids(self.files.values(), self.found.aliases)
+
+    def __len__(self) -> int:
+        """How many `notes` there are, without reading them."""
+        return len(self.notes) if self.hidden else len(self.ids) - len(self.ids.of_entries)
+
+    def __contains__(self, note_id: str) -> bool:
+        return note_id in self.ids.where
+
+    def __getitem__(self, note_id: str) -> Note:
+        return self._notes.get(note_id) or self._note(
+            note_id, self._decoded("notes", "head", note_id)
+        )
+
+    def _note(self, note_id: str, fields: list[Any]) -> Note:
+        head = _new(Head, fields)
+        note = Note(
+            note_id,
+            head.title,
+            head.type,
+            datetime.date.fromisoformat(head.date) if head.date else None,
+            tuple(head.tags),
+            head.branch or None,
+            self.ids.where[note_id][0],
+            head.line,
+            tuple(head.aliases),
+            head.status or None,
+            head.draft,
+        )
+        return self._notes.setdefault(note_id, note)
+
+    @cached_property
+    def everything(self) -> list[Note]:
+        found = sorted(self._rows("SELECT path, part, head FROM notes"))
+        heads = json.loads(f"[{','.join([row[2] for row in found])}]")
+        notes = map(self._note, [self.ids.at(path, part) for path, part, _ in found], heads)
+        return [note for note in notes if self.shows(note)]
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        stand_ins = {self.ids.of_file[path] for path in self.ids.of_entries}
+        return [note for note in self.everything if note.id not in stand_ins]
+
+    def shows(self, note: Note) -> bool:
+        return note.id not in self.hidden
+
+    def notes_in(self, path: str) -> list[Note]:
+        """A file's own note, then its entries."""
+        return [self[note_id] for note_id in self.ids.in_file(path) if note_id not in self.hidden]
+
+    def part(self, note: Note) -> int:
+        """0 for a file's own note. Its entries count from 1."""
+        return self.ids.where[note.id][1]
+
+    def is_journal_file(self, path: str) -> bool:
+        return path in self.ids.of_entries
+
+    def digest(self, path: str) -> str:
+        return self.files[path].digest
+
+    def digests(self) -> dict[str, str]:
+        """For each id in `everything`, a hash that changes when that note's own text does."""
+        own = {
+            self.ids.of_file[p]: file.digest
+            for p, file in self.files.items()
+            if file.ids is not None
+        }
+        if self.ids.of_entries:
+            entries = self._rows("SELECT path, part, digest FROM notes WHERE part > 0")
+            own |= {self.ids.at(path, part): digest for path, part, digest in entries}
+        return {i: own[i] for i in own if i not in self.hidden} if self.hidden else own
+
+    def dates(self, kind: str | None = None) -> dict[str, str]:
+        """For the id of each note, or of each of one type: its ISO date, or an empty string."""
+        found = self._rows(
+            "SELECT path, part, date FROM notes WHERE type = coalesce(?, type)", kind
+        )
+        ids = self.ids
+        dated = {
+            ids.at(p, part): date for p, part, date in found if part or p not in ids.of_entries
+        }
+        return {i: dated[i] for i in dated if i not in self.hidden} if self.hidden else dated
+
+    def newest_date(self) -> datetime.date:
+        if self.hidden or len(self._layers) > 1:
+            newest = max(self.dates().values(), default="")
+        else:
+            newest = self._rows("SELECT path, max(date) FROM notes")[0][1]
+        return datetime.date.fromisoformat(newest) if newest else datetime.date.min
+
+    def head(self, note: Note) -> Head:
+        return _new(Head, self._decoded("notes", "head", note.id))
+
+    def detail(self, note: Note) -> Detail:
+        if note.id not in self._details:
+            self._details[note.id] = Detail.of(self._decoded("contents", "detail", note.id))
+        return self._details[note.id]
+
+    def links(self, note: Note) -> list[Link]:
+        if note.id not in self._links:
+            found = self._decoded("contents", "links", note.id)
+            self._links[note.id] = [_new(Link, link) for link in found]
+        return self._links[note.id]
+
+    def citations(self, note: Note) -> list[Citation]:
+        return [_new(Citation, item) for item in self._decoded("contents", "citations", note.id)]
+
+    def places(self, note: Note) -> list[Place]:
+        """An entry's own headings and blocks. For a file, all of them."""
+        ids = [note.id] if self.part(note) else self.ids.in_file(note.path)
+        found = [_new(Place, p) for i in ids for p in self._decoded("contents", "places", i)]
+        return sorted(found, key=lambda place: place.line)
+
+    def problems(self) -> dict[str, list[Problem]]:
+        found = sorted(self._rows("SELECT path, problems FROM outlines WHERE problems != ''"))
+        return {path: [Problem(*item) for item in json.loads(listed)] for path, listed in found}
+
+    def silences(self, path: str) -> list[Silence]:
+        found = self._rows("SELECT path, silences FROM outlines WHERE path = ?", path)
+        return [Silence(*item) for _, listed in found for item in json.loads(listed)]
+
+    def outlines(self) -> list[tuple[str, str, str]]:
+        """Each file's path, the names that it links to, and its headings, one to a line."""
+        return self._rows("SELECT path, wanted, headings FROM outlines")
+
+    def named(self, kind: str, name: str) -> list[str]:
+        """The ids of the notes with this `title` or `alias`. An exact match beats a folded one."""
+        query = "SELECT path, part, written FROM names WHERE kind = ? AND name = ?"
+        found = sorted(self._rows(query, kind, fold(name.encode(errors="replace").decode())))
+        found = [row for row in found if row[2] == name] or found
+        return list(dict.fromkeys(self.ids.at(path, part) for path, part, _ in found))
+
+    def names(self, kind: str) -> list[str]:
+        """Every folded `title` or `alias`."""
+        return [row[1] for row in self._rows("SELECT path, name FROM names WHERE kind = ?", kind)]
+
+    def having(self, kind: str, keys: Iterable[str]) -> list[str]:
+        """The ids of the notes with a `link`, `citation` or `trait` that has one of these keys.
+
+        The keys come from `link_key`, `citation_key` and `Detail.traits`.
+        """
+        query = f"SELECT path, part FROM names WHERE kind = ? AND name {_ONE_OF}"
+        return self._ids_of(self._rows(query, kind, json.dumps(list(keys))))
+
+    def citing(self, keys: Iterable[str], holding: str = "") -> list[tuple[str, str]]:
+        """The note id and text of each citation that has one of the keys or holds that text."""
+        query = "SELECT path, part, written FROM names WHERE kind = 'citation' AND "
+        found = set(self._rows(f"{query} name {_ONE_OF}", json.dumps(list(keys))))
+        found.update(self._rows(f"{query} instr(written, ?)", holding) if holding else ())
+        cited = ((self.ids.at(path, part), text) for path, part, text in sorted(found))
+        return [pair for pair in cited if pair[0] not in self.hidden]

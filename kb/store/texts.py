@@ -1,0 +1,48 @@
+"""The text of the notes: from the files, or from an overlay that stands in for them."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
+
+from kb.errors import UnreadableError
+from kb.model import Note
+from kb.store.store import Store
+from kb.text import secrets
+from kb.text.lines import decode, digest_of, read_bytes
+
+
+class Texts:
+    """With `masked`, secrets are hidden. Only text that is written back needs them."""
+
+    def __init__(self, store: Store, overlay: Mapping[str, str | None], masked: bool) -> None:
+        self._store = store
+        self.overlay = overlay
+        self._read = lru_cache(maxsize=16)(partial(_read, store, overlay, masked))
+
+    def lines(self, path: str) -> list[str]:
+        return self._read(path)[0]
+
+    def is_unchanged(self, path: str) -> bool:
+        """Whether `lines` is still the text that the store's rows were made from."""
+        return self._read(path)[1]
+
+    def numbered_body(self, note: Note) -> Iterator[tuple[int, str]]:
+        lines = self.lines(note.path)
+        for first, last in self._store.detail(note).spans:
+            yield from enumerate(lines[first - 1 : last], first)
+
+    def body(self, note: Note) -> str:
+        """The note's Markdown without its front matter."""
+        return "\n".join(line for _, line in self.numbered_body(note)).strip("\n")
+
+
+def _read(
+    store: Store, overlay: Mapping[str, str | None], masked: bool, path: str
+) -> tuple[list[str], bool]:
+    text, is_unchanged = overlay.get(path), True
+    if text is None:
+        try:
+            data = read_bytes(store.settings.root / path)
+            text, is_unchanged = decode(data), digest_of(data) == store.digest(path)
+        except UnreadableError:
+            return [], False
+    return (secrets.masked(text) if masked else text).split("\n"), is_unchanged

@@ -1,0 +1,1 @@
+"""Git, worker processes and atomic files."""

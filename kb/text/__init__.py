@@ -1,0 +1,1 @@
+"""Names, word lists and limits: what works on plain text alone."""

@@ -1,0 +1,1 @@
+"""Copying existing notes in."""

@@ -1,0 +1,141 @@
+"""Cutting a file that is being imported into the notes that it will become."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kb.errors import KbError, UnreadableError
+from kb.model import Note
+from kb.parse import front_matter
+from kb.parse.definitions import Definitions, without_definitions
+from kb.parse.yaml_text import quoted
+from kb.resolve.workspace import Workspace
+from kb.text.lines import Lines, decode, digest_of, read_bytes
+from kb.text.names import file_stem, is_legal_on_windows, is_markdown, name_of, stem_of
+from kb.write.create.compose import Value, front_lines
+from kb.write.documents import Document
+from kb.write.importing import pasted
+from kb.write.refactor.edits import Edit, applied
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A future note. `data` is its text as the original has it, before kb adds `fields`."""
+
+    original: str  # the file's path from the root
+    part: int
+    id: str
+    stem: str
+    type: str
+    fields: dict[str, Value]
+    data: bytes
+
+    @property
+    def digest(self) -> str:
+        """The same however the text is wrapped in blank lines or line ends."""
+        return digest_of(" ".join(decode(self.data).split()).encode())[:16]
+
+    @property
+    def origin(self) -> str:
+        """No folder outside the root goes into a note, since it may tell of someone's machine."""
+        return name_of(self.original) if self.original.startswith("../") else self.original
+
+    def written(self, note_id: str) -> bytes:
+        lines = Lines(decode(self.data))
+        front = front_matter.read(lines.all)
+        fields = {
+            "id": note_id,
+            **self.fields,
+            "imported_from": self.origin,
+            "import_hash": self.digest,
+        }
+        if not front.last:
+            block = "\n".join(["---", *front_lines(fields), "---", "", ""])
+            return applied(self.data, [Edit(0, 0, block)])
+        if front.text(*front_matter.ID_KEYS) == note_id:
+            del fields["id"]
+        # An empty or outdated line for the same key would otherwise override the new one.
+        stale = [front.first + at for key, at in front.key_lines.items() if key.lower() in fields]
+        edits = [Edit(lines.starts[index], lines.starts[index], "# ") for index in stale]
+        added = front_lines(fields)
+        if front.is_toml:
+            added = [f"{key} = {quoted(str(value))}" for key, value in fields.items() if value]
+        at = lines.starts[front.first] - 1
+        return applied(self.data, [Edit(at, at, "\n" + "\n".join(added)), *edits])
+
+
+def cut(workspace: Workspace, file: Path) -> tuple[Document, list[Piece]]:
+    """The file as kb reads it, and its pieces."""
+    settings = workspace.settings
+    path = os.path.relpath(file.resolve(), settings.root).replace(os.sep, "/")
+    try:
+        data = read_bytes(file)
+        text = decode(data)
+        if not text.strip():
+            raise UnreadableError("is empty")
+        converted = (
+            pasted.convert(text, settings.vocabulary) if pasted.is_plain(path, text) else None
+        )
+        if converted:
+            text, data = converted.markdown, converted.markdown.encode()
+            settings = replace(settings, journals=(".",) if converted.type == "journal" else ())
+        document = Document(path, text, settings)
+    except UnreadableError as error:
+        raise KbError(f"{file}: {error}.") from None
+    in_base = path in workspace.store.files and not converted
+    alone = workspace.store.overlaid(dict.fromkeys(workspace.store.files) | {path: text}, settings)
+    notes = (workspace.store if in_base else alone).notes_in(path)
+    if len(notes) > 1:
+        for problem in document.problems:
+            if problem.rule == "ambiguous-date":  # a wrong or missing date would be fixed in the id
+                raise KbError(f"{file}:{problem.line}: {problem.message}, then import again.")
+        return document, list(_of_journal(document, notes, Lines(text)))
+    note = notes[0]
+    if converted:
+        name = file_stem(converted.title, "card")
+        fields: dict[str, Value] = {"title": converted.title, "type": converted.type}
+        return document, [Piece(path, 0, name, name, converted.type, fields, data)]
+    stem = stem_of(path) if is_markdown(path) else Path(path).stem
+    stem = stem if is_legal_on_windows(stem) else file_stem(stem)
+    stated = front_matter.read(text.split("\n")).key("type")
+    fields = {} if stated else {"type": note.type}
+    note_id = note.id if is_markdown(path) or document.heads[0].id else stem
+    return document, [Piece(path, 0, note_id, stem, note.type, fields, data)]
+
+
+def _without_rules(text: str) -> str:
+    return re.sub(r"(?m)^(?:-{3,}|\*{3,}|_{3,})[ \t]*$", "", text)
+
+
+def _of_journal(document: Document, notes: list[Note], lines: Lines) -> Iterator[Piece]:
+    definitions = Definitions(lines.text)
+    whole, around = notes[0], document.details[0]
+    used = []
+    for part, note in enumerate(notes[1:], 1):
+        text = lines.between(*document.details[part].spans[0]).rstrip()
+        text = definitions.completed(re.sub(r"\n\s*\n(?:-{3,}|\*{3,}|_{3,})$", "", text))
+        used.append(text)
+        fields: dict[str, Value] = {
+            "title": note.title,
+            "type": "journal",
+            "date": note.date.isoformat() if note.date else "",
+            "branch": note.branch or "",
+            "tags": note.tags,
+            "draft": "true" if note.draft else "",
+            "journal": whole.title if around.title_line else "",
+        }
+        yield Piece(document.path, part, note.id, note.id, "journal", fields, f"{text}\n".encode())
+
+    # An introduction, or anything else between the entries, becomes a note of its own.
+    spans = [range(first, last + 1) for first, last in around.spans]
+    rest = "\n".join(lines.all[n - 1] for span in spans for n in span if n != around.title_line)
+    carried = set("\n".join(used).split("\n"))
+    unused = any(line not in carried for line in _without_rules(rest).split("\n") if line.strip())
+    if around.meta or unused or _without_rules(without_definitions(rest)).strip():
+        front = front_matter.read(lines.all)
+        block = lines.between(front.first, front.last) + "\n" if front.last else ""
+        text = block + "\n".join(lines.all[n - 1] for span in spans for n in span).rstrip() + "\n"
+        stem = file_stem(stem_of(document.path))
+        yield Piece(document.path, 0, whole.id, stem, "note", {"type": "note"}, text.encode())

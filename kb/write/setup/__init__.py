@@ -1,0 +1,1 @@
+"""Settings, CI workflows and the set-up of coding agents."""
