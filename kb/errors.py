@@ -19,3 +19,7 @@ class NotReadyError(KbError):
 
 class GitError(KbError):
     """There is a repository, but git could not answer. The message holds what git said."""
+
+
+class KbWarning(UserWarning):
+    """kb gave the best answer that it could, and this says what the answer lacks."""

@@ -56,8 +56,10 @@ def kb(root: str | None) -> None:
 
 def run(arguments: list[str]) -> int:
     """The one place where an error becomes a message and an exit status."""
+    is_out_of_memory = False
     try:
-        status = kb.main(arguments, "kb", standalone_mode=False)
+        with output.warnings_as_remarks():
+            status = kb.main(arguments, "kb", standalone_mode=False)
         return status if isinstance(status, int) else 0
     except click.ClickException as error:
         error.show()
@@ -69,9 +71,13 @@ def run(arguments: list[str]) -> int:
         return 141
     except KbError as error:
         output.remark(f"error: {error}")
+    except MemoryError:
+        is_out_of_memory = True  # said below, once the exception has let go of what filled it
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         output.remark(f"error: {where}{error.strerror or error}.")
+    if is_out_of_memory:
+        output.remark("error: out of memory. Split or exclude the largest notes, or allow kb more.")
     return 2
 
 

@@ -29,7 +29,8 @@ def open_settings() -> Settings:
     from kb import settings
     from kb.system import workers
 
-    if sys.stderr.isatty():
+    workers.may_spawn.set(True)
+    if sys.stderr and sys.stderr.isatty():
         progress = output.Progress()
         workers.reporter.set(progress)
         click.get_current_context().call_on_close(progress.clear)
@@ -77,6 +78,8 @@ def read_input(source: str) -> str:
     from kb.errors import UnreadableError
     from kb.text.lines import decode
 
+    if source == "-" and sys.stdin is None:
+        raise KbError("stdin is closed, so there is nothing to read for -.")
     try:
         return decode(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
     except UnreadableError as error:

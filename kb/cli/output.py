@@ -2,11 +2,18 @@
 
 import os
 import re
-import sys
 import time
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from kb.errors import KbWarning
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
 
 _CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069"
 _PROGRESS_AFTER_SECONDS = 1.0
@@ -51,27 +58,55 @@ def as_json(data: object) -> None:
     lines([re.sub(f"[{_CONTROL}]", lambda match: f"\\u{ord(match[0]):04x}", to_json(data))])
 
 
+@contextmanager
+def warnings_as_remarks() -> Iterator[None]:
+    """Say each of the library's warnings once."""
+    said = set()
+    with warnings.catch_warnings(action="always", category=KbWarning):
+        show_other = warnings.showwarning
+
+        def show(message: Warning | str, *rest: Any) -> None:
+            if not isinstance(message, KbWarning):
+                show_other(message, *rest)
+            elif str(message) not in said:
+                said.add(str(message))
+                remark(f"warning: {message}")
+
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 class Progress:
-    """One line on stderr, shown once the command has taken over a second."""
+    """A bar on stderr, shown once the command has taken over a second."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._drawn = 0.0
-        self._width = 0
+        self._bar: Bar | None = None
 
     def __call__(self, label: str, done: int, total: int) -> None:
         now = time.monotonic()
         if done >= total:
             self.clear()
         elif now - self._started > _PROGRESS_AFTER_SECONDS and now - self._drawn > 0.1:
-            share = f" {100 * done // total}%" if total > 1 else ""
-            line = f"{label}…{share} ({now - self._started:.0f} s)"
-            sys.stderr.write("\r" + line.ljust(self._width))
-            sys.stderr.flush()
-            self._drawn, self._width = now, len(line)
+            self._drawn, self._bar = now, self._bar or _new_bar(total)
+            task = self._bar.task_ids[0]
+            self._bar.update(task, description=label, completed=done, total=total, refresh=True)
 
     def clear(self) -> None:
-        if self._width:
-            sys.stderr.write(f"\r{' ' * self._width}\r")
-            sys.stderr.flush()
-            self._width = 0
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+def _new_bar(total: int) -> "Bar":
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    # With no thread of its own to redraw it, worker processes can still be forked.
+    bar = Bar(
+        console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
+    )
+    bar.add_task("", total=total)
+    bar.start()
+    return bar

@@ -1,5 +1,6 @@
 """Running the rules under a knowledge base's severities and ignore comments."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -9,17 +10,22 @@ from kb.model import Finding
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 
+Check = Callable[[Workspace], Iterable[Finding]]
 
-def lint(workspace: Workspace) -> list[Finding]:
-    """Every finding in file order, before any baseline."""
+
+def lint(workspace: Workspace, more: Mapping[str, Check] = {}) -> list[Finding]:
+    """Every finding in file order, before any baseline. `more` has further rules by name."""
     workspace.require_notes()
     chosen = workspace.settings.lint
     for name in chosen.keys() - rules.RULES.keys():
         raise KbError(f"{workspace.settings.file}: {unknown('lint rule', name, rules.RULES)}")
     found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
     found += rules.links(workspace)
-    if chosen.get("stale-path") != "off":
-        found += rules.stale_paths(workspace)
+    for name, check in {"stale-path": rules.stale_paths, **more}.items():
+        if chosen.get(name) != "off":
+            found += check(workspace)
+    if chosen.get("stale-path") in ("error", "warning") and workspace.history.failure:
+        raise workspace.history.failure  # a rule that can fail the build must not pass unchecked
 
     @cache
     def silenced(path: str) -> set[tuple[str, int]]:

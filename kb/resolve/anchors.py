@@ -28,6 +28,11 @@ def heading_slugs(places: Iterable[Place]) -> dict[Place, str]:
     return slugs
 
 
+def _as_typed_on_github(anchor: str) -> str:
+    """GitHub puts a prefix on its ids, and keeps the invisible selector that follows an emoji."""
+    return anchor.lower().removeprefix("user-content-").replace("\ufe0f", "")
+
+
 class Anchors:
     """The places of one file, or of one entry."""
 
@@ -45,7 +50,8 @@ class Anchors:
         return (
             self._by_key.get(anchor.lower())
             or self._by_key.get(fold(anchor))
-            or self._by_key.get(fold(_MARKS.sub("", anchor)), [])
+            or self._by_key.get(fold(_MARKS.sub("", anchor)))
+            or self._by_key.get(_as_typed_on_github(anchor), [])
         )
 
     def _nested(self, parts: list[str]) -> Place | None:

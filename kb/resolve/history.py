@@ -6,18 +6,18 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from kb.errors import GitError
 from kb.resolve.repository import Repository
 from kb.store.catalogue import Catalogue
 from kb.store.memos import Memos
 from kb.system import git
 
-_VERSION = "history-1"
+_VERSION = "2"
 _SECONDS_WITHOUT_WAITING = 1.0
-_COMMIT = re.compile(r"(\d+) ([0-9a-f]{40,})")
+_COMMIT = re.compile(r"[0-9a-f]{40,}")
 
 
 class Rename(NamedTuple):
-    time: int
     commit: str
     old: str
     new: str  # empty for a deletion
@@ -27,6 +27,7 @@ class History:
     def __init__(self, repository: Repository, catalogue: Catalogue) -> None:
         self.repository = repository
         self._catalogue = catalogue
+        self.failure: GitError | None = None  # set where `changes` is incomplete
         self._timeout = None if catalogue.wait else _SECONDS_WITHOUT_WAITING
 
     def fate(self, path: str) -> Rename | None:
@@ -67,11 +68,23 @@ class History:
     def changes(self) -> dict[str, Rename]:
         """The last thing that happened to each old path."""
         top = self.repository.settings.git_top
-        head = top and git.commit_id(top, "HEAD")
-        if not head:
-            return {}
-        changes = sorted(self._committed(head)) + self._changes("diff", head)
+        try:
+            head = top and git.commit_id(top, "HEAD")
+            changes = self._up_to(head) if head else []
+        except GitError as error:
+            self.failure, changes = error, []
+            git.warn(error, "Moved and deleted files are not known.")
         return {change.old: change for change in changes}
+
+    def _up_to(self, head: str) -> list[Rename]:
+        try:
+            return self._committed(head) + self._changes("diff", head)
+        except GitError as error:
+            # A partial clone lacks the old contents, but deletions and plain moves need none.
+            found = self._changes("log", "-M100%", head) + self._changes("diff", "-M100%", head)
+            self.failure = error
+            git.warn(error, "A file that was moved and edited at once counts as deleted.")
+            return found
 
     def _committed(self, head: str) -> list[Rename]:
         """Finding renames is slow in a long history, so only new commits are searched."""
@@ -94,15 +107,15 @@ class History:
         memos.put({"committed": json.dumps([head, known]).encode()})
         return known
 
-    def _changes(self, command: str, *revisions: str) -> list[Rename]:
-        options = ["--format=%ct %H"] if command == "log" else ["--no-ext-diff"]
-        options += ["-z", "-M", "--name-status", "--diff-filter=RD", *revisions, "--"]
+    def _changes(self, command: str, *arguments: str) -> list[Rename]:
+        options = ["--format=%H", "--topo-order"] if command == "log" else ["--no-ext-diff"]
+        options += ["-z", "-M", "--name-status", "--diff-filter=RD", *arguments, "--"]
         answer = iter(git.fields(self.repository.top, command, *options, timeout=self._timeout))
-        changes, time, commit = [], 0, ""
+        changes, commit = [], ""
         for field in map(str.strip, answer):
-            if header := _COMMIT.fullmatch(field):
-                time, commit = int(header[1]), header[2]
+            if _COMMIT.fullmatch(field):
+                commit = field
             elif field[:1] in ("R", "D"):
                 old = next(answer)
-                changes.append(Rename(time, commit, old, next(answer) if field[0] == "R" else ""))
-        return changes
+                changes.append(Rename(commit, old, next(answer) if field[0] == "R" else ""))
+        return changes[::-1]  # oldest first

@@ -5,6 +5,7 @@ import posixpath
 from collections import defaultdict
 from functools import cached_property
 
+from kb.errors import GitError
 from kb.settings import Settings
 from kb.store.discovery import Walker
 from kb.system import git
@@ -32,9 +33,12 @@ class Repository:
         """What git tracks or would track; outside git, what is under the root."""
         listed = []
         if self.settings.git_top:
-            listed = git.fields(self.top, "ls-files", "-z", "-co", "--exclude-standard")
+            try:
+                listed = git.fields(self.top, "ls-files", "-z", "-co", "--exclude-standard")
+            except GitError as error:
+                git.warn(error, "Source files were looked for under the root alone.")
         if not any(path.startswith(self._prefix) for path in listed):
-            walker = Walker(str(self.settings.root), set())
+            walker = Walker(self.settings, asks_git=False)
             listed += [self._prefix + path for path, _ in walker.walk("")]
         return listed
 

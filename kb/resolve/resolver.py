@@ -1,6 +1,7 @@
 """The one resolver. Lint, graph, rename and site all ask it, so they cannot disagree."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ from kb.text.names import (
     without_suffix,
 )
 from kb.text.words import ATTACHMENT_EXTENSIONS
+
+# Every browser knows `#top`, and GitHub adds `#readme` and line numbers.
+_BUILT_IN_FRAGMENT = re.compile(r"(?i:top|readme)|L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
+_DENDRON_VAULT = re.compile(r"^dendron://[^/]+/")
 
 
 class Target(NamedTuple):
@@ -54,6 +59,7 @@ class Resolver:
     def __init__(self, store: Store, repository: Repository) -> None:
         self._store = store
         self._repository = repository
+        self._dialect = store.settings.link_dialect
         self._known: dict[str, dict[str, Target]] = {}  # by folder, then by name
         self._targets: dict[str, list[tuple[Link, Target]]] = {}
         self._anchors: dict[str, Anchors] = {}
@@ -74,6 +80,8 @@ class Resolver:
     def resolve(self, source: Note, link: Link) -> Target:
         if link.form in PATH_FORMS:
             target = self._by_exact_path(source, link.name)
+            if not target.found and link.form != HTML and self._dialect == "obsidian":
+                target = self._as_in_obsidian(source, link.name)
         elif not link.name:
             target = Target(source, step="self")
         else:
@@ -126,6 +134,7 @@ class Resolver:
 
     def _first_match(self, name: str, folder: str) -> Target:
         store = self._store
+        name = _DENDRON_VAULT.sub("", name) if self._dialect == "dendron" else name
         return (
             self._by_path(name, folder)
             or self._notes(store.ids.by_id.get(name), "id")
@@ -133,8 +142,22 @@ class Resolver:
             or self._notes(store.named("alias", name), "alias")
             or self._notes(store.named("title", name), "title")
             or self._notes(store.ids.by_undated.get(name), "undated")
+            or (self._logseq_day(name) if self._dialect == "logseq" else None)
             or NOWHERE
         )
+
+    def _as_in_obsidian(self, source: Note, written: str) -> Target:
+        """Obsidian finds a Markdown link's file as it does a wiki-link's: by the path's end."""
+        name = nfc(written)
+        return self._by_path(name, nfc(folder_of(source.path))) or self._by_suffix(name) or NOWHERE
+
+    def _logseq_day(self, name: str) -> Target | None:
+        """Logseq links to `journals/2026_03_04.md` as `[[Mar 4th, 2026]]`."""
+        from kb.parse import dates
+
+        spelled = dates.find(name) if len(name.split()) <= 4 else None
+        day = spelled and spelled.read(self._store.settings.date_order)
+        return self._by_suffix(f"{day:%Y_%m_%d}") if day else None
 
     def _notes(self, ids: Sequence[str], step: str) -> Target | None:
         if len(ids) > 1:
@@ -256,6 +279,6 @@ class Resolver:
         if place is None and target.step == "self":
             place = self.anchors(store[store.ids.at(note.path, 0)]).find(anchor)
         if place is None:
-            is_top = is_fragment and anchor.lower() == "top"  # every browser knows this one
-            return Target(note, None, (), target.step, None, not is_top)
+            is_built_in = is_fragment and _BUILT_IN_FRAGMENT.fullmatch(anchor)
+            return Target(note, None, (), target.step, None, not is_built_in)
         return Target(store[store.ids.at(note.path, place.part)], None, (), target.step, place)

@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 from kb.store.store import Store
 from kb.text.names import fold, name_of, without_suffix
 
 _MOST = 3
 _SIMILAR = 70  # out of 100
+_SLIP = 2  # letters
 _NEIGHBOURS = 100
 _FEW = 3000  # up to this many names, all of them are compared
 
@@ -21,13 +23,25 @@ def closest(name: str, choices: Sequence[str], limit: int = _MOST) -> list[str]:
     found = process.extract(
         wanted, choices, scorer=fuzz.ratio, processor=None, score_cutoff=_SIMILAR, limit=None
     )
-    ranked = [choice for choice, _, _ in sorted(found, key=lambda item: (-item[1], item[0]))]
-    if len(ranked) < limit and len(wanted) > 3:
-        words = wanted.split("-")
+    best_first = sorted(found, key=lambda item: (-item[1], item[0]))
+    ranked = list(islice((c for c, _, _ in best_first if _is_a_slip_for(wanted, c)), limit))
+    words = wanted.split("-")
+    if len(ranked) < limit and len(words) > 1:
         rarest = max(words, key=len)
         holders = [c for c in choices if rarest in c and set(words) <= set(c.split("-"))]
         ranked += sorted(set(holders) - set(ranked), key=lambda choice: (len(choice), choice))
     return ranked[:limit]
+
+
+def _is_a_slip_for(name: str, choice: str) -> bool:
+    """One long word in common makes two names look alike, though they mean different things."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.fuzz import ratio
+
+    words, others = ([w for w in text.split("-") if not w.isdigit()] for text in (name, choice))
+    if len(words) == len(others) == 1 or OSA.distance(name, choice) <= _SLIP:
+        return True
+    return sum(any(ratio(word, other) >= _SIMILAR for other in others) for word in words) > 1
 
 
 def closest_of(name: str, written: Iterable[str]) -> list[str]:

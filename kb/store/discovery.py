@@ -1,10 +1,13 @@
 """Finding the files that are notes."""
 
 import os
+import posixpath
 import stat
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from kb.errors import GitError
 from kb.settings import Settings
 from kb.system import git
 from kb.text.names import is_markdown
@@ -23,6 +26,7 @@ class Found(NamedTuple):
     faults: dict[str, str]  # what looked like a note but cannot be read, with the cause
     aliases: dict[str, str]  # symlinks to notes that are found under their own path
     outside: set[str]  # notes whose real place is not under the root
+    git_failure: str = ""  # why git could not tell what it ignores
 
 
 def is_source(settings: Settings, path: str) -> bool:
@@ -34,10 +38,9 @@ def is_source(settings: Settings, path: str) -> bool:
     return listed and not (settings.exclude and matcher(settings.exclude)(path))
 
 
-def ignored_by_git(settings: Settings) -> set[str]:
-    if settings.git_top is None:
-        return set()
-    listed = git.fields(settings.root, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+def ignored_by_git(folder: Path) -> set[str]:
+    """Paths from `folder`, which is in a repository. Empty if git ignores the folder itself."""
+    listed = git.fields(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
     paths = {path.rstrip("/") for path in listed}
     return set() if "." in paths else paths
 
@@ -45,16 +48,31 @@ def ignored_by_git(settings: Settings) -> set[str]:
 class Walker:
     """Lists files under the root, less what git ignores and what tools made."""
 
-    def __init__(self, root: str, ignored: set[str]) -> None:
-        self.root = root
-        self.ignored = ignored
+    def __init__(self, settings: Settings, *, asks_git: bool) -> None:
+        self.root = str(settings.root)
         self.faults: dict[str, str] = {}
         self.linked: list[tuple[str, os.DirEntry[str]]] = []
+        self.git_failure: GitError | None = None
+        self._asks_git = asks_git
+        self._top = settings.git_top
+        self._ignored = {settings.templates_dir}
+        if self._top:
+            self._ask_git("")
+
+    def _ask_git(self, folder: str) -> None:
+        """Each repository knows only its own rules, so a submodule is asked separately."""
+        try:
+            found = ignored_by_git(Path(self.root, folder)) if self._asks_git else ()
+            self._ignored |= {posixpath.join(folder, path) for path in found}
+        except GitError as error:
+            self.git_failure = self.git_failure or error
 
     def walk(self, start: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
         """Plain files only. Symlinks are left in `linked`."""
+        if git.top_level(Path(self.root, start).resolve()) not in (self._top, None):
+            self._ask_git(start)
         # A folder that the settings name counts even if git ignores it.
-        ignored = set() if start in self.ignored else self.ignored
+        ignored = set() if start in self._ignored else self._ignored
         pending = [start]
         while pending:
             folder = pending.pop()
@@ -66,6 +84,8 @@ class Walker:
                 continue
             if folder != start and _is_made_by_tool(found):
                 continue
+            if ".git" in found and folder != start:
+                self._ask_git(folder)
             prefix = folder + "/" if folder else ""
             for name, entry in found.items():
                 path = prefix + name
@@ -90,7 +110,7 @@ class _Search:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.root = str(settings.root)
-        self.walker = Walker(self.root, ignored_by_git(settings) | {settings.templates_dir})
+        self.walker = Walker(settings, asks_git=True)
         self.found = Found({}, self.walker.faults, {}, set())
         self.real: dict[str, str] = {}  # where notes that are reached by a symlink really are
         self.entered: set[str] = set()
@@ -162,7 +182,9 @@ class _Search:
                 if own in files and path in files:
                     del files[path]
                     self.found.aliases[path] = own
-        return self.found
+        if failure := self.walker.git_failure:
+            git.warn(failure, "Notes that git ignores may be included.")
+        return self.found._replace(git_failure=str(failure or ""))
 
 
 def _holds(folder: str, path: str) -> bool:

@@ -5,10 +5,11 @@ Callers tell "no repository" by `top_level`, which is then None, and do not ask.
 
 import os
 import subprocess
+import warnings
 from collections.abc import Container
 from pathlib import Path
 
-from kb.errors import GitError, NotReadyError
+from kb.errors import GitError, KbWarning, NotReadyError
 
 # A git hook exports the first four for its own folder, and kb asks from another.
 _DROPPED_VARIABLES = frozenset(
@@ -47,6 +48,11 @@ def failure(name: str, said: bytes, status: int) -> GitError:
     lines = [text.strip() for text in said.decode(errors="replace").splitlines() if text.strip()]
     words = " ".join(lines[:6]).rstrip(".") or f"exit status {status}"
     return GitError(f"git {name} failed: {words}.")
+
+
+def warn(error: GitError, consequence: str) -> None:
+    """For a caller that has a true answer without git, though a lesser one."""
+    warnings.warn(f"{error} {consequence}", KbWarning, stacklevel=2)
 
 
 def ask(
