@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb import settings
-from kb.errors import KbError
 from kb.model import Finding, Hit, Lesson, Note, Recall
 from kb.resolve.workspace import Workspace
 
 if TYPE_CHECKING:
+    from kb.lessons.recall.recaller import Recaller
     from kb.search.results import Searcher
 
 StrPath = str | os.PathLike[str]
@@ -71,6 +71,12 @@ class KnowledgeBase:
         """The notes that best match any words, quoted phrases, `tag:`, `type:` and `branch:`."""
         return self.searcher.search(query, limit)
 
+    @cached_property
+    def recaller(self) -> "Recaller":
+        from kb.lessons.recall.recaller import Recaller
+
+        return Recaller(self.workspace)
+
     def recall(
         self,
         paths: Iterable[StrPath] | StrPath = (),
@@ -78,21 +84,22 @@ class KnowledgeBase:
         diff: bool = False,
         error: str | None = None,
         budget: int | None = None,
+        base: str | None = None,
+        about: str | None = None,
+        limit: int | None = None,
+        full: bool = False,
     ) -> Recall:
-        """The lessons for files or folders, for uncommitted changes, or for an error's text.
+        """The lessons for files, folders or `PATH:LINE-LINE`, a change, an error or a question.
 
-        With nothing given, the uncommitted changes are meant. `budget` counts characters.
+        With nothing given, the uncommitted changes are meant; `base` adds the commits since the
+        merge base with that revision. `limit` is 3 unless only whole files or folders are given,
+        and 0 means all. `budget` counts the characters that `kb recall` would print, with whole
+        texts if `full`.
         """
-        from kb.lessons.recall import pipeline
+        from kb.lessons.recall import budget as fitting
 
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        files = [pipeline.located(self.workspace, path) for path in given]
-        if not (given or diff or error is not None) and not self.workspace.settings.git_top:
-            raise KbError("nothing to recall for. Give a path, or an error with --error.")
-        if diff or (not given and error is None):
-            files += pipeline.changed_files(self.workspace)
-        reasons = list(pipeline.for_paths(self.workspace, files)) if files else []
-        if error:
-            reasons += pipeline.for_error(self.workspace, self.searcher, error)
-        found = list(pipeline.lessons_for(self.workspace, reasons, with_fix=bool(error)))
-        return pipeline.within(found, pipeline.BUDGET if budget is None else budget)
+        situation = self.recaller.situations.of_request(given, diff, base, error, about)
+        if limit is None:
+            limit = 0 if situation.is_only_paths else fitting.LIMIT
+        return fitting.within(self.recaller.recall(situation), limit, budget, full=full)

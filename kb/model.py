@@ -42,21 +42,38 @@ class Lesson:
     headline: str = field(default="", kw_only=True)
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class Lines:
+    """Lines of a file, both ends included. `path` is relative to the top of the repository."""
+
+    path: str
+    line: int
+    end_line: int
+
+
 @dataclass(frozen=True, slots=True)
 class RecalledLesson(Lesson):
-    """A lesson with why it applies. `stale` says that its note cites a moved or deleted file."""
+    """A lesson with why it applies, and the `places` in the change where it does.
+
+    `stale` says that a file or a symbol which it names has moved or gone.
+    """
 
     reasons: tuple[str, ...]
     stale: bool
     fix: str | None
+    places: tuple[Lines, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Recall:
-    """The lessons that apply, and how many more did not fit the budget."""
+    """The lessons that apply, and how many more did not fit the limit or the budget.
+
+    `remarks` say what recall could not look at. The command prints them on stderr, not as JSON.
+    """
 
     lessons: list[RecalledLesson]
     omitted: int
+    remarks: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

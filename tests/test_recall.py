@@ -77,7 +77,7 @@ def test_a_long_first_lesson_is_shortened(base):
     (lesson,) = (
         base.write({"a.md": "src/a.py\n\n## Lesson\n\n" + "word " * 500})
         .open()
-        .recall("src/a.py", budget=200)
+        .recall("src/a.py", budget=400, full=True)
         .lessons
     )
     assert lesson.text.endswith("word…")

@@ -23,11 +23,11 @@ def command(
     Example:
       kb recall src/client.py
     """
-    from kb.lessons.recall.pipeline import as_text
+    from kb.lessons.recall.formats import as_text
 
     error = options.read_input("-") if error == "-" else error
     found = options.open_base().recall(paths, diff=diff, error=error, budget=budget)
     if as_json:
-        output.as_json(found)
+        output.as_json({"lessons": found.lessons, "omitted": found.omitted})
     else:
         output.text(as_text(found))

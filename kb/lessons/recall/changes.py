@@ -1,0 +1,146 @@
+"""The hunks between a commit and the working tree, within bounds."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from kb.errors import GitError
+from kb.lessons.recall.diffs import PATCH_OPTIONS, hunks_of, lines_at
+from kb.lessons.recall.enclosing import enclosing_names
+from kb.lessons.recall.situation import Hunk, Situation
+from kb.resolve.workspace import Workspace
+from kb.system import git
+from kb.text.names import counted
+
+_MOST_FILES = 100
+_LARGEST_FILE = 1_000_000  # bytes
+_MOST_BYTES = 5_000_000
+_MOST_LINES = 20_000
+_MACHINE_MADE = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|dist|__snapshots__|(?:__)?generated(?:__)?)/|(?:^|/)go\.sum$"
+    r"|[.-]lock(?:b|file|\.\w+)?$|\.(?:min\.\w+|map|snap|svg|pb\.\w+|gen\.\w+)$|_pb2\.py$"
+    r"|[._]generated\.\w+$"
+)
+_GENERATED_MARK = re.compile(r"@generated\b|(?i:generated\b.{0,100}\bdo not edit)")
+
+
+def since(workspace: Workspace, commit: str | None) -> Situation:
+    """All that differs from `commit`, which is None before the first one. Notes are left out."""
+    top = workspace.repository.top
+    old_blobs = _changed(top, commit)
+    files, to_root = workspace.store.files, workspace.repository.to_root
+    paths = [path for path in sorted(old_blobs) if to_root(path) not in files]
+    skipped: dict[str, list[str]] = defaultdict(list)
+    texts = dict(_readable(top, paths, old_blobs, skipped))
+    hunks = [
+        Hunk(lines_at(path, 1, len(lines)), "", 0, [], lines)
+        for path, text in texts.items()
+        if not old_blobs[path] and (lines := text.splitlines())
+    ]
+    remarks = []
+    if commit and any(old_blobs[path] for path in texts):
+        try:
+            options = (*PATCH_OPTIONS, "-w", "--ignore-blank-lines", commit, "--", *texts)
+            patched = list(hunks_of(git.ask(top, "diff", *options)))
+            # A file that git has paired with its old name is not new.
+            renamed = git.fields(top, "diff", "-z", "-M", "--name-only", *_RENAMED, *options[8:])
+            known = {*renamed, *(hunk.place.path for hunk in patched)}
+            hunks = [hunk for hunk in hunks if hunk.place.path not in known] + patched
+        except GitError as error:
+            remarks.append(f"only the names of the changed files were read. {error}")
+            return Situation(paths=list(texts), remarks=remarks)
+    kept = list(_bounded(hunks, skipped))
+    remarks += [_skipped(why, names) for why, names in skipped.items()]
+    return Situation(hunks=_with_names(kept, texts), base=commit or "", remarks=remarks)
+
+
+_RENAMED = ("--diff-filter=R",)
+
+
+def _changed(top: Path, commit: str | None) -> dict[str, str]:
+    """Each changed file with the id of its old content, which is empty for a new file."""
+    listing = ["ls-files", "-z", "--others", "--exclude-standard", *([] if commit else ["-c"])]
+    changed = {path: "" for path in git.fields(top, *listing) if not path.endswith("/")}
+    if commit:
+        options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules")
+        fields = git.fields(top, "diff", *options, commit, "--")
+        for record, path in zip(fields[::2], fields[1::2], strict=True):
+            blob = record.split()[2]
+            changed[path] = blob if blob.strip("0") else ""
+    return changed
+
+
+def _readable(
+    top: Path, paths: Sequence[str], old_blobs: dict[str, str], skipped: dict[str, list[str]]
+) -> Iterator[tuple[str, str]]:
+    """The files worth reading, with their present texts. Files that git knows come first."""
+    paths = sorted(
+        (p for p in paths if not _MACHINE_MADE.search(p)), key=lambda p: not old_blobs[p]
+    )
+    old_sizes = _sizes(top, [old_blobs[path] for path in paths if old_blobs[path]])
+    files, room = 0, _MOST_BYTES
+    for path in paths:
+        file = top / path
+        is_file = os.path.isfile(file) and not os.path.islink(file)
+        size = max(os.path.getsize(file) if is_file else 0, old_sizes.get(old_blobs[path], 0))
+        if size > _LARGEST_FILE:
+            skipped["larger than 1 MB"].append(path)
+        elif files == _MOST_FILES or size > room:
+            skipped["the change is too large"].append(path)
+        elif (text := text_of(file) if is_file else "") is None:
+            skipped["binary or unreadable"].append(path)
+        elif not _GENERATED_MARK.search(text, 0, 500):
+            files, room = files + 1, room - size
+            yield path, text
+
+
+def _sizes(top: Path, blobs: Sequence[str]) -> dict[str, int]:
+    """A blob that a partial clone lacks has no size here. The diff then reports it."""
+    if not blobs:
+        return {}
+    listed = git.ask(top, "cat-file", "--batch-check", stdin="\n".join(blobs), allowed=(128,))
+    rows = (line.split() for line in listed.splitlines())
+    return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+
+def text_of(file: Path) -> str | None:
+    """A source file's text with LF line ends. None if it is binary, too large or unreadable."""
+    try:
+        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+            return None
+        text = file.read_bytes().decode("utf-8-sig", "replace")
+    except (OSError, ValueError):
+        return None
+    return None if "\0" in text else text.replace("\r\n", "\n")
+
+
+def _bounded(hunks: Sequence[Hunk], skipped: dict[str, list[str]]) -> Iterator[Hunk]:
+    room = _MOST_LINES
+    left_out = set()
+    for hunk in sorted(hunks, key=lambda hunk: len(hunk.removed) + len(hunk.added)):
+        room -= len(hunk.removed) + len(hunk.added)
+        if room >= 0:
+            yield hunk
+        else:
+            left_out.add(hunk.place.path)
+    if left_out:
+        skipped["too many changed lines"] += sorted(left_out)
+
+
+def _with_names(hunks: Sequence[Hunk], texts: dict[str, str]) -> list[Hunk]:
+    changed = {hunk.place.path for hunk in hunks if hunk.old_path}
+    names = {path: enclosing_names(texts.get(path, "").split("\n")) for path in changed}
+    return [named(hunk, names.get(hunk.place.path, ())) for hunk in sorted(hunks)]
+
+
+def named(hunk: Hunk, names: Sequence[tuple[str, ...]]) -> Hunk:
+    """The hunk with the definitions that hold its lines, out of `enclosing_names` for its file."""
+    around = names[hunk.place.line - 1 : hunk.place.end_line]
+    return hunk._replace(enclosing=tuple(dict.fromkeys(name for held in around for name in held)))
+
+
+def _skipped(why: str, paths: Sequence[str]) -> str:
+    more = f" and {counted(len(paths) - 2, 'more file')}" if paths[2:] else ""
+    return f"skipped {', '.join(paths[:2])}{more}: {why}"

@@ -1,0 +1,138 @@
+"""The ways to make a `Situation`."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kb.errors import KbError
+from kb.lessons.recall.situation import Hunk, Situation
+from kb.resolve.workspace import Workspace
+from kb.system import git
+
+StrPath = str | os.PathLike[str]
+# `a.py:12`, `a.py:12-20`, a compiler's `a.py:12:5:`, and GitHub's `a.py#L12-L20`.
+_LINES = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
+
+
+class Situations:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._top = workspace.repository.top
+
+    def of_request(
+        self,
+        given: Sequence[StrPath] = (),
+        diff: bool = False,
+        base: str | None = None,
+        error: str | None = None,
+        about: str | None = None,
+    ) -> Situation:
+        """What the arguments of `kb recall` describe. With none, the uncommitted changes."""
+        is_bare = not given and error is None and about is None
+        if is_bare and not diff and base is None and not self._workspace.settings.git_top:
+            raise KbError("nothing to recall for. Give a path, --error TEXT or --about TEXT.")
+        found = self.of_change(base) if diff or is_bare or base is not None else Situation()
+        for path in given:
+            more = self.of_path(path)
+            found = replace(
+                found,
+                paths=[*found.paths, *more.paths],
+                hunks=[*found.hunks, *more.hunks],
+                old_texts={**found.old_texts, **more.old_texts},
+                remarks=[*found.remarks, *more.remarks],
+            )
+        return replace(found, error=error or "", words=about or "")
+
+    def of_change(self, base: str | None = None) -> Situation:
+        """The uncommitted work, and with `base` the commits since the merge base with it."""
+        from kb.lessons.recall import changes
+
+        if not self._workspace.settings.git_top:
+            root = self._workspace.settings.root
+            raise KbError(f"{root} is not in a git repository, so there is no diff.")
+        start = git.commit_id(self._top, "HEAD") if base is None else self._merge_base(base)
+        return changes.since(self._workspace, start)
+
+    def _merge_base(self, base: str) -> str:
+        commit = git.commit_id(self._top, base) or git.commit_id(self._top, f"origin/{base}")
+        if shared := commit and git.line(self._top, "merge-base", commit, "HEAD"):
+            return shared
+        fault = f"{base!r} shares no history with HEAD" if commit else f"git knows no {base!r}"
+        advice = "Give --base a branch, a tag or a commit."
+        if git.is_shallow(self._top):
+            advice = "The clone is shallow: run git fetch --unshallow, or set fetch-depth: 0."
+        raise KbError(f"{fault}. {advice}")
+
+    def of_path(self, given: StrPath) -> Situation:
+        """A file, a folder, or `PATH:LINE[-LINE]`."""
+        path = self.located(given)
+        numbers = _LINES.search(os.fspath(given))
+        if not numbers:
+            return Situation(paths=[path])
+        first, last = sorted((int(numbers[1]), int(numbers[2] or numbers[1])))
+        return self.of_lines(path, [(max(first, 1), max(last, 1))])
+
+    def of_lines(
+        self, path: str, ranges: Sequence[tuple[int, int]], text: str | None = None
+    ) -> Situation:
+        """Lines that are looked at, in `text` or else in the file on disk."""
+        from kb.lessons.recall import changes
+        from kb.lessons.recall.enclosing import enclosing_names
+        from kb.model import Lines
+
+        text = changes.text_of(self._top / path) or "" if text is None else text
+        lines = text.removesuffix("\n").split("\n") if text else []
+        names = enclosing_names(lines)
+        hunks = []
+        for first, last in ranges:
+            seen = lines[first - 1 : last]
+            hunks.append(
+                changes.named(Hunk(Lines(path, first, last), path, first, seen, seen), names)
+            )
+        return Situation(hunks=hunks, old_texts={path: text})
+
+    def of_edit(self, given: StrPath, old: str | None, new: str, *, applied: bool) -> Situation:
+        """`new` replaces the first `old` in a file. With `old` None, it replaces the whole file.
+
+        `applied` says that the file on disk already holds the edit.
+        """
+        from kb.lessons.recall import changes, edits
+
+        path = self.located(given)
+        if self._workspace.repository.to_root(path) in self._workspace.store.files:
+            return Situation()
+        now = changes.text_of(self._top / path) or ""
+        if old is None:
+            old = self._committed(path) if applied else now
+        return edits.of_replacement(path, now, old, new, applied)
+
+    def _committed(self, path: str) -> str:
+        if not self._workspace.settings.git_top:
+            return ""
+        blob = git.line(self._top, "rev-parse", "-q", "--verify", f"HEAD:{path}")
+        return git.ask(self._top, "cat-file", "blob", blob) if blob else ""
+
+    def of_prompt(self, text: str) -> Situation:
+        """Words that were not addressed to kb, so that only a sure match is worth showing."""
+        return Situation(words=text, strict=True)
+
+    def located(self, given: StrPath) -> str:
+        """A path from the top, given from the current folder, the root or the top."""
+        text = _LINES.sub("", os.fspath(given).replace("\\", "/"))
+        for spelled in self._spellings(text):
+            if spelled.is_relative_to(self._top):
+                return spelled.relative_to(self._top).as_posix()
+        return posixpath.normpath(text)
+
+    def _spellings(self, text: str) -> Iterator[Path]:
+        here = Path.cwd()
+        starts = [here] if here.is_relative_to(self._top) else []
+        starts += [self._workspace.settings.root, self._top]
+        options = [Path(os.path.normpath(start / text)) for start in starts]
+        file = next((option for option in options if os.path.exists(option)), options[-1])
+        yield file
+        yield Path(os.path.realpath(file))
+        yield Path(os.path.realpath(here / text))
