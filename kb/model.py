@@ -78,7 +78,7 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A search result. `line` is where `snippet` comes from."""
+    """A search result. `line` is where `snippet` comes from, under the heading `section`."""
 
     id: str
     title: str
@@ -86,6 +86,7 @@ class Hit:
     line: int
     score: float
     snippet: str
+    section: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
