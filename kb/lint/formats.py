@@ -7,11 +7,21 @@ from urllib.parse import quote
 
 from kb import __version__
 from kb.lint.baseline import Key, key_of
-from kb.lint.rules import RULES, described
+from kb.lint.rules import RULES, Rule, described
 from kb.model import Finding
 from kb.text.lines import digest_of
 
 Locate = Callable[[str], str]
+
+# `kb check` reports under this name. It is no lint rule, so the settings cannot switch it off.
+FORBIDDEN = "forbidden"
+_RULES = RULES | {
+    FORBIDDEN: Rule(
+        "error",
+        "The code has what a card forbids.",
+        "Read the card. To let this line pass, add `kb-allow: NOTE-ID` in a comment.",
+    )
+}
 
 
 def _escaped(text: str, also: str = "") -> str:
@@ -41,6 +51,10 @@ def _fingerprints(findings: Sequence[Finding]) -> list[str]:
 
 
 def sarif(findings: Sequence[Finding], locate: Locate) -> str:
+    """Braces are doubled, as SARIF keeps single ones for placeholders.
+
+    `primaryLocationLineHash` is the only fingerprint that GitHub reads.
+    """
     rules = [
         {
             "id": name,
@@ -49,14 +63,14 @@ def sarif(findings: Sequence[Finding], locate: Locate) -> str:
             "help": {"text": rule.advice},
             "defaultConfiguration": {"level": rule.severity.replace("info", "note")},
         }
-        for name, rule in RULES.items()
+        for name, rule in _RULES.items()
     ]
     results = [
         {
             "ruleId": finding.rule,
-            "ruleIndex": list(RULES).index(finding.rule),
+            "ruleIndex": list(_RULES).index(finding.rule),
             "level": finding.severity.replace("info", "note"),
-            "message": {"text": described(finding)},
+            "message": {"text": described(finding).replace("{", "{{").replace("}", "}}")},
             "locations": [
                 {
                     "physicalLocation": {
@@ -65,7 +79,7 @@ def sarif(findings: Sequence[Finding], locate: Locate) -> str:
                     }
                 }
             ],
-            "partialFingerprints": {"kb/v1": fingerprint},
+            "partialFingerprints": {"kb/v1": fingerprint, "primaryLocationLineHash": fingerprint},
         }
         for finding, fingerprint in zip(findings, _fingerprints(findings), strict=True)
     ]
