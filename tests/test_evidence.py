@@ -101,3 +101,27 @@ def test_graph_formats_keep_titles_as_text(base):
         in base.ok("graph", "--format", "mermaid").out
     )
     assert title in ElementTree.fromstring(base.ok("graph", "--format", "graphml").out).itertext()
+
+
+@pytest.mark.parametrize(
+    ("files", "text", "cited"),
+    [
+        (["pkg/testdata/store.go"], "store.go", []),
+        (["pkg/__fixtures__/grep.py"], "grep.py", []),
+        (["pkg/testdata/store.go", "db/store.go"], "store.go", ["db/store.go"]),
+        (["pkg/testdata/store.go"], "testdata/store.go", ["pkg/testdata/store.go"]),
+        (["ui/grep.py", "tools/grep.py"], "grep.py", []),
+        (["ui/grep.py", "tools/grep.py"], "tools/a.py, grep.py", ["tools/a.py", "tools/grep.py"]),
+        ([], "grep.py", ["grep.py"]),
+        ([], "ui/grep.py", ["src/ui/grep.py"]),
+    ],
+)
+def test_a_short_path_is_right_or_absent(base, files, text, cited):
+    base.write(dict.fromkeys(files, "") | {"a.md": text, "stranger.md": "src/ui/grep.py"})
+    assert base.targets("a", "cites") == [f"file:{path}" for path in cited]
+
+
+def test_a_bare_name_is_not_pinned_on_the_survivor_of_two(repo):
+    repo.commit("one", {"a.md": "grep.py", "ui/grep.py": "a", "tools/grep.py": "b"})
+    repo.git("rm", "-q", "tools/grep.py")
+    assert repo.targets("a", "cites") == []

@@ -115,13 +115,18 @@ def test_colour_on_a_terminal_unless_refused_and_never_from_a_note(base):
 
 
 def test_progress_shows_only_after_a_second(capsys, monkeypatch):
-    moments = iter([0, 0.5, 1.5, 2])
-    monkeypatch.setattr(output.time, "monotonic", lambda: next(moments))
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(output.time, "monotonic", lambda: now)
+    now, shown = 0, []
     progress = output.Progress()
-    for done in (1, 2, 4):
+    for now, done in ((0.5, 1), (1.5, 2), (2, 4)):  # noqa: B007
         progress("Reading", done, 4)
-    monkeypatch.undo()
-    assert capsys.readouterr().err == f"\rReading… 50% (2 s)\r{' ' * 18}\r"
+        shown.append(capsys.readouterr().err)
+    assert shown[0] == ""
+    assert "Reading" in shown[1]
+    assert "50%" in shown[1]
+    assert shown[2].endswith("\x1b[2K")  # the bar is wiped
 
 
 @pytest.mark.parametrize(

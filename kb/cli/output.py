@@ -104,9 +104,8 @@ def _new_bar(total: int) -> "Bar":
     from rich.progress import Progress as Bar
 
     # With no thread of its own to redraw it, worker processes can still be forked.
-    bar = Bar(
-        console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
-    )
+    console = Console(stderr=True)
+    bar = Bar(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
     bar.add_task("", total=total)
     bar.start()
     return bar

@@ -149,11 +149,13 @@ def _link_finding(workspace: Workspace, note: Note, link: Link, target: Target) 
     return _finding(rule, note.path, (link.line, link.column), message, written, near)
 
 
-def stale_paths(workspace: Workspace) -> Iterator[Finding]:
-    # Only a note that names one of the files which went away needs its evidence worked out.
-    names = {path.rpartition("/")[2] for path in workspace.history.changes}
-    workspace = workspace.whole() if names else workspace
-    for note in workspace.evidence.that_may_cite(names):
+def stale_paths(workspace: Workspace, notes: list[Note] | None = None) -> Iterator[Finding]:
+    if notes is None:
+        # Only a note that names one of the files which went away needs its evidence worked out.
+        names = {path.rpartition("/")[2] for path in workspace.history.changes}
+        workspace = workspace.whole() if names else workspace
+        notes = workspace.evidence.that_may_cite(names)
+    for note in notes:
         for stale in workspace.evidence.stale(note):
             at = stale.cited.citation.line, stale.cited.citation.column
             near = (stale.now,) if stale.now else ()

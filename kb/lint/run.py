@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from kb.errors import KbError
 from kb.lint import rules
@@ -13,19 +13,24 @@ from kb.settings import unknown
 Check = Callable[[Workspace], Iterable[Finding]]
 
 
-def lint(workspace: Workspace, more: Mapping[str, Check] = {}) -> list[Finding]:
-    """Every finding in file order, before any baseline. `more` has further rules by name."""
+def lint(workspace: Workspace, more: Mapping[str, Check] = {}, path: str = "") -> list[Finding]:
+    """The findings in file order, before any baseline: all, or those of the file at `path`.
+
+    `more` has the checks of further rules, by name.
+    """
     workspace.require_notes()
     chosen = workspace.settings.lint
     for name in chosen.keys() - rules.RULES.keys():
         raise KbError(f"{workspace.settings.file}: {unknown('lint rule', name, rules.RULES)}")
+    notes = workspace.store.notes_in(path) if path else None
     found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
-    found += rules.links(workspace)
-    for name, check in {"stale-path": rules.stale_paths, **more}.items():
+    found += rules.links(workspace, notes)
+    for name, check in {"stale-path": partial(rules.stale_paths, notes=notes), **more}.items():
         if chosen.get(name) != "off":
             found += check(workspace)
     if chosen.get("stale-path") in ("error", "warning") and workspace.history.failure:
         raise workspace.history.failure  # a rule that can fail the build must not pass unchecked
+    found = [finding for finding in found if path in ("", finding.path)]
 
     @cache
     def silenced(path: str) -> set[tuple[str, int]]:

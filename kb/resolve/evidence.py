@@ -13,6 +13,13 @@ from kb.store.store import Store
 from kb.text.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
 from kb.text.words import SURE_EXTENSIONS
 
+# Files in these folders take common names such as `main.go`, and are rarely what a note means.
+_FIXTURE_FOLDERS = frozenset(
+    """
+    fixture fixtures test-fixtures testdata test-data test_data mocks snapshots golden example
+    examples sample samples vendor third_party node_modules""".split()
+)
+
 
 class Cited(NamedTuple):
     """A `file` by its path from the top of the repository, a `note`, a `commit` or an `issue`."""
@@ -28,6 +35,10 @@ class Stale(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.cited.name} " + (f"is now {self.now}" if self.now else "no longer exists")
+
+
+def _is_fixture(path: str) -> bool:
+    return not _FIXTURE_FOLDERS.isdisjoint(path.lower().replace("__", "").split("/")[:-1])
 
 
 class Evidence:
@@ -141,7 +152,7 @@ class Evidence:
         existing = self._existing(path)
         if existing and "/" in path:
             return existing
-        for candidates in self._candidates(note, name_of(path), existing):
+        for candidates in self._candidates(note, path, existing):
             longer = {full for full in candidates if full.endswith("/" + path) or full == existing}
             # `lsp/client.py` is itself short for `src/lsp/client.py`.
             longer = {a for a in longer if not any(b.endswith("/" + a) for b in longer)}
@@ -149,14 +160,27 @@ class Evidence:
                 return longer.pop()
             if longer:
                 return path if "/" in path else None
-        return path if "/" in path or has_lines or extension_of(path) in SURE_EXTENSIONS else None
+        if "/" in path:
+            return path
+        # Left bare, the name would stand for the fixture that was just passed over.
+        is_file = has_lines or extension_of(path) in SURE_EXTENSIONS
+        return path if is_file and not self._repository.ending_in(path) else None
 
-    def _candidates(self, note: Note, name: str, existing: str | None) -> Iterator[Iterable[str]]:
+    def _candidates(self, note: Note, path: str, existing: str | None) -> Iterator[Iterable[str]]:
         """Where a short path may be spelled out, nearest first."""
-        yield self._full_paths(note).get(name, ())
+        name, own = name_of(path), self._full_paths(note)
+        yield own.get(name, ())
         yield {p for other in self._near(note) for p in self._full_paths(other).get(name, ())}
-        yield [existing] if existing else self._repository.ending_in(name)
-        yield self._cited_anywhere(name)
+        if existing:
+            yield [existing]
+        found = self._repository.ending_in(name)
+        folders = {folder_of(full) for paths in own.values() for full in paths} if found else ()
+        yield [file for file in found if folder_of(file) in folders]
+        # The note may just as well mean a file of that name which has since been deleted.
+        found += self._history.deleted(name) if found else []
+        yield [file for file in found if "/" in path or not _is_fixture(file)]
+        # One other note's spelling of a bare name may be any file. With a folder, it is this one.
+        yield self._cited_anywhere(name) if "/" in path else ()
 
     def _near(self, note: Note) -> Iterator[Note]:
         mentioned = (self._mentioned(note, citation.text) for citation in self._citations(note))

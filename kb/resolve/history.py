@@ -11,6 +11,7 @@ from kb.resolve.repository import Repository
 from kb.store.catalogue import Catalogue
 from kb.store.memos import Memos
 from kb.system import git
+from kb.text.names import name_of
 
 _VERSION = "2"
 _SECONDS_WITHOUT_WAITING = 1.0
@@ -43,6 +44,18 @@ class History:
             seen.add(now)
             now = later.new if later else ""
         return first._replace(new=now)
+
+    def deleted(self, name: str) -> list[str]:
+        """The last paths of the deleted files that had this name."""
+        return [old for old in self._deletions.get(name, ()) if not self.repository.has_file(old)]
+
+    @cached_property
+    def _deletions(self) -> dict[str, list[str]]:
+        table = defaultdict(list)
+        for change in self.changes.values():
+            if not change.new:
+                table[name_of(change.old)].append(change.old)
+        return table
 
     def former_names(self, path: str) -> list[str]:
         """The old paths of a file, or of the files in a folder, that nothing has reused."""

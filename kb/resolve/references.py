@@ -4,17 +4,19 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.model import Note
-from kb.parse.records import Place
+from kb.parse.records import Place, WrittenLesson
 from kb.resolve.resolver import Resolver, Target
 from kb.resolve.suggestions import Suggestions
+from kb.store.store import Store
 from kb.store.texts import Texts
 
 
 class References:
     def __init__(
-        self, root: Path, resolver: Resolver, suggestions: Suggestions, texts: Texts
+        self, store: Store, resolver: Resolver, suggestions: Suggestions, texts: Texts
     ) -> None:
-        self._root = root
+        self._store = store
+        self._root = store.settings.root
         self._resolver = resolver
         self._suggestions = suggestions
         self._texts = texts
@@ -82,9 +84,20 @@ class References:
             return body[above[0].top_line - 1 : index - 1]
         return body[blocks[-1].line - 1 : blocks[-1].outer_last]
 
+    def lesson(self, reference: str) -> tuple[Note, WrittenLesson] | None:
+        """The lesson whose id is `reference`. Any name of its note will do before the `#`."""
+        name, _, slug = reference.strip().strip("[]").rpartition("#")
+        note = self.find(name).note if name else None
+        lessons = self._store.detail(note).lessons if note else ()
+        return next(((note, lesson) for lesson in lessons if note and lesson.slug == slug), None)
+
     def excerpt(self, reference: str) -> tuple[Note, str]:
-        """The note that `reference` names, with its body or the section that an anchor picks."""
-        target = self.get(reference)
-        assert target.note is not None
-        lines = self.section(target.note, target.place)
-        return target.note, "\n".join(text for _, text in lines).strip("\n")
+        """The note that `reference` names, with its body, or one of its lessons or sections."""
+        if (found := self.lesson(reference)) and not self.find(reference).place:
+            note, lesson = found
+            lines = self._texts.lines(note.path)[lesson.line - 1 : lesson.last]
+        else:
+            target = self.get(reference)
+            assert target.note is not None
+            note, lines = target.note, [text for _, text in self.section(target.note, target.place)]
+        return note, "\n".join(lines).strip("\n")

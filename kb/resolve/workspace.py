@@ -33,9 +33,7 @@ class Workspace:
         self.repository = history.repository
         self.resolver = Resolver(store, self.repository)
         self.suggestions = Suggestions(store)
-        self.references = References(
-            self.settings.root, self.resolver, self.suggestions, self.texts
-        )
+        self.references = References(store, self.resolver, self.suggestions, self.texts)
         self.evidence = Evidence(store, self.resolver, history)
 
     @classmethod

@@ -29,8 +29,9 @@ _RUN = re.compile(
     r"[A-Za-z0-9]{16}|[0-9]{8}[:-]|(?:pat|gl[a-z]{2,5}|sk-[a-z]+|sq0csp)[-_][\w-]{20}|AIza"
 )
 _OPENING = re.compile(
-    r"A[3BCKS][TIC][A-Z0-9]{17}|AccountKey=|gh[pousr]_|github_pat_|\bgl[a-z]{2,5}-[\w-]{20}|GR1348941"
-    r"|eyJ|-us\d|\bsk-|pypi-AgE|SG\.|xox.-|hooks\.slack|sq0csp|k_live_|\d{8}:[\w-]{35}|AIza|\bhf_|\bnpm_"
+    r"A[3BCKS][TIC][A-Z0-9]{17}|AccountKey=|gh[pousr]_|github_pat_|GR1348941|eyJ|-us\d|pypi-AgE"
+    r"|gl(?:pat|[dfr]t|soat|cbt|imt|ptt|agent|oas)-|sk-(?:ant|proj|svcacct|or)-|sk-\w{20}|T3BlbkFJ"
+    r"|SG\.|xox.-|hooks\.slack|sq0csp|k_live_|\d{8}:[\w-]{35}|AIza|hf_\w{34}|npm_\w{36}"
     r"|\.[\w-]{6}\.[\w-]{27}|(?i:aws.{0,20}(?:key|pwd|pw|pass|token))"
 )
 _REST_OF_TOKEN = re.compile(r"(?:[A-Za-z0-9+=]|[_.-]+(?=[A-Za-z0-9]))*")
