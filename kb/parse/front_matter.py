@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import frontmatter
 import yaml
+from frontmatter.default_handlers import BaseHandler
 
 from kb.errors import UnreadableError
 from kb.parse import yaml_repair, yaml_text
@@ -19,6 +21,7 @@ _TELLING_KEYS = frozenset((*ID_KEYS, *DATE_KEYS, "title", "type", "tags", "alias
 _FENCE = re.compile(r"(-{3,}|\+{3})[ \t]*")
 _TOML_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*=""")
 _TITLE_LINES = 3  # lines of text that may stand above the block
+_TOML = BaseHandler(re.compile(r"^\+{3}[ \t]*$", re.MULTILINE))  # the library's own needs `toml`
 _RULE = "invalid-front-matter"
 
 
@@ -88,8 +91,33 @@ def read(lines: list[str]) -> FrontMatter:
     opening = _opening(lines)
     if opening is None:
         return FrontMatter()
-    if lines[opening].startswith("+"):
-        return _read_toml(lines, opening)
+    text = "\n".join(lines[opening:])
+    handler = frontmatter.detect_format(text, (yaml_text.HANDLER, _TOML))
+    block = _between_fences(handler, text) if handler else []
+    if handler is _TOML:
+        return _read_toml(block, opening)
+    # `...` ends a block too, and the library does not know that.
+    if not opening and "..." not in block and (values := _well_formed("\n".join(block))):
+        return FrontMatter(1, len(block) + 2, block, values, values.lines)
+    return _read_irregular(lines, opening)
+
+
+def _between_fences(handler: BaseHandler, text: str) -> list[str]:
+    try:
+        block, _ = handler.split(text)
+    except ValueError:  # there is no closing fence
+        return []
+    # The library drops blank lines after the first fence, and every line has to keep its number.
+    return text[: text.index(block, 3) + len(block)].split("\n")[1:-1]
+
+
+def _well_formed(block: str) -> yaml_text.Mapping | None:
+    fits = len(block) <= limits.FRONT_MATTER_CHARACTERS
+    return yaml_text.try_mapping(block) if fits else None
+
+
+def _read_irregular(lines: list[str], opening: int) -> FrontMatter:
+    """A block under a title, unclosed or invalid, unless it is only prose between two rules."""
     end, closed = _end(lines, opening)
     block = lines[opening + 1 : end]
     keys = {canonical_key(key[2]) for line in block if (key := yaml_repair.KEY_LINE.match(line))}
@@ -170,13 +198,11 @@ def _read_yaml(found: FrontMatter) -> None:
     found.values, found.key_lines = values, values.lines
 
 
-def _read_toml(lines: list[str], opening: int) -> FrontMatter:
-    end = next((i for i in range(opening + 1, len(lines)) if lines[i].rstrip() == "+++"), opening)
-    block = lines[opening + 1 : end]
+def _read_toml(block: list[str], opening: int) -> FrontMatter:
     keys = {key[1]: index for index, line in enumerate(block) if (key := _TOML_KEY.match(line))}
     if not keys:
         return FrontMatter()
-    found = FrontMatter(opening + 1, end + 1, block, key_lines=keys, is_toml=True)
+    found = FrontMatter(opening + 1, opening + len(block) + 2, block, key_lines=keys, is_toml=True)
     try:
         found.values = _stringified(tomllib.loads("\n".join(block), parse_float=str))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

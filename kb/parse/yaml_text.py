@@ -92,12 +92,12 @@ class _TextLoader(_Parser):  # type: ignore[misc]
             )
 
 
-_handler = YAMLHandler()
+HANDLER = YAMLHandler()
 
 
 def load(block: str) -> Any:
     """Texts, lists and `Mapping`s. Raises `yaml.YAMLError` where `block` is invalid."""
-    return _handler.load(block, Loader=_TextLoader)
+    return HANDLER.load(block, Loader=_TextLoader)
 
 
 def try_mapping(block: str) -> Mapping | None:
