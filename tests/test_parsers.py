@@ -99,6 +99,30 @@ PIECES = [
     ],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+STARTS = [
+    *["", "", "word ", "word ", "- ", "- x", "1. y ", "# ", "## ", "## 2026-01-02 ", "  ", "    "],
+    *[
+        "> ",
+        "```",
+        "~~~",
+        "%%",
+        "$$",
+        "<!--",
+        "<pre>",
+        "!!! note",
+        "[^1]: ",
+        "[r]:",
+        "=",
+        "-",
+        "|-|",
+    ],
+]
+short_lines = st.tuples(
+    st.sampled_from(STARTS),
+    st.lists(st.sampled_from(PIECES), max_size=3).map("".join),
+    st.sampled_from(["\n", "\n\n", " [[a]]\n\n"]),
+)
+documents = st.lists(short_lines.map("".join), max_size=8).map("".join)
 keys = st.sampled_from(
     ["title", "tags", "related", "date", "id", "  - fixes", "supersedes", "path"]
 )
@@ -137,19 +161,22 @@ def test_positions_point_at_their_text(text, name):
 
 
 @settings(max_examples=1500)
-@given(texts)
-def test_the_shortcuts_of_reading_change_nothing(text):
-    plain = markdown.new_parser(100)
+@given(texts | documents, st.sampled_from(["a.md", "JOURNAL.md"]))
+def test_the_read_for_lint_equals_a_read_by_the_whole_grammar(text, name):
+    grammar = markdown.new_parser(100)
 
-    def unhurried_blocks(text, env, lean):
-        return plain.block.parse(text, plain, env, []) or []
+    def for_lint(parsed):
+        return parsed.heads, parsed.links, parsed.places, parsed.silences, parsed.problems
 
-    def unhurried_links(content, env):
-        return plain.inline.parse(content, plain, env, [])
-
-    quick = outline.read(text, {}), parse("a.md", text, SETTINGS).links
-    with mock.patch.multiple(markdown, blocks=unhurried_blocks, link_tokens=unhurried_links):
-        assert (outline.read(text, {}), parse("a.md", text, SETTINGS).links) == quick
+    quick = parse(name, text, SETTINGS, whole=False), outline.read(text, {})
+    with mock.patch.multiple(
+        markdown,
+        blocks=lambda text, env: grammar.block.parse(text, grammar, env, []) or [],
+        linking_part=lambda content: (0, content),
+        link_tokens=lambda content, env: grammar.inline.parse(content, grammar, env, []),
+    ):
+        assert for_lint(parse(name, text, SETTINGS)) == for_lint(quick[0])
+        assert outline.read(text, {}) == quick[1]
 
 
 @settings(max_examples=500)

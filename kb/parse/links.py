@@ -71,10 +71,15 @@ class Scanner:
                 self._inline(block, locate or self._locator(block))
         return self._links, self._tags
 
-    def _inline(self, block: Block, locate: Locate) -> None:
+    def _inline(self, block: Block, in_block: Locate) -> None:
         self._env["in_html"] = block.kind == "html"
         searched = 0
-        for token in markdown.link_tokens(block.content, self._env):
+        skipped, content = markdown.linking_part(block.content)
+
+        def locate(offset: int) -> int:
+            return in_block(skipped + offset)
+
+        for token in markdown.link_tokens(content, self._env):
             if token.type == "wiki_link":
                 self._add(WIKI, token.meta["name"], token.meta["anchor"], token, locate)
             elif token.type in ("link_open", "image") and "at" in token.meta:
@@ -84,7 +89,7 @@ class Scanner:
             elif token.type == "tag" and block.kind != "html":
                 self._tags.append(token.meta["name"])
             elif token.type == "html_inline":
-                at = block.content.find(token.content, searched)
+                at = content.find(token.content, searched)
                 searched = at + len(token.content)
                 self._html(token.content, at, locate)
 

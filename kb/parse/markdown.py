@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
-from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from kb.errors import UnreadableError
-from kb.parse.syntax import dispatch, html, obsidian
-from kb.parse.syntax.lean import LeanBlockState, LeanInlineState
+from kb.parse.syntax import html, obsidian
 from kb.parse.syntax.located_link import located
-from kb.parse.syntax.simple_list import simple_list
 from kb.parse.syntax.wiki_link import wiki_link
 from kb.text import limits
 
 _INLINE_DEPTH = 20  # each `[` costs this many steps at worst
 _MARKUP = re.compile(r"[`*_\[<&\\~=%]")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
+# Words and closed code spans, which can neither hold a link nor change the meaning of one.
+_WORDS_BEFORE = re.compile(r"(?:[^\[<#\\`%$ ]*+(?:`[^`]++`(?!`)[^\[<#\\`%$ ]*+)*+ )++")
+_WORDS_AFTER = re.compile(r"\]\]([^\[\]()<>#`%$]++)\Z")
 
 
 def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
@@ -42,11 +42,8 @@ def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
 
 
 @cache
-def _block_parser(lean: bool) -> MarkdownIt:
-    parser = new_parser(limits.MARKDOWN_DEPTH + 2)
-    if lean:
-        parser.block.ruler.before("list", "simple_list", simple_list)
-    return dispatch.speed_up_blocks(parser)
+def _block_parser() -> MarkdownIt:
+    return new_parser(limits.MARKDOWN_DEPTH + 2)
 
 
 @cache
@@ -57,18 +54,14 @@ def _text_parser() -> MarkdownIt:
 @cache
 def _link_parser() -> MarkdownIt:
     """The grammar without the rules that can neither hold nor hide a link."""
-    parser = new_parser().disable(["newline", "emphasis", "strikethrough", "entity", "highlight"])
-    parser.inline.ruler2.enableOnly([])
-    parser.inline.terminator_re = re.compile(r"[\[\]!`\\<#%]")
-    return dispatch.speed_up_inlines(parser)
+    rules = ["newline", "emphasis", "strikethrough", "entity", "highlight"]
+    return new_parser().disable([*rules, "balance_pairs", "fragments_join"])
 
 
-def blocks(text: str, env: EnvType, *, lean: bool = False) -> list[Token]:
-    """Block tokens, with inline content left unparsed. `lean` ones are not fit to render."""
-    parser = _block_parser(lean)
-    tokens: list[Token] = []
-    state = (LeanBlockState if lean else StateBlock)(text, parser, env, tokens)
-    parser.block.tokenize(state, 0, state.lineMax)
+def blocks(text: str, env: EnvType) -> list[Token]:
+    """Block tokens, with inline content left unparsed."""
+    parser = _block_parser()
+    tokens = parser.block.parse(text, parser, env, []) or []
     for token in tokens:
         # Past its own limit markdown-it drops text without a word.
         if token.level > limits.MARKDOWN_DEPTH:
@@ -79,24 +72,24 @@ def blocks(text: str, env: EnvType, *, lean: bool = False) -> list[Token]:
     return tokens
 
 
+def linking_part(content: str) -> tuple[int, str]:
+    """`content` without the words around its links, and how many characters went in front."""
+    before, after = _WORDS_BEFORE.match(content), _WORDS_AFTER.search(content)
+    start = before.end() if before else 0
+    return start, content[start : after.start(1) if after else None]
+
+
 def link_tokens(content: str, env: EnvType) -> list[Token]:
     """The links, images, tags and HTML in `content`, among other tokens."""
     parser = _link_parser()
-    state = LeanInlineState(content, parser, env, [])
-    (rule,) = parser.inline.ruler.getRules("")
-    last = max(content.rfind("["), content.rfind("<"), content.rfind("#"))
-    while start := parser.inline.terminator_re.search(content, state.pos, last + 1):
-        state.pos = start.start()
-        if not rule(state, False):
-            state.pos += 1
-    return state.tokens
+    return parser.inline.parse(content, parser, env, [])
 
 
-def plain_text(content: str) -> str:
+def plain_text(content: str, dialect: str = "") -> str:
     """Inline Markdown as the words that a reader sees, on one line."""
     if _MARKUP.search(content):
         parser = _text_parser()
-        content = text_of(parser.inline.parse(content, parser, {}, []))
+        content = text_of(parser.inline.parse(content, parser, {"dialect": dialect}, []))
     return " ".join(content.split())
 
 

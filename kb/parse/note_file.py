@@ -3,7 +3,17 @@
 import re
 from typing import Any
 
-from kb.parse import entries, evidence, front_matter, heads, outline, passages, relations, tasks
+from kb.parse import (
+    entries,
+    evidence,
+    front_matter,
+    heads,
+    outline,
+    passages,
+    relations,
+    skim,
+    tasks,
+)
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.links import Scanner, silences_in
 from kb.parse.outline import Block
@@ -26,7 +36,7 @@ _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
     """Raises `UnreadableError` past a limit. Any other text is a note.
 
-    Without `whole`, citations and details are left out.
+    Without `whole`, the text is only skimmed, and citations and details are left out.
     """
     lines = Lines(text)
     last_line = len(lines.all)
@@ -35,8 +45,8 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
     if front.last:
         blank = "\n" * (front.last - front.first + 1)
         body = text[: lines.starts[front.first - 1]] + blank + text[lines.starts[front.last] :]
-    env: dict[str, Any] = {}
-    blocks = outline.read(body, env)
+    env: dict[str, Any] = {"dialect": settings.link_dialect}
+    blocks = (outline if whole else skim).read(body, env)
     found = _entries(path, front, blocks, last_line, settings)
 
     fields = heads.Fields(path, front, settings, [b.text for b in blocks if b.kind == "heading"])

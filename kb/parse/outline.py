@@ -41,11 +41,15 @@ def heading_parts(content: str) -> tuple[str, str]:
     return content, ""
 
 
+def heading_words(content: str, env: dict[str, Any]) -> str:
+    return markdown.plain_text(heading_parts(content)[0], env.get("dialect", ""))
+
+
 def read(text: str, env: dict[str, Any]) -> list[Block]:
     found = []
     ends = [0]  # the last line of the top-level block, then of each open list item
     opener, fresh_item, top_line = None, False, 0
-    for token in markdown.blocks(text, env, lean=True):
+    for token in markdown.blocks(text, env):
         name, lines = token.type, token.map
         if lines is None:
             if name == "list_item_close":
@@ -67,7 +71,7 @@ def read(text: str, env: dict[str, Any]) -> list[Block]:
             if kind == "definition":
                 content, words = token.meta["label"], token.meta["url"]
         elif opener.type == "heading_open":
-            kind, words = "heading", markdown.plain_text(heading_parts(content)[0])
+            kind, words = "heading", heading_words(content, env)
             level = int(opener.tag[1]) * (-1 if opener.level else 1)
             last = opener.map[1] if opener.map else last
         else:
