@@ -1,167 +1,189 @@
-"""Keeping the search index in step with the notes.
+"""One Whoosh index in the cache folder, kept in step with the notes."""
 
-Shards never change. A note whose text no shard holds goes into a new shard, and its old copy is
-just not counted. So readers need no lock, and scores equal those of a fresh index.
-"""
-
+import json
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import whoosh
+from whoosh import columns, fields, index
 
 from kb.errors import NotReadyError
-from kb.model import Note
 from kb.resolve.workspace import Workspace
-from kb.search import shard, terms
-from kb.search.shard import Indexed, Shard
+from kb.search import content, terms
 from kb.store import caches
 from kb.system import workers
 
 _NOTES_WITHOUT_WAITING = 100
-_SMALLEST_SPLIT = 300  # fewer notes than this are not worth a second process
-_LARGEST_SHARD = 2500
-_MOST_SMALL_SHARDS = 6
-_UNSEARCHED_KEYS = frozenset(
-    """
-    title tags aliases id link slug uuid date created created_at updated_at last_updated type rev
-    import_hash imported_from draft depth""".split()
-)
-
-
-def front_text(workspace: Workspace, note: Note) -> list[str]:
-    """The front-matter values that are worth searching, such as symptoms."""
-
-    def texts(value: object) -> Iterator[str]:
-        if isinstance(value, str):
-            yield value
-        elif isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from texts(item)
-
-    meta = workspace.store.detail(note).meta
-    return [t for key in meta if key.lower() not in _UNSEARCHED_KEYS for t in texts(meta[key])]
+_NOTES_IN_A_COMMIT = 2500  # an interrupted run keeps what it has committed
+_LABEL = "Indexing notes"
 
 
 class Index:
+    """Everything here is about today's notes alone, so a warm index answers as a new one does.
+
+    Whoosh's own statistics would count deleted documents too.
+    """
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        code = caches.code_version(Path(__file__).parent)
+        code = caches.code_version(Path(__file__), Path(content.__file__), Path(terms.__file__))
         self._version = f"{workspace.store.version}-{code}-{whoosh.versionstring()}"
-        digests = workspace.store.digests()
-        self._wanted = {f"{digests[n.id]} {n.id} {n.title}": n for n in workspace.store.everything}
-        self.shards: list[tuple[Shard, list[Note | None]]] = []
-        self._open: dict[str, Shard | None] = {}
-        weakref.finalize(self, _close, self._open)
-        folder = self._folder()
+        self._wanted = {key: note_id for note_id, key in content.keys(workspace).items()}
+        self._close: Callable[[], object] = lambda: None
         try:
-            self._update(folder or self._scratch())
-        except OSError:  # a cache that is read-only or full
-            self._update(self._scratch())
-        # By id: the shard that holds a note, its number there, and its length in terms.
-        self.where = {
-            note.id: (found, number, found.lengths[number])
-            for found, notes in self.shards
-            for number, note in enumerate(notes)
-            if note
-        }
-        self.size = len(self.where)
-        total = sum([length for _, _, length in self.where.values()])
-        self.mean_length = max(total / max(self.size, 1), 1)
+            self._update(self._folder())
+        except OSError:  # there is no cache, or it is read-only or full
+            scratch = tempfile.mkdtemp(prefix="kb-index-")
+            weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+            self._update(Path(scratch))
+        self.size = len(self.numbers)
+        self.mean_length = max(sum(self.lengths.values()) / max(self.size, 1), 1)
 
-    def _folder(self) -> Path | None:
+    def holders(self, term: str) -> dict[str, float]:
+        """The id of each note that holds `term`, and how often."""
+        found = {}
+        for reader, offset in self._segments:
+            if ("terms", term) in reader:
+                matcher = reader.postings("terms", term)
+                while matcher.is_active():
+                    if note_id := self._ids.get(offset + matcher.id()):
+                        found[note_id] = matcher.weight()
+                    matcher.next()
+        return found
+
+    def sequence(self, note_id: str) -> str:
+        """A note's terms in reading order, each between spaces."""
+        return str(self._reader.stored_fields(self.numbers[note_id])["sequence"])
+
+    def terms_from(self, prefix: str) -> list[str]:
+        found = (reader.expand_prefix("terms", prefix) for reader, _ in self._segments)
+        return [term.decode() for listed in found for term in listed]
+
+    def _folder(self) -> Path:
         """Whoosh's files are pickles, so they are never read from inside the repository."""
         settings = self.workspace.settings
         for home in (caches.cache_home, caches.user_cache):
             if not home().is_relative_to(settings.top):
                 return caches.cache_folder(settings, home()) / "search"
-        return None
+        raise OSError("every cache folder is inside the repository")
 
-    def _scratch(self) -> Path:
-        folder = tempfile.mkdtemp(prefix="kb-index-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return Path(folder)
-
-    def _claim(self, folder: Path) -> dict[str, Note]:
-        """Match the notes to the shards on disk, largest first. Returns the notes left over."""
-        names = [at.name for at in folder.iterdir() if at.is_dir()] if folder.is_dir() else []
-        for name in names:
-            self._open[name] = self._open.get(name) or Shard.open(folder / name, self._version)
-        found = [opened for name in sorted(names) if (opened := self._open[name])]
+    def _open(self, folder: Path) -> list[str]:
+        """Match the documents to the notes. Returns the keys of the notes that are left over."""
+        self._close()
+        self._segments: list[tuple[Any, int]] = []
+        labels: dict[int, str] = {}
+        # Another process may replace files meanwhile. Whoosh takes a missing column as None.
+        with suppress(OSError, index.IndexError, KeyError, TypeError):
+            if _is_sealed(folder, self._version):
+                self._reader: Any = index.open_dir(str(folder), readonly=True).reader()
+                self._close = weakref.finalize(self, self._reader.close)
+                labels, self._segments = _labels(self._reader), self._reader.leaf_readers()
         missing = dict(self._wanted)
-        self.shards = []
-        for opened in sorted(found, key=lambda opened: -len(opened.keys)):
-            notes = [missing.pop(key, None) for key in opened.keys]
-            if any(notes):
-                self.shards.append((opened, notes))
-        return missing
+        self._ids: dict[int, str] = {}
+        self.lengths: dict[str, int] = {}
+        for number, label in labels.items():
+            length, _, key = label.partition(" ")
+            if note_id := missing.pop(key, None):
+                self._ids[number], self.lengths[note_id] = note_id, int(length)
+        self.numbers = {note_id: number for number, note_id in self._ids.items()}
+        return list(missing)
 
     def _update(self, folder: Path) -> None:
-        missing = self._claim(folder)
-        if not missing:
+        if not (missing := self._open(folder)):
             return
-        if not self.workspace.wait and len(missing) > _NOTES_WITHOUT_WAITING:
+        wait = self.workspace.wait
+        if not wait and len(missing) > _NOTES_WITHOUT_WAITING:
             raise NotReadyError("the search index is not built yet")
         from filelock import FileLock, Timeout
 
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        caches.prepare(folder.parent)
         folder.mkdir(exist_ok=True)
         try:
-            # The lock only keeps two processes from doing the same work.
-            with FileLock(folder / "lock", timeout=-1 if self.workspace.wait else 1):
-                if missing := self._claim(folder):
-                    self._add(folder, missing | self._retire(folder))
-                    self._claim(folder)
+            with FileLock(folder / "lock", timeout=-1 if wait else 0.1):
+                if missing := self._open(folder):
+                    self._write(folder, missing)
+                    self._open(folder)
         except Timeout:
             raise NotReadyError("the search index is being built") from None
 
-    def _retire(self, folder: Path) -> dict[str, Note]:
-        """Remove shards that are damaged, mostly outdated or too many. Returns their live notes."""
-        live = {
-            found: {key: note for key, note in zip(found.keys, notes, strict=True) if note}
-            for found, notes in self.shards
-        }
-        retired = []
-        if self.workspace.wait:
-            retired = [found for found, notes in live.items() if 2 * len(notes) < len(found.keys)]
-            small = [found for found in live if len(found.keys) < _SMALLEST_SPLIT]
-            retired += small if len(small) >= _MOST_SMALL_SHARDS else []
-        kept = {found.folder.name for found in live if found not in retired}
-        for at in folder.iterdir():
-            if at.is_dir() and at.name not in kept:
-                if opened := self._open.pop(at.name, None):
-                    opened.close()
-                shutil.rmtree(at, ignore_errors=True)
-        return {key: note for found in retired for key, note in live[found].items()}
+    def _write(self, folder: Path, missing: list[str]) -> None:
+        wait = self.workspace.wait
+        # Deleted documents take up room, so start again once they are the most.
+        if self._segments and (not wait or self._reader.doc_count_all() <= 2 * len(self._ids)):
+            target = index.open_dir(str(folder))
+            outdated = set(self._reader.all_doc_ids()) - self._ids.keys()
+        else:
+            schema = fields.Schema(
+                terms=fields.KEYWORD(),
+                sequence=fields.STORED(),
+                label=fields.COLUMN(columns.VarBytesColumn()),
+            )
+            (folder / "seal").unlink(missing_ok=True)
+            target = index.create_in(str(folder), schema)
+            outdated, missing = set(), list(self._wanted)
+        self._close()  # Windows cannot remove a file that is open
+        for start in range(0, len(missing), _NOTES_IN_A_COMMIT):
+            # Whoosh copies a compound file into memory to open it. Separate files are only sought.
+            with target.writer(limitmb=256, compound=False) as writer:
+                writer.merge = wait
+                while outdated:
+                    writer.delete_document(outdated.pop())
+                for done, key in enumerate(missing[start : start + _NOTES_IN_A_COMMIT], start):
+                    workers.report(_LABEL, done, len(missing))
+                    writer.add_document(**self._document(key))
+            _seal(folder, self._version)
+        workers.report(_LABEL, len(missing), len(missing))
 
-    def _add(self, folder: Path, missing: dict[str, Note]) -> None:
-        keys = sorted(missing, key=lambda key: (missing[key].path, missing[key].line))
-        count = 1 if len(keys) < _SMALLEST_SPLIT else max(4, -(-len(keys) // _LARGEST_SHARD))
-        size = -(-len(keys) // count)
-        groups = [keys[start : start + size] for start in range(0, len(keys), size)]
-        workers.spread("Indexing notes", partial(self._write, folder), groups, 1)
-
-    def _write(self, folder: Path, keys: list[str]) -> None:
-        counted = workers.reported("Indexing notes", keys, len(keys))
-        shard.write(folder, self._version, map(self._indexed, counted))
-
-    def _indexed(self, key: str) -> Indexed:
-        note = self._wanted[key]
-        names = terms.analyse("\n".join([note.title, *note.aliases, *note.tags]))
-        text = terms.analyse(
-            "\n".join([*front_text(self.workspace, note), self.workspace.masked_texts.body(note)])
-        )
+    def _document(self, key: str) -> dict[str, object]:
+        note = self.workspace.store[self._wanted[key]]
+        names = terms.analyse(content.names(note))
+        text = terms.analyse(content.text(self.workspace, note))
         sequence = names.sequence + text.sequence
+        counted = sequence + names.wholes + text.wholes + names.sequence  # names count twice
         # A file that was saved again a moment ago must not be indexed under its old key.
         key = key if self.workspace.masked_texts.is_unchanged(note.path) else ""
-        return Indexed(key, sequence + names.wholes + text.wholes + names.sequence, sequence)
+        label = f"{len(counted)} {key}".encode(errors="surrogatepass")
+        return {"terms": counted, "sequence": f" {' '.join(sequence)} ", "label": label}
 
 
-def _close(shards: dict[str, Shard | None]) -> None:
-    for opened in filter(None, shards.values()):
-        with suppress(OSError, BufferError):
-            opened.close()
+def _labels(reader: Any) -> dict[int, str]:
+    """For the number of each document: its length in terms, and its note's key."""
+    found = {}
+    for segment, offset in reader.leaf_readers():
+        segment.stored_fields(0)  # opens the last file now, before a merge can remove it
+        for number, label in enumerate(segment.column_reader("label", translate=False)):
+            if not segment.is_deleted(number):
+                found[offset + number] = label.decode(errors="surrogatepass")
+    return found
+
+
+def _seal(folder: Path, version: str) -> None:
+    """Record the files as kb wrote them, because Whoosh unpickles whatever it finds."""
+    files = {
+        file.name: [caches.stamp(file.stat()), zlib.crc32(file.read_bytes())]
+        for file in folder.glob("*MAIN_*.*")
+    }
+    (folder / "seal").write_text(json.dumps([version, files]), encoding="utf-8")
+
+
+def _is_sealed(folder: Path, version: str) -> bool:
+    """A cache that was copied has new stamps, and is then compared by content."""
+    try:
+        written, files = json.loads((folder / "seal").read_bytes())
+    except ValueError:
+        return False
+    return (
+        written == version
+        and files.keys() >= {file.name for file in folder.glob("*.toc")}
+        and all(
+            caches.stamp((folder / name).stat()) == stamp
+            or zlib.crc32((folder / name).read_bytes()) == checksum
+            for name, (stamp, checksum) in files.items()
+        )
+    )

@@ -32,7 +32,7 @@ def of_text(text: str) -> Query:
     if len(wanted) > _MOST_TERMS:  # a traceback says the most at its two ends
         wanted = wanted[: _MOST_TERMS // 2] + wanted[-_MOST_TERMS // 2 :]
     kept = set(wanted)
-    pairs = [pair for pair in dict.fromkeys(pairwise(sequence)) if not kept.isdisjoint(pair)]
+    pairs = [pair for pair in dict.fromkeys(pairwise(sequence)) if kept.issuperset(pair)]
     return Query(text, wanted, pairs[: 2 * _MOST_TERMS], [], [])
 
 

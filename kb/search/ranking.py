@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -27,31 +28,16 @@ class Scored(NamedTuple):
 class Ranker:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._postings: dict[str, dict[str, float]] = {}
-
-    def holders(self, term: str) -> dict[str, float]:
-        """The id of each note that holds `term`, and how often."""
-        if term not in self._postings:
-            self._postings[term] = {
-                note.id: count
-                for shard, notes in self.index.shards
-                for number, count in shard.postings(term)
-                if (note := notes[number])
-            }
-        return self._postings[term]
+        self.holders = cache(index.holders)
 
     def rarity(self, term: str) -> float:
         found = len(self.holders(term))
         return math.log(1 + (self.index.size - found + 0.5) / (found + 0.5))
 
-    def sequence(self, note_id: str) -> str:
-        shard, number, _ = self.index.where[note_id]
-        return shard.sequence(number)
-
     def _add(self, scores: dict[str, float], rarity: float, counts: Mapping[str, float]) -> None:
-        where, mean = self.index.where, self.index.mean_length
+        lengths, mean = self.index.lengths, self.index.mean_length
         for note_id, count in counts.items():
-            scores[note_id] += bm25(rarity, count, where[note_id][2], mean, _B, _K1)
+            scores[note_id] += bm25(rarity, count, lengths[note_id], mean, _B, _K1)
 
     def rank(self, query: Query, limit: int) -> list[Scored]:
         workspace = self.index.workspace
@@ -64,7 +50,7 @@ class Ranker:
         for phrase in query.phrases:
             found = self._with_phrase(found, phrase)
         best = nsmallest(max(_SECOND_LOOK, limit), found, key=lambda i: (-scores[i], i))
-        sequences = {note_id: self.sequence(note_id) for note_id in best}
+        sequences = {note_id: self.index.sequence(note_id) for note_id in best}
         for pair in query.pairs:
             counts = {i: text.count(f" {pair[0]} {pair[1]} ") for i, text in sequences.items()}
             holding = {note_id: count for note_id, count in counts.items() if count}
@@ -77,5 +63,7 @@ class Ranker:
         rarest = min((self.holders(term) for term in phrase), key=len)
         wanted = f" {' '.join(phrase)} "
         return [
-            i for i in found if i in rarest and (len(phrase) == 1 or wanted in self.sequence(i))
+            i
+            for i in found
+            if i in rarest and (len(phrase) == 1 or wanted in self.index.sequence(i))
         ]

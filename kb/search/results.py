@@ -6,8 +6,8 @@ from functools import cached_property
 from kb.model import Hit, Note
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
-from kb.search import query, terms
-from kb.search.index import Index, front_text
+from kb.search import content, query, terms
+from kb.search.index import Index
 from kb.search.ranking import Ranker
 from kb.text.names import clipped
 
@@ -24,7 +24,7 @@ class Searcher:
     def ranker(self) -> Ranker:
         return Ranker(Index(self._workspace))
 
-    def search(self, typed: str, limit: int) -> list[Hit]:
+    def search(self, typed: str, limit: int, *, words: bool = False) -> list[Hit]:
         asked = query.parse(typed)
         if not asked.terms:
             notes = [
@@ -32,9 +32,9 @@ class Searcher:
             ]
             return [self._hit(note, 0, {}) for note in newest_first(notes)[: max(limit, 0)]]
         found = self.ranker.rank(asked, max(limit, 0))
-        if len(words := terms.words(asked.text)) == 1 and words[0].isascii():
+        if len(typed_words := terms.words(asked.text)) == 1 and typed_words[0].isascii():
             # Someone who types `use_gitignore` does not want every note that says "use".
-            parts, wholes = terms.word_terms(words[0])
+            parts, wholes = terms.word_terms(typed_words[0])
             whole, spelled = (
                 self.ranker.holders(wholes[0]) if wholes else {},
                 f" {' '.join(parts)} ",
@@ -44,8 +44,7 @@ class Searcher:
         return [self._hit(note, score, weights) for note, score, _ in found]
 
     def _hit(self, note: Note, score: float, weights: dict[str, float]) -> Hit:
-        lines = list(self._workspace.masked_texts.numbered_body(note))
-        lines += [(note.line, text) for text in front_text(self._workspace, note)]
+        lines = content.lines(self._workspace, note)
         # Stemming every word of a note is slow, and most cannot match.
         openings = {term[: max(min(len(term) - 1, 4), 1)] for term in weights}
         best = 0.0, note.line, self._workspace.store.detail(note).summary or note.title, ""
@@ -81,13 +80,8 @@ class Searcher:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        shards = self.ranker.index.shards
-        known = {
-            t
-            for shard, _ in shards
-            for start in {term[0], term[1:2] or term[0]}
-            for t in shard.terms_from(start)
-        }
+        starts = {term[0], term[1:2] or term[0]}
+        known = {t for start in starts for t in self.ranker.index.terms_from(start)}
         edits = 1 if len(word) < 6 else 2
         # A slip can hide the ending from the stemmer, so the word's start is compared as well.
         near = process.extract(term, known, scorer=OSA.distance, score_cutoff=edits, limit=None)
@@ -102,8 +96,7 @@ class Searcher:
         return min(options)[2] if options and min(options)[0] <= edits else None
 
     def _spellings(self, note: Note, term: str) -> set[str]:
-        text = "\n".join([note.title, *note.tags, *front_text(self._workspace, note)])
-        words = set(terms.words(f"{text}\n{self._workspace.masked_texts.body(note)}"))
+        words = set(terms.words(f"{content.names(note)}\n{content.text(self._workspace, note)}"))
         likely = [word for word in words if terms.plain(word).lstrip("_")[:1] == term[0]]
         return {
             word.lower() if word.istitle() else word
