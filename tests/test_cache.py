@@ -1,13 +1,19 @@
+import contextvars
 import os
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
+from kb import KbError, settings
 from kb.parse import note_file
+from kb.resolve.workspace import Workspace
 from kb.store import caches, loading
+from kb.system import workers
 from tests.driving import Base
 
 WORDS = ["alpha", "bravo", "cedar", "delta", "eagle", "flint", "grape", "hotel"]
@@ -120,3 +126,67 @@ def test_many_notes_on_several_cores_read_as_on_one(base, tmp_path):
         mock.patch("kb.system.workers.cores", lambda: 1),
     ):
         assert base.ok("search", "alpha bravo", "--json") == spread
+
+
+def test_an_overlay_gives_the_answers_of_files_on_disk(base):
+    def view(workspace):
+        return [
+            (note, workspace.texts.body(note), workspace.resolver.targets(note))
+            for note in workspace.store.notes
+        ]
+
+    chance = random.Random(4)
+    workspace = base.write({f"{word}.md": text(chance) for word in WORDS[:5]}).open().workspace
+    for word in chance.choices(WORDS, k=12):
+        new = text(chance) if chance.random() < 0.7 else None
+        workspace = workspace.changed({f"{word}.md": new})
+        ahead = view(workspace)
+        (base.root / f"{word}.md").unlink(missing_ok=True)
+        assert view(base.write({f"{word}.md": new} if new else {}).open().workspace) == ahead
+
+
+def catalogue_file():
+    return next(Path(os.environ["KB_CACHE_DIR"]).glob("*/catalogue.sqlite"))
+
+
+def test_one_changed_letter_in_the_catalogue_is_noticed(base):
+    base.write({"a.md": "# Sesquipedalian"}).process("list")
+    file = catalogue_file()
+    file.write_bytes(file.read_bytes().replace(b"Sesquipedalian", b"Sesquipedalien"))
+    assert base.open().notes[0].title == "Sesquipedalian"
+
+
+def test_a_caller_that_must_not_wait_passes_a_locked_catalogue(base):
+    base.write({"a.md": "# Old"}).process("list")
+    with closing(sqlite3.connect(catalogue_file())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        base.write({"a.md": "# New"})
+        assert Workspace.open(settings.load(base.root), wait=False).store["a"].title == "New"
+
+
+def test_an_open_base_keeps_its_rows_while_another_process_writes(base):
+    opened = base.write({"a.md": "# Old", "b.md": "# B"}).open()
+    (base.root / "b.md").unlink()
+    assert "New" in base.write({"a.md": "# New"}).process("list").out
+    assert [note.title for note in opened.notes] == ["Old", "B"]
+
+
+def test_workers_are_spawned_where_they_cannot_be_forked(base, monkeypatch):
+    monkeypatch.setattr(workers, "sys", mock.Mock(platform="darwin"))
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    context = contextvars.Context()
+
+    def processes():
+        return set(context.run(workers.spread, "", os.readlink, ["/proc/self"] * 3, 1))
+
+    assert processes() == {str(os.getpid())}  # a program's main script must not run again
+    context.run(workers.may_spawn.set, True)
+    assert str(os.getpid()) not in processes()
+
+
+def test_a_killed_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    context = contextvars.Context()
+    context.run(workers.may_spawn.set, True)
+    with pytest.raises(KbError, match="a worker process was killed"):
+        context.run(workers.spread, "", os._exit, [1, 1, 1], 1)

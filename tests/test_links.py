@@ -173,3 +173,61 @@ def test_show_and_backlinks(base):
     assert [(e["source"], e["kind"]) for e in incoming] == [("a", "link"), ("b", "mention")]
     assert "Did you mean leak" in base.refused("show", "laek")
     assert "db/setup, web/setup" in base.refused("show", "setup")
+
+
+def test_an_alias_beats_a_title(base):
+    base.write({"x.md": "# Pool", "y.md": "---\naliases: [Pool]\n---\n", "a.md": "[[Pool]]"})
+    assert base.targets("a") == ["y"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_backlinks_are_those_of_the_whole_graph(base, seed):
+    written = """[[leak]] [[Old Pool]] [[draining_pools#A]] [[db/pool]] [x](db/pool.md) db/pool.md
+        [[skew]] [[cold-start]] [[JOURNAL#Why really]] [[Caf\u00e9 v1.2]] [[web/setup]] pool.md
+        [[nick]]\n\n[nick]: db/pool""".split("  ")
+    pieces = [piece for text in written for piece in text.replace("] [", "]|[").split("|")]
+    chance = random.Random(seed)
+    base.write(NOTES | {f"n{n}.md": " ".join(chance.sample(pieces, 2)).strip() for n in range(9)})
+    edges = base.json("graph")["edges"]
+    for note in base.open().notes:
+        expected = {e["source"] for e in edges if e["target"] == note.id} - {note.id}
+        assert {e["source"] for e in base.json("links", note.id)["incoming"]} == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "written", "target"),
+    [
+        ({".obsidian/app.json": ""}, "[x](pool)", "leak"),
+        ({".obsidian/app.json": ""}, "[x](db/pool.md#A)", "leak"),
+        ({".obsidian/app.json": ""}, "![](shot.png)", "file:img/shot.png"),
+        ({"kb.toml": 'dialect = "obsidian"'}, "[x](pool.md)", "leak"),
+        ({".obsidian/a": "", "kb.toml": 'dialect = "github"'}, "[x](a2.md)", "missing:web/a2.md"),
+        ({}, "[x](pool.md)", "missing:web/pool.md"),
+        ({"dendron.yml": ""}, "[[dendron://vault/pool]]", "leak"),
+        ({"logseq/config.edn": "", "j/2026_03_04.md": "x"}, "[[Mar 4th, 2026]]", "2026_03_04"),
+        ({}, "[x](../db/pool.md#user-content-a)", "leak"),
+        ({}, "[x](../db/pool.md#L3-L5)", "leak"),
+        ({"w.md": "## \u26a0\ufe0f Mind"}, "[x](../w.md#%EF%B8%8F-mind)", "w"),
+    ],
+)
+def test_a_link_is_judged_by_its_dialect(base, files, written, target):
+    base.write({**NOTES, **files, "a2.md": "", "web/a.md": written})
+    assert base.targets("web/a") == [target]
+    assert bool(base.findings()) == target.startswith("missing:")
+
+
+@pytest.mark.parametrize(
+    ("written", "suggested"),
+    [
+        ("authentication-flow", []),
+        ("authentication", []),
+        ("2026-01-05-authentication-map", []),
+        ("authentcation-bug", ["authentication-bug"]),
+        ("authenticationbug", ["authentication-bug"]),
+        ("tool-calls", ["dangling-tool-calls-abort"]),
+    ],
+)
+def test_one_shared_word_makes_no_suggestion(base, written, suggested):
+    names = ("authentication-bug", "dangling-tool-calls-abort", "2026-01-05-authentication-queue")
+    base.write({f"{name}.md": "" for name in names} | {"a.md": f"[[{written}]]"})
+    assert base.json("lint")[0]["suggestions"] == suggested

@@ -55,6 +55,15 @@ def open_base() -> KnowledgeBase:
     return KnowledgeBase(open_workspace())
 
 
+def require_extra(extra: str, module: str) -> None:
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise KbError(
+            f"this needs the {extra} extra. In a clone of kb, run: pip install '.[{extra}]'"
+        )
+
+
 def complete_note(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from kb import settings
     from kb.resolve.workspace import Workspace

@@ -25,7 +25,8 @@ def lint(workspace: Workspace, more: Mapping[str, Check] = {}, path: str = "") -
     notes = workspace.store.notes_in(path) if path else None
     found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
     found += rules.links(workspace, notes)
-    for name, check in {"stale-path": partial(rules.stale_paths, notes=notes), **more}.items():
+    checks: dict[str, Check] = {"stale-path": partial(rules.stale_paths, notes=notes), **more}
+    for name, check in checks.items():
         if chosen.get(name) != "off":
             found += check(workspace)
     if chosen.get("stale-path") in ("error", "warning") and workspace.history.failure:

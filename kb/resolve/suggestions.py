@@ -52,13 +52,26 @@ def closest_of(name: str, written: Iterable[str]) -> list[str]:
 class Suggestions:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._source: Suggestions | None = None
+        self._changed: list[str] = []
         self._known: dict[str, tuple[str, ...]] = {}
+
+    def start_from(self, before: "Suggestions", changed: Iterable[str]) -> None:
+        """Use the sorted names of `before`, from which only the `changed` files differ.
+
+        Sorting them again would be felt at each key in an editor.
+        """
+        self._source = before._source or before
+        self._changed = [*before._changed, *changed]
 
     def notes_like(self, name: str) -> tuple[str, ...]:
         """Note ids, best first."""
         if name not in self._known:
             wanted = fold(without_suffix(name_of(name.rstrip("/"))))[:200]
-            names = closest(wanted, self._candidates(wanted), limit=3 * _MOST)
+            notes = [note for path in self._changed for note in self._store.notes_in(path)]
+            new = (fold(n) for note in notes for n in (note.id, note.title, *note.aliases))
+            choices = list({*(self._source or self)._candidates(wanted), *new})
+            names = closest(wanted, choices, limit=3 * _MOST)
             ids = dict.fromkeys(note_id for near in names for note_id in self._bearers(near))
             self._known[name] = tuple(ids)[:_MOST]
         return self._known[name]

@@ -50,7 +50,9 @@ class Workspace:
 
     def changed(self, texts: Mapping[str, str | None]) -> "Workspace":
         """The workspace as it would be if these files had these texts. None removes a file."""
-        return Workspace(self.store.overlaid(texts), {**self.texts.overlay, **texts}, self.history)
+        after = Workspace(self.store.overlaid(texts), {**self.texts.overlay, **texts}, self.history)
+        after.suggestions.start_from(self.suggestions, texts)
+        return after
 
     def without(self, ids: Iterable[str]) -> "Workspace":
         """A view in which these notes, and the links to them, do not appear."""

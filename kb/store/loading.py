@@ -156,6 +156,7 @@ def _read(settings: Settings, whole: bool, path: str) -> FileRows:
     try:
         data = read_bytes(os.path.join(settings.root, path))
         digest = digest_of(data)
+        whole = whole or b"forbid" in data.lower()  # lint also judges a card's checks
         return rows.of(path, digest, parsed(path, decode(data), settings, whole=whole), whole)
     except UnreadableError as error:
         return unreadable(path, digest, str(error), error.line)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kb.cli import findings as printing
 from kb.cli import options, output
 from kb.errors import KbError
 
@@ -13,17 +14,9 @@ if TYPE_CHECKING:
     from kb.model import Finding
     from kb.resolve.workspace import Workspace
 
-_COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
-
 
 @click.command("lint")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "github", "sarif", "gitlab"]),
-    default="text",
-    help="Default: text.",
-)
+@printing.format_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--fix", is_flag=True, help="Mend what is certain. On a terminal, also offer near names."
@@ -44,6 +37,7 @@ def command(
     Example:
       kb lint --strict
     """
+    from kb.lessons.findings import lint
     from kb.lint import baseline, run
     from kb.text.names import counted
 
@@ -51,10 +45,10 @@ def command(
     if dry_run and (write_baseline or not fix):
         raise KbError("--dry-run goes with --fix alone.")
     workspace = options.open_workspace(quiet=True, whole=False)
-    settings, findings = workspace.settings, run.lint(workspace)
+    settings, findings = workspace.settings, lint(workspace)
     if fix and _fix(workspace, findings, dry_run, form):
         workspace = options.open_workspace(quiet=True)
-        findings = run.lint(workspace)
+        findings = lint(workspace)
     if write_baseline:
         from kb.system import files
 
@@ -62,12 +56,8 @@ def command(
         files.replace(file, files.current(file), baseline.as_text(accepted).encode())
         output.remark(f"recorded {counted(accepted.total(), 'finding')} in {settings.baseline}")
     sifted = baseline.sift(findings, baseline.load(settings))
-    if form == "json":
-        output.as_json(sifted.new)
-    elif form != "text":
-        from kb.lint.formats import FORMATS
-
-        output.text(FORMATS[form](sifted.new, workspace.repository.from_root))
+    if form != "text":
+        printing.show(sifted.new, form, workspace.repository.from_root)
     elif not dry_run:
         _print_text(workspace, sifted)
     for path, rule, target in sifted.removable:
@@ -99,15 +89,10 @@ def _fix(workspace: Workspace, findings: list[Finding], dry_run: bool, form: str
 
 
 def _print_text(workspace: Workspace, sifted: Sifted) -> None:
-    from kb.lint.rules import described
     from kb.text.names import counted
 
     shown = [f for f in sifted.new if (f.rule, f.severity) != ("unresolved-relation", "info")]
-    output.lines(
-        f"{output.styled(f'{f.path}:{f.line}:{f.column}:', bold=True)} "
-        f"{output.styled(f.severity, _COLOURS[f.severity])} {f.rule}: {output.styled(described(f))}"
-        for f in shown
-    )
+    printing.show(shown, "text", workspace.repository.from_root)
     if topics := len(sifted.new) - len(shown):
         counted_topics = counted(topics, "relation names", "relations name")
         output.text(f"info unresolved-relation: {counted_topics} a topic, not a note")

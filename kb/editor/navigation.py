@@ -1,0 +1,144 @@
+"""From a link to its note and back: definition, hover, references and rename."""
+
+import re
+
+from lsprotocol import types
+
+from kb.editor.buffers import Buffer
+from kb.editor.project import Project
+from kb.errors import KbError
+from kb.graph import edges
+from kb.model import Note
+from kb.parse.records import MARKDOWN, Link
+from kb.resolve.resolver import Target
+from kb.text import secrets
+from kb.text.lines import decode
+from kb.text.names import clipped, stem_of
+from kb.write.refactor import move
+
+_HOVER_CHARACTERS = 1200
+_WIKI_LINK = re.compile(r"!?\[\[.*?\]\]+")
+_MARKDOWN_LINK = re.compile(r"!?\[.*?\](?:\(.*?\)|\[.*?\]|(?![^\[]*\]\())")
+
+
+def as_words(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    return re.sub(r"[\\`*_\[\]<>&#|~!]", r"\\\g<0>", text)
+
+
+def end_column(buffer: Buffer, link: Link) -> int:
+    shape = _MARKDOWN_LINK if link.form == MARKDOWN else _WIKI_LINK
+    whole = shape.match(buffer.line(link.line), link.column - 1, link.column + 2000)
+    return whole.end() + 1 if whole else link.column + len(link.written)
+
+
+def _link_at(
+    project: Project, buffer: Buffer, position: types.Position
+) -> tuple[Link, Target] | None:
+    workspace, (line, column) = project.workspace, buffer.place(position)
+    for note in workspace.store.notes_in(project.note_path(buffer) or ""):
+        for link, target in reversed(workspace.resolver.targets(note)):
+            if link.line == line and link.column <= column < end_column(buffer, link):
+                return link, target
+    return None
+
+
+def _note_at(project: Project, buffer: Buffer, position: types.Position) -> Note | None:
+    """The note that the link under the cursor names, or else the one that the cursor is in."""
+    if found := _link_at(project, buffer, position):
+        return found[1].note
+    notes = project.workspace.store.notes_in(project.note_path(buffer) or "")
+    return next((note for note in reversed(notes) if note.line <= position.line + 1), None)
+
+
+def location(project: Project, path: str, line: int) -> types.Location:
+    start = types.Position(line - 1, 0)
+    return types.Location(
+        (project.settings.root / path).resolve().as_uri(), types.Range(start, start)
+    )
+
+
+def definition(project: Project, buffer: Buffer, position: types.Position) -> list[types.Location]:
+    """An ambiguous link has several."""
+    _, target = _link_at(project, buffer, position) or (None, Target())
+    if target.note:
+        return [location(project, target.note.path, (target.place or target.note).line)]
+    store = project.workspace.store
+    return [
+        location(project, store[name].path, store[name].line)
+        if name in store and not target.file
+        else location(project, name, 1)
+        for name in ([target.file] if target.file else target.candidates)
+    ]
+
+
+def hover(project: Project, buffer: Buffer, position: types.Position) -> types.Hover | None:
+    link, target = _link_at(project, buffer, position) or (None, Target())
+    if not link or not target.note:
+        return None
+    note, workspace = target.note, project.workspace
+    title_line = workspace.store.detail(note).title_line
+    lines = workspace.references.section(note, target.place)
+    text = secrets.masked("\n".join(text for number, text in lines if number != title_line))
+    heading = f"**{as_words(note.title)}** · {as_words(note.path)}"
+    shown = f"{heading}\n\n{clipped(text.strip(), _HOVER_CHARACTERS)}"
+    return types.Hover(
+        types.MarkupContent(types.MarkupKind.Markdown, shown),
+        buffer.span(link.line, link.column, end_column(buffer, link)),
+    )
+
+
+def references(
+    project: Project, buffer: Buffer, position: types.Position, *, with_declaration: bool
+) -> list[types.Location]:
+    note, workspace = _note_at(project, buffer, position), project.workspace
+    if note is None:
+        return []
+    found = [location(project, note.path, note.line)] if with_declaration else []
+    for source_id in dict.fromkeys(edge.source for edge in edges.incoming(workspace, note)):
+        source = workspace.store[source_id]
+        other = project.buffer_at(source.path)
+        found += [
+            types.Location(other.uri, other.span(link.line, link.column, end_column(other, link)))
+            for link, target in workspace.resolver.targets(source)
+            if target.note and target.note.id == note.id
+        ]
+    return found
+
+
+def prepare_rename(
+    project: Project, buffer: Buffer, position: types.Position
+) -> types.PrepareRenamePlaceholder | None:
+    note = _note_at(project, buffer, position)
+    if note is None:
+        return None
+    span = buffer.span(position.line + 1)
+    if found := _link_at(project, buffer, position):
+        span = buffer.span(found[0].line, found[0].column, end_column(buffer, found[0]))
+    return types.PrepareRenamePlaceholder(span, stem_of(note.path))
+
+
+def rename(
+    project: Project, buffer: Buffer, position: types.Position, name: str
+) -> types.WorkspaceEdit:
+    """What `kb mv` would do, as edits for the editor to make."""
+    note = _note_at(project, buffer, position)
+    if note is None:
+        raise KbError("there is no note here to rename. Put the cursor on a link that works.")
+    planned = move.plan(project.workspace, note.id, name)
+    changes: list[
+        types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
+    ] = []
+    for rewrite in planned.rewrites:
+        other = project.buffer_at(rewrite.path)
+        if rewrite.after is None:
+            changes.append(types.DeleteFile(other.uri))
+        elif edits := other.edits_to(decode(rewrite.after)):
+            changes += [types.CreateFile(other.uri)] if rewrite.before is None else []
+            document = types.OptionalVersionedTextDocumentIdentifier(other.uri)
+            changes.append(types.TextDocumentEdit(document, edits))
+    for old, new in planned.renamed.items():
+        changes.append(
+            types.RenameFile(project.buffer_at(old).uri, (project.settings.root / new).as_uri())
+        )
+    return types.WorkspaceEdit(document_changes=changes)

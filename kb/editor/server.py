@@ -1,0 +1,190 @@
+"""The protocol: which request goes where, and when the disk is read again."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from kb import __version__
+from kb import settings as kb_settings
+from kb.editor import completion, diagnostics, navigation
+from kb.editor.buffers import Buffer
+from kb.editor.project import Project, fingerprint
+from kb.editor.source_files import SourceFiles
+from kb.errors import KbError
+from kb.settings import Settings
+
+Answer = TypeVar("Answer")
+
+_SECONDS_BETWEEN_LOOKS = 1.0
+_IDLE_SHARE = 30  # looking at the disk takes at most one part in this many of the time
+
+
+class Server(LanguageServer):
+    """`root` is what the command line gave. Without it, the editor's folder decides."""
+
+    def __init__(self, root: str | None) -> None:
+        super().__init__("kb", __version__, types.TextDocumentSyncKind.Full)
+        self._root = root
+        self._buffers: dict[str, Buffer] = {}
+        self._project: Project | None = None
+        self._source_files: SourceFiles | None = None
+        self._seen: object = None
+        self._said = ""
+
+    def _settings(self) -> Settings:
+        folder = self.workspace.root_path
+        return (
+            kb_settings.nearest(Path(folder))
+            if folder and not self._root
+            else kb_settings.load(self._root)
+        )
+
+    def _look(self) -> object:
+        try:
+            return fingerprint(self._settings())
+        except (KbError, OSError) as error:
+            return str(error)
+
+    def reload(self) -> None:
+        self._seen = self._look()
+        try:
+            self._project = Project(self._settings(), self._buffers, self.workspace.position_codec)
+            self._source_files, self._said = SourceFiles(self._project), ""
+        except (KbError, OSError) as error:
+            self._say(error)
+        for buffer in list(self._buffers.values()):
+            self.publish(buffer)
+
+    def reload_if_changed(self) -> None:
+        if self._look() != self._seen:
+            self.reload()
+
+    async def follow_disk(self) -> None:
+        """Many editors report no changes on disk, so the server looks for itself."""
+        pause = _SECONDS_BETWEEN_LOOKS
+        while True:
+            await asyncio.sleep(pause)
+            started = time.monotonic()
+            seen = await asyncio.to_thread(self._look)
+            pause = max(_SECONDS_BETWEEN_LOOKS, _IDLE_SHARE * (time.monotonic() - started))
+            if seen != self._seen:
+                self.reload()
+
+    def _say(self, error: Exception) -> None:
+        if str(error) != self._said:
+            self._said = str(error)
+            self.window_show_message(
+                types.ShowMessageParams(types.MessageType.Error, f"kb: {error}")
+            )
+
+    def take(self, uri: str, text: str | None) -> None:
+        """The editor's text for a file, or None once it is closed."""
+        file = to_fs_path(uri) if uri.startswith("file:") else None
+        if text is None or file is None:
+            self._buffers.pop(uri, None)
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+            changed = None
+        else:
+            changed = self._buffers[uri] = Buffer(
+                Path(file), text, self.workspace.position_codec, uri
+            )
+            self.publish(changed)
+        # A changed heading or name can break or mend a link in another open note.
+        if self._project and (changed is None or self._project.note_path(changed)):
+            for other in list(self._buffers.values()):
+                if other is not changed and self._project.note_path(other):
+                    self.publish(other)
+
+    def publish(self, buffer: Buffer) -> None:
+        if self._project and self._source_files:
+            try:
+                if path := self._project.note_path(buffer):
+                    found = diagnostics.of_note(self._project, buffer, path)
+                else:
+                    found = self._source_files.diagnostics(buffer)
+                self.text_document_publish_diagnostics(
+                    types.PublishDiagnosticsParams(buffer.uri, found)
+                )
+            except (KbError, OSError) as error:
+                self._say(error)
+
+    def answer(self, work: Callable[..., Answer], asked: Any, *details: object) -> Answer | None:
+        """`work` on the project, the buffer that a request names, and the request's details."""
+        buffer = self._buffers.get(asked.text_document.uri)
+        try:
+            return work(self._project, buffer, *details) if self._project and buffer else None
+        except KbError as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+
+    def hover(
+        self, project: Project, buffer: Buffer, position: types.Position
+    ) -> types.Hover | None:
+        if self._source_files and not project.note_path(buffer):
+            return self._source_files.hover(buffer, position)
+        return navigation.hover(project, buffer, position)
+
+
+def create(root: str | None) -> Server:
+    server = Server(root)
+    _follow_changes(server)
+
+    def at_position(method: str, work: Callable[..., object], options: object = None) -> None:
+        server.feature(method, options)(lambda asked: server.answer(work, asked, asked.position))
+
+    triggers = types.CompletionOptions(trigger_characters=["[", "#"])
+    at_position(types.TEXT_DOCUMENT_COMPLETION, completion.complete, triggers)
+    at_position(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
+    at_position(types.TEXT_DOCUMENT_HOVER, server.hover)
+    at_position(types.TEXT_DOCUMENT_PREPARE_RENAME, navigation.prepare_rename)
+
+    @server.feature(types.TEXT_DOCUMENT_REFERENCES)
+    def references(asked: types.ReferenceParams) -> list[types.Location] | None:
+        work = partial(navigation.references, with_declaration=asked.context.include_declaration)
+        return server.answer(work, asked, asked.position)
+
+    @server.feature(types.TEXT_DOCUMENT_RENAME)
+    def rename(asked: types.RenameParams) -> types.WorkspaceEdit | None:
+        server.reload()  # every file is rewritten from its present text
+        return server.answer(navigation.rename, asked, asked.position, asked.new_name)
+
+    @server.feature(
+        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    )
+    def quick_fixes(asked: types.CodeActionParams) -> list[types.CodeAction] | None:
+        return server.answer(diagnostics.quick_fixes, asked, asked.range)
+
+    return server
+
+
+def _follow_changes(server: Server) -> None:
+    tasks = []  # the event loop keeps only a weak reference to a task
+
+    @server.feature(types.INITIALIZED)
+    def started(_: types.InitializedParams) -> None:
+        server.reload()
+        tasks.append(asyncio.ensure_future(server.follow_disk()))
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(event: types.DidOpenTextDocumentParams) -> None:
+        server.reload_if_changed()
+        server.take(event.text_document.uri, event.text_document.text)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def changed(event: types.DidChangeTextDocumentParams) -> None:
+        uri = event.text_document.uri
+        server.take(uri, server.workspace.get_text_document(uri).source)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(event: types.DidCloseTextDocumentParams) -> None:
+        server.take(event.text_document.uri, None)
+
+    for method in (types.TEXT_DOCUMENT_DID_SAVE, types.WORKSPACE_DID_CHANGE_WATCHED_FILES):
+        server.feature(method)(lambda _: server.reload())
