@@ -72,3 +72,28 @@ def test_did_you_mean(notes):
 @given(st.text(max_size=30) | st.text('"():*?[]{}~^\\ tag:AND_-+#retry', max_size=30))
 def test_no_input_is_a_syntax_error(notes, query):
     assert notes.run("search", "--", query).status == 0
+
+
+TROUBLES = """# Troubleshooting
+
+## The upload stalls
+
+The socket closes after a timeout.
+
+## The login loops
+
+A socket is refused.
+
+The proxy drops the cookie.
+
+Raise its timeout.
+"""
+
+
+def test_a_hit_points_to_the_section_that_holds_most_of_the_query(base):
+    base.write({"troubles.md": TROUBLES})
+    hit = base.json("search", "socket timeout proxy")[0]
+    assert hit["section"] == "The login loops"
+    assert hit["line"] > 7
+    assert "Troubleshooting › The upload stalls  troubles.md:5" in base.ok("search", "closes").out
+    assert base.json("search", "troubleshooting")[0]["section"] == ""

@@ -1,6 +1,7 @@
 """The parts of a note that are searched. Secrets in them are masked."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kb.model import Note
 from kb.resolve.workspace import Workspace
@@ -10,6 +11,11 @@ _UNSEARCHED_KEYS = frozenset(
     title tags aliases id link slug uuid date created created_at updated_at last_updated type rev
     import_hash imported_from draft depth""".split()
 )
+
+
+class Section(NamedTuple):
+    heading: str  # empty above the first heading, and under the note's title
+    lines: list[tuple[int, str]]  # numbered, the heading's own line first
 
 
 def keys(workspace: Workspace) -> dict[str, str]:
@@ -22,16 +28,22 @@ def names(note: Note) -> str:
     return "\n".join([note.title, *note.aliases, *note.tags])
 
 
-def lines(workspace: Workspace, note: Note) -> list[tuple[int, str]]:
-    """Values from the front matter, such as symptoms, and then the body, with line numbers."""
-    meta = workspace.store.detail(note).meta
-    values = [meta[key] for key in meta if key.lower() not in _UNSEARCHED_KEYS]
-    front = [(note.line, text) for text in _texts(values)]
-    return [*front, *workspace.masked_texts.numbered_body(note)]
+def sections(workspace: Workspace, note: Note) -> list[Section]:
+    """Values from the front matter, such as symptoms, and then the body, cut at its headings."""
+    detail = workspace.store.detail(note)
+    values = [detail.meta[key] for key in detail.meta if key.lower() not in _UNSEARCHED_KEYS]
+    headings = {place.line: place.text for place in workspace.store.places(note) if place.level}
+    headings[detail.title_line] = ""
+    found = [Section("", [(note.line, text) for text in _texts(values)]), Section("", [])]
+    for number, line in workspace.masked_texts.numbered_body(note):
+        if number in headings:
+            found.append(Section(headings[number], []))
+        found[-1].lines.append((number, line))
+    return found
 
 
 def text(workspace: Workspace, note: Note) -> str:
-    return "\n".join(line for _, line in lines(workspace, note))
+    return "\n".join(line for section in sections(workspace, note) for _, line in section.lines)
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -28,11 +28,9 @@ def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
     else:
         for hit in hits:
             place = output.styled(f"{hit.path}:{hit.line}", dim=True)
+            title = f"{hit.title} › {hit.section}" if hit.section else hit.title
             output.lines(
-                [
-                    f"{output.styled(hit.title, bold=True)}  {place}",
-                    f"  {output.styled(hit.snippet)}",
-                ]
+                [f"{output.styled(title, bold=True)}  {place}", f"  {output.styled(hit.snippet)}"]
             )
     if better := base.searcher.did_you_mean(typed):
         output.remark(f"did you mean: {better}")
