@@ -53,7 +53,7 @@ class Editor:
         return await self.type(path, self.base.read(path) if text is None else text, is_new=True)
 
     def diagnostics(self, path):
-        return [(d.code, span(d.range)) for d in self.client.diagnostics[self.uri(path)]]
+        return [(d.code, span(d.range)) for d in self.client.diagnostics.get(self.uri(path), [])]
 
     async def ask(self, name, kind, path, line, character, **more):
         document, at = types.TextDocumentIdentifier(self.uri(path)), types.Position(line, character)

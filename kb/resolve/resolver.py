@@ -236,8 +236,9 @@ class Resolver:
                 if not inner.startswith("../") and repository.has_file(inner):
                     if found := self._on_disk(path):
                         return Target(file=found, step="file")
-            if matches := repository.ending_in(spelled):
-                return _files([repository.to_root(path) for path in matches], "file")
+            matches = {repository.to_root(path) for path in repository.ending_in(spelled)}
+            if matches := matches - self._store.removed:
+                return _files(list(matches), "file")
         return NOWHERE
 
     def exact_path(self, source_path: str, written: str) -> str:
@@ -261,7 +262,7 @@ class Resolver:
 
     def _on_disk(self, path: str) -> str | None:
         inner = self._repository.from_root(path)
-        found = self._repository.on_disk(inner)
+        found = None if path in self._store.removed else self._repository.on_disk(inner)
         return found and (path if found == inner else self._repository.to_root(found))
 
     def anchors(self, note: Note) -> Anchors:

@@ -44,6 +44,7 @@ class Store:
         # Each layer of tables, with the files whose rows a later layer replaces.
         self._layers: list[tuple[Tables, frozenset[str]]] = [(tables, frozenset())]
         self.hidden: frozenset[str] = frozenset()
+        self.removed: frozenset[str] = frozenset()  # by an overlay, though they are still on disk
         self._forget()
         if faults := self.found.faults:
             self._cover([loading.unreadable(path, "", faults[path]) for path in faults], ())
@@ -71,7 +72,7 @@ class Store:
 
     def _cover(self, new: list[FileRows], gone: Collection[str]) -> None:
         before, added = self.files, {item.file.path: item.file for item in new}
-        self.files = before | added
+        self.files, self.removed = before | added, self.removed.union(gone).difference(added)
         if gone or any(p not in before or before[p].ids != added[p].ids for p in added):
             self.files = {path: self.files[path] for path in sorted(self.files.keys() - gone)}
             vars(self).pop("ids", None)
