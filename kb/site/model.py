@@ -1,4 +1,4 @@
-"""Everything that the pages say about a knowledge base, worked out once. Drafts are not in it."""
+"""Everything that the pages say about a knowledge base, worked out once."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -13,9 +13,9 @@ from kb.model import Note
 from kb.parse.records import RELATION, WIKI, Place
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.selection import latest_entries, newest_first
-from kb.resolve.workspace import Workspace
-from kb.site import host, output
+from kb.site import host, theme
 from kb.site.addresses import Addresses, Style
+from kb.site.privacy.published import Published
 from kb.text.names import fold
 from kb.text.words import LESSON_KINDS, STRICT_RELATIONS
 
@@ -36,10 +36,11 @@ def _grouped(pairs: list[tuple[str, Note]]) -> dict[str, Group]:
 
 
 class Site:
-    def __init__(self, workspace: Workspace, style: Style) -> None:
-        self.workspace = workspace = workspace.published()
+    def __init__(self, published: Published, style: Style) -> None:
+        self.published = published
+        self.workspace = workspace = published.workspace
         self.style = style
-        self.name = output.site_name(workspace)
+        self.name = theme.site_name(workspace.settings)
         self.host = host.find(workspace.settings)
         edges = all_edges(workspace)
         self.relatedness = Relatedness.of_all(workspace, edges)
@@ -61,7 +62,7 @@ class Site:
         )
         self.files = self._files()
         self.addresses = Addresses()
-        self.addresses.assign("notes", (note.id for note in workspace.store.everything))
+        self.addresses.assign("notes", map(self._name_of, workspace.store.everything))
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
             self.addresses.assign(folder, names)
         self._anchors: dict[str, dict[Place, str]] = {}
@@ -78,36 +79,24 @@ class Site:
                 )
         return dict(sorted(found.items(), key=lambda item: (-len(item[1].notes), item[0])))
 
+    def _name_of(self, note: Note) -> str:
+        return self.published.public_names.get(note.id, note.id)
+
     def page_of(self, note: Note) -> str:
-        return self.addresses["notes"][note.id]
+        return self.addresses["notes"][self._name_of(note)]
 
     def anchors(self, note: Note) -> dict[Place, str]:
         """The HTML id of each place on a note's page."""
         if note.id not in self._anchors:
             part = self.workspace.store.part(note)
             places = [p for p in self.workspace.resolver.anchors(note).places if p.part == part]
-            shown = self._without_drafts(note, places)
-            slugs = dict(
-                zip([p for p in places if p.level], heading_slugs(shown).values(), strict=True)
-            )
+            slugs = heading_slugs(places)
             named = {
                 p: slugs.get(p, "") if not p.name or (p.level and p.name[0] == "^") else p.name
                 for p in places
             }
             self._anchors[note.id] = {place: html_id(name) for place, name in named.items()}
         return self._anchors[note.id]
-
-    def _without_drafts(self, note: Note, places: list[Place]) -> list[Place]:
-        """A heading that links to a draft would give its name away in the heading's id."""
-        lines, resolve = {place.line for place in places}, self.workspace.resolver.resolve
-        telling = {
-            link.line
-            for link in self.workspace.store.links(note)
-            if link.line in lines
-            and (to := resolve(note, link).note)
-            and not self.workspace.store.shows(to)
-        }
-        return [p._replace(text="section") if p.line in telling else p for p in places]
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
         if note.id not in self._lesson_anchors:

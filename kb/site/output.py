@@ -1,16 +1,60 @@
-"""The folder that a build or an export fills, and the MkDocs settings that both start from."""
+"""The folder that a build or an export fills.
 
-from html import escape
+Its `.kb-output` file records what kb wrote. Only those files are replaced or removed, and only
+while they are as kb left them.
+"""
+
+import json
+import os
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from kb.errors import KbError
+from kb.errors import KbError, KbWarning
 from kb.resolve.workspace import Workspace
+from kb.site import unrecorded
 from kb.store.discovery import OUTPUT_MARKER
+from kb.text.lines import digest_of
+
+_STAGING = ".kb-staging"
+
+Record = dict[str, list[str]]  # for each path, the digests of what kb has put there
 
 
-def claim(workspace: Workspace, folder: Path) -> Path:
-    """`folder`, marked as kb's. One that holds anything kb did not put there is refused."""
+@contextmanager
+def staged(workspace: Workspace, folder: Path, command: str) -> Iterator[Path]:
+    """An empty folder for `command` to fill. If it succeeds, the files move into `folder`."""
+    from filelock import FileLock, Timeout
+
+    out = _claimed(workspace, folder)
+    staging = out / _STAGING
+    (staging / "new").mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(staging / "lock", timeout=0):
+            try:
+                record = _record(workspace, out, command)
+                shutil.rmtree(staging / "new")  # a killed run may have left files
+                (staging / "new").mkdir()
+                yield staging / "new"
+                kept = _move_in(staging / "new", out, command, record)
+            finally:
+                shutil.rmtree(staging / "new", ignore_errors=True)
+    except Timeout:
+        raise KbError(f"another kb is writing to {folder}. Wait for it to finish.") from None
+    except BaseException:
+        shutil.rmtree(staging, ignore_errors=True)
+        raise
+    shutil.rmtree(staging, ignore_errors=True)
+    for path in kept:
+        advice = "Delete it if you want kb's" if kept[path] else "kb would have removed it"
+        message = f"kept {folder / path}, which you wrote or changed. {advice}."
+        warnings.warn(message, KbWarning, stacklevel=1)
+
+
+def _claimed(workspace: Workspace, folder: Path) -> Path:
+    """`folder`, marked as kb's. One that holds notes, or files and no mark, is refused."""
     workspace.require_notes()
     real, root = folder.resolve(), workspace.settings.root
     is_ours = (real / OUTPUT_MARKER).is_file()
@@ -27,32 +71,62 @@ def claim(workspace: Workspace, folder: Path) -> Path:
     return real
 
 
-def mkdocs_settings(workspace: Workspace) -> dict[str, Any]:
-    def palette(scheme: str, preference: str, icon: str, other: str) -> dict[str, Any]:
-        toggle = {"icon": f"material/weather-{icon}", "name": f"Switch to {other} mode"}
-        return {
-            "media": f"(prefers-color-scheme: {preference})",
-            "scheme": scheme,
-            "toggle": toggle,
-        }
+def _record(workspace: Workspace, out: Path, command: str) -> Record:
+    record: Record
+    try:
+        saved = json.loads((out / OUTPUT_MARKER).read_bytes())
+        made_by, record = saved["command"], dict(saved["files"])
+    except (ValueError, LookupError, TypeError):
+        made_by = unrecorded.command_of(out) or command
+        own = (p for p in _files(out) if unrecorded.is_kbs(workspace.settings, out, p))
+        record = {path: [_digest(out / path)] for path in own}
+    if made_by != command:
+        raise KbError(f"{out} was made by kb {made_by}. Choose another folder for kb {command}.")
+    return record
 
-    theme = {
-        "name": "material",
-        "font": False,  # web fonts would tell another host about every reader
-        "icon": {"logo": "material/notebook-outline"},
-        "features": ["content.code.copy", "toc.follow"],
-        "palette": [
-            palette("default", "light", "night", "dark"),
-            palette("slate", "dark", "sunny", "light"),
-        ],
+
+def _move_in(new: Path, out: Path, command: str, record: Record) -> dict[str, bool]:
+    """Returns the user's files that stood in the way, and whether kb has a version of each."""
+    fresh = {path: _digest(new / path) for path in _files(new)}
+    present = {p: _digest(out / p) for p in _files(out) if p in fresh or p in record}
+    kept = {
+        path: path in fresh
+        for path, digest in present.items()
+        if digest != fresh.get(path) and digest not in record.get(path, ())
     }
-    url = workspace.settings.site.get("url")
-    return {
-        "site_name": escape(site_name(workspace)),
-        **({"site_url": url} if url else {}),
-        "theme": theme,
-    }
+    written = {path: [digest] for path, digest in fresh.items()}
+    # Recorded first with the old and the new, so that a run that is killed now can be repeated.
+    both = {path: [*record.get(path, ()), *written.get(path, ())] for path in record | written}
+    _save(new, out, command, both)
+    for path in present.keys() - fresh.keys() - kept.keys():
+        (out / path).unlink()
+        with suppress(OSError):  # it stops at the first folder that holds anything
+            os.removedirs((out / path).parent)
+    for path, digest in fresh.items():
+        if path not in kept and present.get(path) != digest:
+            if path not in present and os.path.lexists(out / path):
+                kept[path] = True  # a folder, or a file under a symlinked folder
+            else:
+                (out / path).parent.mkdir(parents=True, exist_ok=True)
+                os.replace(new / path, out / path)
+    _save(new, out, command, written)
+    return kept
 
 
-def site_name(workspace: Workspace) -> str:
-    return workspace.settings.site.get("name") or workspace.settings.top.name or "kb"
+def _save(new: Path, out: Path, command: str, record: Record) -> None:
+    text = json.dumps({"command": command, "files": record}, indent=0, sort_keys=True)
+    (new / OUTPUT_MARKER).write_text(text, encoding="utf-8")
+    os.replace(new / OUTPUT_MARKER, out / OUTPUT_MARKER)
+
+
+def _files(folder: Path) -> Iterator[str]:
+    """Every path but the hidden ones, which kb never writes. Symlinked folders are not entered."""
+    for at, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        inner = Path(at).relative_to(folder)
+        yield from ((inner / name).as_posix() for name in names if not name.startswith("."))
+
+
+def _digest(file: Path) -> str:
+    """Git may change the line ends of a committed folder, which is no edit of the user's."""
+    return "" if file.is_symlink() else digest_of(file.read_bytes().replace(b"\r\n", b"\n"))

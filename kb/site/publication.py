@@ -1,9 +1,11 @@
 """The whole site as data: pages, redirects and attachments."""
 
+from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
 from kb.model import Note
+from kb.resolve import moves
 from kb.site.model import Site
 from kb.site.pages import note_page, overviews
 from kb.site.pages.pages import Page
@@ -30,17 +32,22 @@ def publish(site: Site) -> Publication:
         *(partial(note_page.note_page, site, sentences, note) for note in notes),
     ]
     pages = workers.spread("Writing pages", lambda job: job(), jobs, _BATCH)
-    attachments = {address: path for page in pages for address, path in page.attachments.items()}
+    used = {address: path for page in pages for address, path in page.attachments.items()}
+    attachments = {at: path for at, path in used.items() if site.published.shows_file(path)}
     return Publication(pages, _redirects(site), attachments)
 
 
 def _redirects(site: Site) -> dict[str, Note]:
-    """A note also answers at its aliases, its file's name, and the names git knows it once had."""
+    """A note also answers at its aliases, its file's name, and the names that it once had."""
     workspace, redirects = site.workspace, {}
+    former_ids = defaultdict(list)
+    for former, path in moves.former_ids(workspace.settings).items():
+        former_ids[path].append(former)
     for note in workspace.store.everything:
         names = list(note.aliases)
-        if not workspace.store.part(note):
+        if not workspace.store.part(note) and note.id not in site.published.public_names:
             former = workspace.history.former_names(workspace.repository.from_root(note.path))
+            names += former_ids[note.path]
             names += [stem_of(path) for path in (note.path, *former) if is_markdown(path)]
         for name in names:
             if path := site.addresses.claim("notes", name):

@@ -11,7 +11,8 @@ from kb.cli import options, output
 def command(out: str | None, as_json: bool) -> None:
     """Publish the notes as a searchable MkDocs site.
 
-    DIR must be new, empty or made by an earlier build.
+    DIR must be new, empty or made by an earlier build. Files that you
+    added to it or changed stay.
 
     \b
     Example:
@@ -20,12 +21,16 @@ def command(out: str | None, as_json: bool) -> None:
     from pathlib import Path
 
     from kb.site.mkdocs import engine
+    from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 
     workspace = options.open_workspace()
     folder = Path(out) if out else workspace.settings.root / "site"
-    engine.build(workspace, folder)
-    count = len(workspace.published().store)
+    public = published(workspace)
+    engine.build(public, folder)
+    count = len(public.workspace.store)
+    if public.withheld:
+        output.remark(summary(public.withheld))
     if as_json:
         output.as_json({"out": str(folder), "notes": count})
     output.remark(f"published {counted(count, 'note')} to {folder}")

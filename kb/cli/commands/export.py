@@ -9,7 +9,8 @@ from kb.cli import options, output
 def command(folder: str, as_json: bool) -> None:
     """Write the site as plain Markdown that needs no plugin.
 
-    DIR must be new, empty or made by an earlier export.
+    DIR must be new, empty or made by an earlier export. Files that you
+    added to it or changed stay.
 
     \b
     Example:
@@ -18,11 +19,14 @@ def command(folder: str, as_json: bool) -> None:
     from pathlib import Path
 
     from kb.site.export import export
+    from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 
-    workspace = options.open_workspace()
-    export.write(workspace, Path(folder))
-    count = len(workspace.published().store)
+    public = published(options.open_workspace())
+    export.write(public, Path(folder))
+    count = len(public.workspace.store)
+    if public.withheld:
+        output.remark(summary(public.withheld))
     if as_json:
         output.as_json({"out": folder, "notes": count})
     output.remark(f"exported {counted(count, 'note')} to {folder}")

@@ -1,19 +1,18 @@
 """The site as plain Markdown, for any engine and with no plugin."""
 
-import shutil
 from html import escape
 from pathlib import Path
 
 import yaml
 
 from kb.parse.yaml_text import quoted
-from kb.resolve.workspace import Workspace
-from kb.site import attachments, output
+from kb.site import attachments, output, theme
 from kb.site.addresses import Style, Viewpoint
 from kb.site.export import plain_markdown
 from kb.site.model import Site
 from kb.site.pages.overviews import NAVIGATION
 from kb.site.pages.pages import Page
+from kb.site.privacy.published import Published
 from kb.site.publication import publish
 from kb.system import workers
 
@@ -27,9 +26,13 @@ def _markdown(page: Page) -> str:
     return f"---\ntitle: {title}\n---\n\n{plain_markdown.from_html(page.html)}"
 
 
-def write(workspace: Workspace, folder: Path) -> None:
-    out = output.claim(workspace, folder)
-    site = Site(workspace, Style(".md"))
+def write(published: Published, folder: Path) -> None:
+    with output.staged(published.workspace, folder, "export") as out:
+        _fill(out, Site(published, Style(".md")))
+
+
+def _fill(out: Path, site: Site) -> None:
+    workspace = site.workspace
     publication = publish(site)
     pages = list(publication.pages)
     for path, note in publication.redirects.items():
@@ -41,13 +44,11 @@ def write(workspace: Workspace, folder: Path) -> None:
     for address, path in publication.attachments.items():
         contents[address] = attachments.content(workspace.settings.root, path)
     docs = out / "docs"
-    if docs.exists():
-        shutil.rmtree(docs)
     for path, data in contents.items():
         (docs / path).parent.mkdir(parents=True, exist_ok=True)
         (docs / path).write_bytes(data)
     settings = {
-        **output.mkdocs_settings(workspace),
+        **theme.mkdocs_settings(workspace.settings),
         "nav": [{title: f"{path}.md"} for path, title in NAVIGATION.items()],
         "not_in_nav": "*",
         "markdown_extensions": _EXTENSIONS,

@@ -11,7 +11,8 @@ import yaml
 
 from kb.errors import KbError
 from kb.resolve.workspace import Workspace
-from kb.site import output
+from kb.site import output, theme
+from kb.site.privacy.published import Published
 
 # Material's notice about MkDocs 2 is for those who chose MkDocs. kb pins version 1.
 os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
@@ -39,7 +40,7 @@ def _project(workspace: Workspace, tell: Callable[[str], None], level: int) -> I
             plugins = [{"kb": {"root": str(workspace.settings.root)}}]
             file = Path(folder, "mkdocs.yml")
             file.write_text(
-                yaml.safe_dump({**output.mkdocs_settings(workspace), "plugins": plugins})
+                yaml.safe_dump({**theme.mkdocs_settings(workspace.settings), "plugins": plugins})
             )
             Path(folder, "docs").mkdir()
             yield str(file)
@@ -49,23 +50,23 @@ def _project(workspace: Workspace, tell: Callable[[str], None], level: int) -> I
         logger.removeHandler(relay)
 
 
-def build(workspace: Workspace, folder: Path) -> None:
+def build(published: Published, folder: Path) -> None:
     from mkdocs.commands.build import build as build_site
     from mkdocs.config import load_config
 
     from kb.site.mkdocs.plugin import KbPlugin
 
-    out = output.claim(workspace, folder)
     problems: list[str] = []
-    try:
-        with _project(workspace, problems.append, logging.ERROR) as file:
-            config = load_config(file, site_dir=str(out))
-            plugin = config.plugins["kb"]
-            assert isinstance(plugin, KbPlugin)
-            plugin.workspace = workspace
-            build_site(config)
-    except KbError as error:
-        raise KbError(problems[-1].removeprefix("kb: ") if problems else str(error)) from None
+    with output.staged(published.workspace, folder, "build") as out:
+        try:
+            with _project(published.workspace, problems.append, logging.ERROR) as file:
+                config = load_config(file, site_dir=str(out))
+                plugin = config.plugins["kb"]
+                assert isinstance(plugin, KbPlugin)
+                plugin.published = published
+                build_site(config)
+        except KbError as error:
+            raise KbError(problems[-1].removeprefix("kb: ") if problems else str(error)) from None
 
 
 def serve(workspace: Workspace, host: str, port: int, tell: Callable[[str], None]) -> None:

@@ -26,6 +26,7 @@ from kb.site.model import Site
 from kb.site.pages import graph_data
 from kb.site.pages.overviews import NAVIGATION
 from kb.site.pages.pages import Page, Writer
+from kb.site.privacy.published import Published, published
 from kb.site.publication import publish
 from kb.store.discovery import OUTPUT_MARKER
 from kb.system import workers
@@ -68,7 +69,7 @@ class _FinishedPage(MkDocsPage):
 
 
 class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
-    workspace: Workspace | None = None  # `kb build` sets this, having read the notes already
+    published: Published | None = None  # `kb build` sets this, having read the notes already
 
     def _settings(self, config: MkDocsConfig) -> settings.Settings:
         folder = Path(config.config_file_path or ".").resolve().parent
@@ -80,19 +81,28 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         try:
-            workspace = self.workspace or Workspace.open(self._settings(config))
-            self._add(workspace, files, config)
+            self._add(self.published or self._published(config), files, config)
         except KbError as error:
             raise PluginError(f"kb: {error}") from None
         return files
 
-    def _add(self, workspace: Workspace, files: Files, config: MkDocsConfig) -> None:
-        root = workspace.settings.root
-        drafts = {
-            str((root / note.path).resolve()) for note in workspace.store.everything if note.draft
-        }
+    def _published(self, config: MkDocsConfig) -> Published:
+        """What `exclude_docs` and `draft_docs` hide from MkDocs is withheld from kb's pages too."""
+        own, docs = self._settings(config), Path(config.docs_dir).resolve()
+        patterns = [spec for spec in (config.exclude_docs, config.draft_docs) if spec]
+
+        def is_excluded(path: str) -> bool:
+            file = own.root / path
+            inside = [at for at in (file, file.resolve()) if at.is_relative_to(docs)]
+            return any(spec.match_file(at.relative_to(docs)) for spec in patterns for at in inside)
+
+        return published(Workspace.open(own), is_excluded)
+
+    def _add(self, public: Published, files: Files, config: MkDocsConfig) -> None:
+        root = public.workspace.settings.root
+        withheld = {(root / path).resolve() for path in public.withheld}
         for file in files.documentation_pages():
-            if file.abs_src_path and str(Path(file.abs_src_path).resolve()) in drafts:
+            if file.abs_src_path and Path(file.abs_src_path).resolve() in withheld:
                 files.remove(file)  # MkDocs would publish a draft that lies under docs_dir
         theirs = {
             Path(file.src_uri.split("/")[0]).stem.lower() for file in files.documentation_pages()
@@ -116,7 +126,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             files.append(file)
             return file
 
-        site = Site(workspace, Style("/" if config.use_directory_urls else ".html"))
+        site = Site(public, Style("/" if config.use_directory_urls else ".html"))
         publication = publish(site)
         pages = {
             p.path: _FinishedPage(p, generated(p.path + ".md", ""), config)
@@ -140,7 +150,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         self._searches = bool(site.workspace.store.notes) and not has_search
         # Each goes to the front, so that the user's own styles win. That leaves common.js first.
         for asset in sorted(_ASSETS.iterdir(), reverse=True):
-            if asset.stem != "search" or self._searches:
+            if asset.is_file() and (asset.stem != "search" or self._searches):
                 url = generated(f"assets/kb/{asset.name}", asset.read_bytes()).src_uri
                 listed: list[Any] = (
                     config.extra_css if asset.suffix == ".css" else config.extra_javascript
@@ -168,7 +178,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     @event_priority(-50)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         folder = Path(config.site_dir)
-        (folder / OUTPUT_MARKER).touch()
+        (folder / OUTPUT_MARKER).write_bytes(b"")  # MkDocs has made an earlier record untrue
         if self._searches:
             try:
                 search_index.build(folder / self._prefix)

@@ -1,0 +1,1 @@
+"""What may be published. `published.py` decides it once, before any page is made."""

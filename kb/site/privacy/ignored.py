@@ -1,0 +1,54 @@
+"""What git ignores under the root, in submodules too."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from kb.settings import Settings
+from kb.store import discovery
+from kb.text.names import fold, is_markdown, nfc, stem_of
+
+
+class Ignored:
+    """Raises `GitError` where git cannot tell. Paths are relative to the root."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._by_folder: dict[str, set[str]] = {}
+
+    def holds(self, path: str) -> bool:
+        """Whether git ignores `path`, or the file that it leads to if it is a symlink."""
+        root = self._settings.root
+        real = Path(os.path.realpath(root / path))
+        own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
+        return not path.startswith("../") and any(map(self._is_listed, {path, own}))
+
+    def has_note_named(self, name: str) -> bool:
+        """kb does not read ignored notes, so a link to one looks like a broken link."""
+        return any(map(self._is_listed, self._markdown_files.get(fold(stem_of(name)), ())))
+
+    @cached_property
+    def _markdown_files(self) -> dict[str, list[str]]:
+        table: dict[str, list[str]] = {}
+        for path, _ in discovery.Walker(self._settings, asks_git=False).walk(""):
+            if is_markdown(path) and discovery.is_source(self._settings, path):
+                table.setdefault(fold(stem_of(path)), []).append(path)
+        return table
+
+    def _is_listed(self, path: str) -> bool:
+        parts = path.split("/")
+        return any(
+            nfc("/".join(parts[start:end])) in listed
+            for start in range(len(parts))
+            if (listed := self._listed_in("/".join(parts[:start])))
+            for end in range(start + 1, len(parts) + 1)
+        )
+
+    def _listed_in(self, folder: str) -> set[str]:
+        """Each repository knows only its own rules, so the root and each submodule are asked."""
+        if folder not in self._by_folder:
+            full = self._settings.root / folder
+            has_rules = os.path.exists(full / ".git") if folder else self._settings.git_top
+            listed = discovery.ignored_by_git(full) if has_rules else ()
+            self._by_folder[folder] = set(map(nfc, listed))
+        return self._by_folder[folder]

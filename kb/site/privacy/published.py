@@ -1,0 +1,91 @@
+"""The one decision on what may be published. The site and the export see nothing else."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kb.errors import KbError, KbWarning
+from kb.model import Note
+from kb.resolve.workspace import Workspace
+from kb.site.privacy import names
+from kb.site.privacy.comments import without_comments
+from kb.site.privacy.ignored import Ignored
+from kb.text.names import counted, slug, unused
+
+
+class Published(NamedTuple):
+    """`workspace` lists no withheld note, and holds no comment, secret or link to what is withheld.
+
+    Its lines have the numbers that they have in the files.
+    """
+
+    workspace: Workspace
+    shows_file: Callable[[str], bool]  # whether an attachment may be copied, by its path
+    withheld: dict[str, str]  # for the path of each withheld note, the reason
+    public_names: dict[str, str]  # for each id that holds a withheld name, what stands in for it
+
+
+def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = None) -> Published:
+    """`is_excluded` tells which other paths from the root the caller keeps private."""
+    if failure := workspace.store.found.git_failure:
+        raise KbError(f"cannot tell which notes git ignores, so nothing is published. {failure}")
+    ignored = Ignored(workspace.settings)
+
+    def reason_for_file(path: str) -> str:
+        if path in workspace.store.found.outside:
+            return "outside the root"
+        if is_excluded and is_excluded(path):
+            return "hidden in mkdocs.yml"
+        return "ignored by git" if ignored.holds(path) else ""
+
+    def reason(note: Note) -> str:
+        return "private" if note.draft else reason_for_file(note.path)
+
+    withheld = {note.path: why for note in workspace.store.everything if (why := reason(note))}
+    private = names.Private(withheld.keys(), reason_for_file, ignored.has_note_named)
+    plain = _without_comments_and_secrets(workspace, withheld)
+    clean = names.without_private_names(plain, private)
+    # Ids follow from headings, which may have changed, so withheld notes are found by path.
+    hidden = [note.id for note in clean.store.everything if note.path in withheld or note.draft]
+    return Published(
+        clean.without(hidden),
+        lambda path: not reason_for_file(path),
+        withheld,
+        _public_names(workspace, clean),
+    )
+
+
+def summary(withheld: dict[str, str]) -> str:
+    listed = [f"{path} ({reason})" for path, reason in withheld.items()]
+    more = f" and {len(listed) - 3} more" if listed[3:] else ""
+    return f"withheld {counted(len(listed), 'file')}: {', '.join(listed[:3])}{more}"
+
+
+def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]) -> Workspace:
+    texts = {}
+    for path in workspace.store.ids.of_file:
+        if path in withheld:
+            continue
+        lines = workspace.masked_texts.lines(path)
+        front = "".join(lines[names.front_matter_span(workspace, path)])
+        text, is_as_read = "\n".join(lines), workspace.texts.is_unchanged(path)
+        if "<!--" in text or "%%" in text or "#" in front or not is_as_read:
+            text, unclosed = without_comments(text)
+            if unclosed:
+                message = f"{path}:{unclosed}: a comment is never closed, so the rest is withheld."
+                warnings.warn(message, KbWarning, stacklevel=1)
+        if text.split("\n") != workspace.texts.lines(path) or not is_as_read:
+            texts[path] = text
+    return workspace.changed(texts) if texts else workspace
+
+
+def _public_names(workspace: Workspace, clean: Workspace) -> dict[str, str]:
+    """A file is often named after its title, and so repeats what was taken out of the title."""
+    found, taken = {}, set(clean.store.ids.where)
+    for path in sorted(clean.texts.overlay.keys() & clean.store.ids.of_file.keys()):
+        old, new = (side.store[side.store.ids.of_file[path]] for side in (workspace, clean))
+        dropped = set(slug(old.title).split("-")) - set(slug(new.title).split("-"))
+        if dropped.intersection(slug(new.id).split("-")):
+            found[new.id] = unused(slug(f"{new.date or ''} {new.title}"), taken)
+            taken.add(found[new.id])
+    return found

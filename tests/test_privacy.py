@@ -1,0 +1,245 @@
+"""Nothing private reaches any byte of the site or the export."""
+
+import gzip
+import os
+import random
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kb.site.privacy.comments import without_comments
+from kb.site.privacy.published import published
+from tests.driving import BIN, Base
+from tests.reading_pages import Html, body_of, dead_links
+
+PNG = b"\x89PNG\r\n\x1a\n"
+TOKEN = "ghp_" + "hush" + "A1b2C3d4" * 4
+DRAFT = (
+    "---\nDraft: Yes\ntitle: hush title\naliases: [hush alias]\ntags: [hush]\nsupersedes: n0\n---\n"
+    "[[n0]] [[hush-wanted]] src/hush.py src/a.py ![](hush-own.png)\n\n"
+    "## Hush part\n\n## Lesson\n\nhush\n\n- [ ] hush"
+)
+# Each can stand wherever a few words can.
+PRIVATE_WORDS = [
+    "[[hush-draft]]",
+    "[[hush title]]",
+    "[[Hush Alias|hush alias]]",
+    "[[hush-draft#Hush part]]",
+    "![[hush-draft]]",
+    "[hush-draft](hush-draft.md)",
+    '[the plan](./hush-draft.md#hush-part "hush")',
+    "[the plan][hush-draft]",
+    '<a href="hush-draft.md#hush">the plan</a>',
+    "hush-draft.md",
+    "[[hush-ignored]]",
+    "[the plan](hush-ignored.md)",
+    "`hush-ignored.md`",
+    "[[hush-in-module]]",
+    "![hush-picture](hush-picture.png)",
+    "![[hush-picture.png]]",
+    "![](module/hush-picture2.png)",
+    "<!-- hush, see n1.md, src/hush.py and #987654 [[hush-gone]] -->",
+    "%%hush #hush n1.md src/hush.py%%",
+    TOKEN,
+    "https://me:hush4Xq9z@example.com/",
+]
+PRIVATE_BLOCKS = [
+    "<!--\n\nhush n1.md\n\n## Lesson\n\nhush\n\n- [ ] hush\n-->",
+    "%%\n\nhush [[n1]]\n\n%%",
+    "Words %% hush\n\nhush src/hush.py %% words",
+    "Words <!-- hush\n\nhush n1.md --> words",
+    "> <!-- hush\n> hush -->\n> Quoted.",
+    "%%\nhush\n%% words",
+]
+PLACES = [
+    "Words {} and [[n1]] words.",
+    "## On {}\n\nWords.",
+    "## Lesson: about {}\n\nAlways {} in src/a.py.",
+    "**Dead end:** {} fails.",
+    "- [ ] Do {}",
+    "> [!note] Mind {}\n> It {}.",
+    "| a |\n|-|\n| b |\n\n1. {}",
+    "Words.[^1]\n\n[^1]: {}",
+]
+FRONT = [
+    "title: After [[hush-draft]]",
+    "summary: See [[hush title]] and [that](hush-draft.md) <!-- hush -->",
+    "related: [[hush-draft]]",
+    "related: [n1, hush-draft]",
+    "component: [[n1, hush-draft]]",
+    "superseded_by: hush-draft",
+    "owner: hush",
+    "# hush: see src/hush.py",
+    "severity: high # hush, src/hush.py",
+    f"symptoms: [{TOKEN}]",
+]
+
+
+def publish(base, command):
+    out = base.root.parent / "out"
+    said = base.ok(command, *["--out"][: command == "build"], out).err
+    return out, said
+
+
+def holding(out, word=b"hush"):
+    def unpacked(data):
+        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+    files = Base(out).files()
+    return [name for name in files if word in (name.encode() + unpacked(files[name])).lower()]
+
+
+def plant(repo, seed):
+    pick = random.Random(seed).choice
+    pairs = [(words, pick(PLACES)) for words in PRIVATE_WORDS for _ in range(3)]
+    files = {}
+    for n, (words, place) in enumerate(pairs):
+        blocks = [
+            place.format(words, words),
+            pick(PRIVATE_BLOCKS),
+            "Public.",
+            "[hush-draft]: hush-draft.md",
+        ]
+        title = f"# Note {n} {pick(PRIVATE_WORDS)}"
+        files[f"n{n}.md"] = f"---\ntags: [t]\n{FRONT[n % len(FRONT)]}\n---\n" + "\n\n".join(
+            [title, *blocks]
+        )
+    entries = (f"## 2026-01-01: On {words}\n\n**Lesson:** {words}\n\n" for words in PRIVATE_WORDS)
+    files["JOURNAL.md"] = "".join(entries) + "[hush-draft]: hush-draft.md\n"
+    files["2026-01-02-talk-on-hush-draft.md"] = "# Talk on [[hush-draft]]\n\n## On [[hush-draft]]"
+    files["links.md"] = (
+        "[[Talk on hush-draft#On hush-draft]] [[2026-01-01-on-hush-draft]] "
+        "[x](JOURNAL.md#2026-01-01-on-hush-draft)"
+    )
+    module = Base(repo.root / "module").write({".gitignore": "hush*", "shown.md": "Shown."})
+    module.git("init", "-q")
+    module.commit("Start")
+    repo.commit("Start", files | {"hush-draft.md": DRAFT, "src/a.py": "", "hush-own.png": PNG})
+    repo.write({".gitignore": "hush-ignored.md\nhush-picture.png", "hush-ignored.md": "hush"})
+    repo.write({"hush-picture.png": "hush"})
+    module.write({"hush-in-module.md": "hush", "hush-picture2.png": "hush"})
+
+
+@pytest.mark.parametrize(("command", "seed"), [("build", 1), ("export", 2), ("export", 3)])
+def test_no_planted_word_is_published(repo, command, seed):
+    plant(repo, seed)
+    out, said = publish(repo, command)
+    assert holding(out) == []
+    assert holding(out, b"987654") == []
+    assert len(holding(out, b"public.")) >= 3 * len(PRIVATE_WORDS)
+    assert "withheld 1 file: hush-draft.md (private)" in said
+    if command == "build":
+        assert dead_links(out) == []
+        assert body_of(out, "links").count('<a class="kb-link"') == 3
+
+
+@given(st.lists(st.tuples(st.sampled_from(PLACES), st.sampled_from(PRIVATE_BLOCKS)), max_size=5))
+def test_taking_comments_out_keeps_every_other_line_in_its_place(parts):
+    blocks = [
+        f"{place.format(*['a <!-- hush --> %%hush%% b'] * 2)}\n\n{block}" for place, block in parts
+    ]
+    text = "\n\nKept.\n\n".join(blocks)
+    after = without_comments(text)[0]
+    assert "hush" not in after
+    kept = [[line == "Kept." for line in version.split("\n")] for version in (text, after)]
+    assert kept[0] == kept[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`<!-- a -->` and ``%% ` %%``",
+        "```\n<!-- a -->\n%% a %%\n```",
+        "    <!-- a -->",
+        "\\<!-- a --> and 100%% of 50%%",
+        "%%time\n\nWords <!-- never closed",
+        "---\ntitle: Fix #12\nsummary: 'a # b'\ntags: [#a, #b]\nnote: |\n  # Heading\n---\n",
+    ],
+)
+def test_what_only_looks_like_a_comment_stays(text):
+    assert without_comments(text) == (text, 0)
+
+
+def test_a_comment_leaves_its_surroundings_as_they_were(base):
+    text = "One\n%%c%%\ntwo.\n\n- a\n  <!-- c -->\n- b\n\n<!--\n    c\n> c\n-->\n\nEnd.\n\n%%\nhush"
+    out, said = publish(base.write({"a.md": text}), "build")
+    body = "".join(body_of(out, "a").split())
+    assert body.startswith("<p>Onetwo.</p><ul><li>a</li><li>b</li></ul><p>End.</p></div>")
+    assert "a.md:16: a comment is never closed" in said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{} <!-- kb-ignore secret: quiet -->",
+        "<!-- quiet kb-ignore secret -->\n{}",
+        "%% kb-ignore secret quiet %%\n{}",
+        "<!-- kb-ignore-file secret, quiet -->\n\nWords.\n\n{}",
+        "---\nsummary: {} # kb-ignore secret\n---\n%%quiet%%",
+    ],
+)
+def test_a_secret_that_was_let_through_stays(base, text):
+    public = published(base.write({"a.md": text.format(TOKEN)}).open().workspace).workspace
+    shown = "\n".join(public.masked_texts.lines("a.md"))
+    assert TOKEN in shown
+    assert "quiet" not in shown
+
+
+def test_a_label_stays_unless_it_is_the_name(base):
+    text = "[[hush-draft|*the* plan]], [[hush-draft|Hush title]], [![p](p.png)](hush-draft.md)"
+    out, _ = publish(base.write({"hush-draft.md": DRAFT, "a.md": text, "p.png": PNG}), "build")
+    assert "<p><em>the</em> plan, private note, <img" in body_of(out, "a")
+
+
+@pytest.mark.parametrize("command", ["build", "export"])
+def test_nothing_from_outside_the_root_and_no_source_file(base, command):
+    outside = Base(base.root.parent).write({"outside.png": "hush", "outside.md": "hush"})
+    text = (
+        "![](used.png) ![](../outside.png) ![](link.png) ![](fake.png) [s](src/a.py) "
+        "![[a.py]] ![[link]] <img src='../outside.png'>"
+    )
+    base.write({"a.md": text, "used.png": PNG, "unused.png": "hush", "src/a.py": "hush"})
+    os.symlink(outside.root / "outside.png", base.root / "link.png")
+    os.symlink(outside.root / "outside.md", base.root / "link.md")
+    os.symlink("src/a.py", base.root / "fake.png")
+    out, _ = publish(base, command)
+    assert holding(out) == []
+    assert [data for name, data in Base(out).files().items() if "attachments/" in name] == [PNG]
+
+
+def test_an_ignored_source_folder_is_read_but_withheld(repo):
+    repo.commit("Start", {"kb.toml": 'sources = ["cards", "mine"]', ".gitignore": "mine/"})
+    repo.write({"cards/a.md": "![](link.png)", "mine/b.md": "hush", "mine/p.png": "hush"})
+    os.symlink("../mine/p.png", repo.root / "cards/link.png")
+    out, said = publish(repo, "export")
+    assert len(repo.open().notes) == 2
+    assert holding(out) == []
+    assert "mine/b.md (ignored by git)" in said
+
+
+@pytest.mark.parametrize("command", [["build"], ["export", "out"]])
+def test_nothing_is_published_when_git_cannot_say_what_it_ignores(repo, command, monkeypatch):
+    repo.commit("Start", {"a.md": "x"})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    message = repo.refused(*command)
+    assert "cannot tell which notes git ignores" in message
+    assert "dubious ownership" in message
+
+
+def test_the_plugin_withholds_what_mkdocs_hides(base):
+    settings = "exclude_docs: |\n  inner/\ndraft_docs: |\n  hush-*.md\n"
+    base.write(
+        {
+            "mkdocs.yml": f"site_name: Mine\ntheme: material\nplugins: [search, kb]\n{settings}",
+            "docs/index.md": "# Welcome",
+            "docs/inner/hush.md": "hush",
+            "docs/inner/p.png": "hush",
+            "docs/hush-soon.md": "hush",
+            "cards/a.md": "Shown. [[hush-soon]] ![](../docs/inner/p.png)",
+        }
+    )
+    subprocess.run([BIN / "mkdocs", "build", "-q", "--strict"], cwd=base.root, check=True)
+    assert holding(base.root / "site") == []
+    assert "Shown. private note" in Html(base.root / "site/kb/notes/a/index.html").text
