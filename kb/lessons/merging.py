@@ -1,27 +1,26 @@
 """Gathering lessons, so that one told in an entry and again in its card appears once."""
 
+import datetime
 import math
+import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
+from urllib.parse import unquote
 
 from kb.model import Lesson, Note, Source
-from kb.parse.records import Passage
+from kb.parse.records import WrittenLesson
 from kb.resolve.workspace import Workspace
-from kb.text.names import slug
-from kb.text.words import LESSON_KINDS
+from kb.text.names import folder_of, name_of, slug
+from kb.text.stop_words import STOP_WORDS
 
 # How alike the words of two lessons in connected notes must be, and how many they share at least.
 _OVERLAP_WHEN_CONNECTED = 0.55
 _FEWEST_SHARED_WORDS = 4
 _FEW_CITERS = 6  # notes count as connected through a file that no more than this many cite
-_FILLER = frozenset(
-    """
-    the and for that this with from not are was were but you your when then than into only all any
-    can has have had its use should must before after always never""".split()
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +28,33 @@ class Telling:
     """A lesson as one note tells it."""
 
     note: Note
-    passage: Passage
+    written: WrittenLesson
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        found = slug(self.passage.text).split("-")
-        return frozenset(w.removesuffix("s")[:7] for w in found if len(w) > 2 and w not in _FILLER)
+    @property
+    def passage(self) -> WrittenLesson:
+        return self.written
+
+    @property
+    def id(self) -> str:
+        return f"{self.note.id}#{self.written.slug}"
 
     @property
     def title(self) -> str:
-        return self.passage.title or self.note.title
+        return self.written.title or self.note.title
+
+    @property
+    def date(self) -> datetime.date | None:
+        own = self.written.date
+        return datetime.date.fromisoformat(own) if own else self.note.date
+
+    @cached_property
+    def wording(self) -> str:
+        return slug(self.written.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        found = set(self.wording.split("-")) - STOP_WORDS
+        return frozenset(word.removesuffix("s")[:7] for word in found if len(word) > 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +70,71 @@ class Told:
     @cached_property
     def lesson(self) -> Lesson:
         first = self.tellings[0]
-        own_titles = (telling.passage.title for telling in self.tellings)
-        lines = {t.note.id: t.passage.line for t in reversed(self.tellings)}
+        own_titles = (telling.written.title for telling in self.tellings)
+        lines = {t.note.id: t.written.line for t in reversed(self.tellings)}
         sources = tuple(Source(note.id, note.path, lines[note.id]) for note in self.notes)
         title = next(filter(None, own_titles), first.note.title)
-        return Lesson(title, first.passage.text, first.passage.kind, sources)
+        written = first.written
+        return Lesson(
+            title, written.text, written.kind, sources, id=first.id, headline=written.headline
+        )
 
 
 def tellings_of(workspace: Workspace, note: Note) -> list[Telling]:
-    """A note's lessons and dead ends, and its root cause where it has no lesson."""
-    passages = [p for p in workspace.store.detail(note).passages if p.kind in LESSON_KINDS]
-    if any(passage.kind == "lesson" for passage in passages):
-        passages = [passage for passage in passages if passage.kind != "root-cause"]
-    return [Telling(note, passage) for passage in passages]
+    return [Telling(note, written) for written in workspace.store.detail(note).lessons]
 
 
 def standing(workspace: Workspace, note: Note) -> Note:
     """The note that now speaks for `note`: its successor, if that has anything to say."""
     successor = workspace.successors.get(note.id)
     return successor if successor and tellings_of(workspace, successor) else note
+
+
+def is_outdated(workspace: Workspace, telling: Telling) -> bool:
+    """Whether the lesson, what encloses it, or a newer note says that it no longer holds."""
+    return telling.written.retired or telling.note.id in workspace.successors
+
+
+def in_force(workspace: Workspace, telling: Telling) -> list[Telling]:
+    """The lesson itself while it holds, and else whatever is named to take its place."""
+    found, waiting, seen = [], [telling], {telling.id}
+    while waiting:
+        one = waiting.pop(0)
+        if not is_outdated(workspace, one):
+            found.append(one)
+            continue
+        waiting += [later for later in _successors(workspace, one) if later.id not in seen]
+        seen.update(later.id for later in waiting)
+    return found
+
+
+def _successors(workspace: Workspace, telling: Telling) -> list[Telling]:
+    if note := workspace.successors.get(telling.note.id):
+        return tellings_of(workspace, note)
+    name, _, anchor = unquote(telling.written.successor).partition("#")
+    note = _named(workspace, telling.note, name) if name else telling.note if anchor else None
+    if note is None or not workspace.store.shows(note):
+        return []
+    found = tellings_of(workspace, note)
+    if not anchor:
+        return found
+    if named := [later for later in found if later.written.slug == anchor]:
+        return named
+    place = workspace.references.find(f"{note.id}#{anchor}").place
+    return [later for later in found if place and later.written.holds(place.line)]
+
+
+def _named(workspace: Workspace, source: Note, name: str) -> Note | None:
+    """The note that a path, a name or a number such as `ADR-7` means in `source`."""
+    folder = folder_of(source.path)
+    if number := re.fullmatch(r"(?i)(?:adr[ -]?)?0*(\d+)", name):
+        bears_it = re.compile(rf"(?i)(?:adr-?)?0*{number[1]}\D").match
+        paths = [
+            p for p in workspace.store.files if folder_of(p) == folder and bears_it(name_of(p))
+        ]
+        name = name_of(paths[0]) if len(paths) == 1 else name
+    beside = workspace.resolver.named("/" + posixpath.normpath(posixpath.join(folder, name)))
+    return beside.note or workspace.resolver.named(name).note
 
 
 def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
@@ -89,21 +151,21 @@ def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
     for telling in groups:
         if len(telling.words) >= _FEWEST_SHARED_WORDS:
             join(
-                verbatim.setdefault((telling.passage.kind, slug(telling.passage.text)), telling),
+                verbatim.setdefault((telling.written.kind, telling.wording), telling),
                 telling,
             )
     for one_id, other_id in _connected(workspace, by_note):
         for one, other in _same_lessons(by_note[one_id], by_note[other_id]):
             join(one, other)
     distinct = {id(group): group for group in groups.values()}
-    return [Told(tuple(sorted(group, key=_wording))) for group in distinct.values()]
+    return [Told(tuple(sorted(group, key=_precedence))) for group in distinct.values()]
 
 
-def _wording(telling: Telling) -> tuple[bool, int, str, int]:
+def _precedence(telling: Telling) -> tuple[bool, int, str, int]:
     """A card is the distilled telling, and a newer note knows better."""
     note = telling.note
     age = -note.date.toordinal() if note.date else 0
-    return note.type == "journal", age, note.path, telling.passage.line
+    return note.type == "journal", age, note.path, telling.written.line
 
 
 def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[tuple[str, str]]:
@@ -133,7 +195,7 @@ def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[
 
 
 def _overlap(one: Telling, other: Telling) -> float:
-    if one.passage.text.split() == other.passage.text.split():
+    if one.written.text.split() == other.written.text.split():
         return 1
     shared = len(one.words & other.words)
     return (
@@ -146,15 +208,15 @@ def _overlap(one: Telling, other: Telling) -> float:
 def _same_lessons(ones: list[Telling], others: list[Telling]) -> Iterator[tuple[Telling, Telling]]:
     for one, other in product(ones[:50], others[:50]):
         if (
-            one.passage.kind == other.passage.kind
+            one.written.kind == other.written.kind
             and _overlap(one, other) >= _OVERLAP_WHEN_CONNECTED
         ):
             yield one, other
     # A lesson that an entry names, and a card that bears that name.
     entry, card = (ones, others) if ones[0].note.type == "journal" else (others, ones)
     for named in entry[:50]:
-        name = slug(named.passage.title)
-        same_kind = [telling for telling in card[:50] if telling.passage.kind == named.passage.kind]
+        name = slug(named.written.title)
+        same_kind = [telling for telling in card[:50] if telling.written.kind == named.written.kind]
         bearers = [telling for telling in same_kind if f"-{name}-" in f"-{slug(telling.title)}-"]
         if "-" in name and bearers:
             yield named, max(bearers, key=lambda telling: _overlap(named, telling))

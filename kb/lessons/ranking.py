@@ -5,13 +5,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.lessons.merging import Told, gather, standing
+from kb.lessons.merging import Told, gather, in_force, is_outdated
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 
 _KIND_WEIGHT = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.7}
 _HALF_LIFE_DAYS = 180
-_OUTDATED = ("superseded", "deprecated", "obsolete")
 _LEAST_COVERAGE = 0.6  # of what the best lesson covers of the query
 
 
@@ -23,19 +22,21 @@ def newest_date(notes: Iterable[Note]) -> datetime.date:
 def merit(workspace: Workspace, told: Told, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question."""
     first = told.tellings[0]
-    age = (newest - newest_date(told.notes)).days
+    dated = (telling.date for telling in told.tellings if telling.date)
+    age = max((newest - max(dated, default=datetime.date.min)).days, 0)
     recency = math.pow(0.5, age / _HALF_LIFE_DAYS)
-    outdated = (
-        first.note.id in workspace.successors or (first.note.status or "").lower() in _OUTDATED
-    )
     retold = 1 + math.log2(len(told.notes)) / 2
-    return _KIND_WEIGHT[first.passage.kind] * retold * (1 + recency / 2) * (0.3 if outdated else 1)
+    return _KIND_WEIGHT[first.written.kind] * retold * (1 + recency / 2)
 
 
 def ranked(workspace: Workspace, query: str = "") -> list[Told]:
-    notes = [note for note in workspace.store.everything if standing(workspace, note) is note]
+    """Best first. An outdated lesson comes last, or not at all if another takes its place."""
+    store = workspace.store
+    notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
     found = gather(workspace, notes)
-    newest, connections = newest_date(workspace.store.notes), _connections(workspace)
+    outdated = {told for told in found if is_outdated(workspace, told.tellings[0])}
+    found = [t for t in found if t not in outdated or not in_force(workspace, t.tellings[0])]
+    newest, connections = store.newest_date(), _connections(workspace)
     scores = {
         told: merit(workspace, told, newest)
         * (1 + math.log1p(sum(connections[note.id] for note in told.notes)) / 4)
@@ -44,7 +45,7 @@ def ranked(workspace: Workspace, query: str = "") -> list[Told]:
     if query.strip():
         relevance = _relevance(workspace, found, query)
         scores = {told: value * scores[told] ** 0.3 for told, value in relevance.items()}
-    return sorted(scores, key=lambda told: -scores[told])
+    return sorted(scores, key=lambda told: (told in outdated, -scores[told]))
 
 
 def _connections(workspace: Workspace) -> Counter[str]:
@@ -75,7 +76,7 @@ def _relevance(workspace: Workspace, found: list[Told], typed: str) -> dict[Told
     fields = {
         told: (
             (2.0, spaced(telling.title for telling in told.tellings)),
-            (1.0, spaced(telling.passage.text for telling in told.tellings)),
+            (1.0, spaced(telling.written.text for telling in told.tellings)),
             (0.7, spaced(t for n in told.notes for t in (n.title, *n.tags, *former.get(n.id, ())))),
         )
         for told in found

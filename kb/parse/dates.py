@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ _DATE = re.compile(
     | (?P<a>\d\d?) (?P<s7>[-/.]) (?P<b>\d\d?) (?P=s7) (?P<y7>(?:19|20)\d\d|(?<=/)\d\d)
     ) (?!\d|\.\d)"""
 )
+_EPOCH = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")  # from 2001 to 2033
 _DIGIT = re.compile(r"\d")
 
 
@@ -45,6 +47,7 @@ class Spelled(NamedTuple):
     date: datetime.date | None  # None without a year
     either: datetime.date | None = None
     shows: str | None = None  # the order that this spelling proves
+    month_and_day: tuple[int, int] | None = None  # where the year is missing
 
     def read(self, order: str | None) -> datetime.date | None:
         if self.either is None or order == "day-first":
@@ -69,6 +72,27 @@ def find(text: str, start: int = 0) -> Spelled | None:
     return None
 
 
+def of_value(value: str) -> Spelled | None:
+    """The date in a field, which may also be seconds or milliseconds since 1970."""
+    if epoch := _EPOCH.fullmatch(value):
+        moment = datetime.datetime.fromtimestamp(int(epoch[1]), datetime.UTC)
+        return Spelled(0, len(value), moment.date())
+    return find(value)
+
+
+def in_likely_year(spelled: Spelled, line: int, known: list[tuple[int, str]]) -> str:
+    """A date without a year, put closest to the nearest of the file's `known` lines and dates."""
+    index = bisect_left(known, (line, ""))
+    neighbours = known[max(index - 1, 0) : index + 1]
+    if not neighbours or spelled.month_and_day is None:
+        return ""
+    anchor = datetime.date.fromisoformat(min(neighbours, key=lambda near: abs(near[0] - line))[1])
+    years = (anchor.year - 1, anchor.year, anchor.year + 1)
+    readings = filter(None, (_real(year, *spelled.month_and_day) for year in years))
+    closest = min(readings, key=lambda date: abs(date - anchor), default=None)
+    return closest.isoformat() if closest else ""
+
+
 def _numeric(match: re.Match[str]) -> Spelled | None:
     first, second, year = int(match["a"]), int(match["b"]), int(match["y7"])
     day_first, month_first = _real(year, second, first), _real(year, first, second)
@@ -90,7 +114,7 @@ def _named(match: re.Match[str]) -> Spelled | None:
     if not year:
         # "step 3 may fail" is no date.
         is_date = month[0].isupper() and _real(2000, number, day)
-        return Spelled(*match.span(), None) if is_date else None
+        return Spelled(*match.span(), None, month_and_day=(number, day)) if is_date else None
     date = _real(int(year), number, day)
     return Spelled(*match.span(), date) if date else None
 

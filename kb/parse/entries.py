@@ -3,9 +3,11 @@
 import re
 from typing import NamedTuple
 
-from kb.parse import dates
+from kb.parse import dates, markdown
+from kb.parse.comments import text_without
 from kb.parse.outline import Block, section_ends
-from kb.text.names import fold, stem_of
+from kb.text.lines import Lines
+from kb.text.names import clipped, fold, stem_of
 from kb.text.words import JOURNAL_NAMES, Vocabulary
 
 _WEEKDAY = (
@@ -22,6 +24,8 @@ _RANGE = re.compile(r"(?i) ?(?:to|through|until|and|&|\.\.|[-–—→~/]) ?")
 _BRANCH = re.compile(r"(?i)[(\[]branch:? ([^()\[\]]{1,200})[)\]]")
 _LEAD_WORD = re.compile(r"(?i)\W*(?:session|entry|date|log|journal)?\W*")
 _DAY_NUMBER = re.compile(r"(?i)\W*(?:day|session|week) \d+\b\W*")
+_TIMELINE = re.compile(r"(?i)[\W\d]*(?:\w+ )?(?:timeline|chronology|sequence of events)\b.{0,30}")
+_ITEM_LEAD = re.compile(r"\*\*(.{1,300}?)\*\*|.{1,300}")
 _SEPARATORS = " \t:：-–—·•|,_"
 _LONGEST_HEADING = 1000
 
@@ -78,49 +82,76 @@ def is_named_like_journal(path: str) -> bool:
 
 
 def split(
-    blocks: list[Block], last_line: int, vocabulary: Vocabulary, *, named: bool, listed: bool
+    blocks: list[Block], lines: Lines, vocabulary: Vocabulary, *, named: bool, listed: bool
 ) -> list[Entry]:
     """The entries of a file, or none if it is no journal. `listed` means that a setting says so."""
     headings = {i: read_heading(block.text) for i, block in enumerate(blocks) if block.level > 0}
     dated = {i for i, heading in headings.items() if heading.date}
     if named or listed:
         dated |= {i for i in headings if _DAY_NUMBER.match(blocks[i].text)}
-    if not dated and not listed:
+    elif not dated:
         return []
-    ends = section_ends(blocks, last_line)
-    openers = _outermost(blocks, dated, ends) or (_undated(blocks) if listed else [])
-    entries = []
+    ends = section_ends(blocks, len(lines.all))
+    if not (named or listed):
+        for timeline in (i for i in headings if _TIMELINE.fullmatch(blocks[i].text)):
+            dated.difference_update(range(timeline, ends[timeline][0]))
+    openers = _openers(blocks, dated, ends) or (_undated(blocks) if listed else [])
+    entries = _items(blocks, lines) if named or listed else []
     for first, limit in zip(openers, [*openers[1:], len(blocks)], strict=False):
         end, last = ends[first]
         # Some journals put `## Problem` at the level of the entry that it belongs to.
         while end < limit and _continues(blocks[end], blocks[first], vocabulary):
             end, last = ends[end]
         if end > limit:
-            end, last = limit, blocks[limit].line - 1
+            end = limit
+            while end - 1 > first and 0 < blocks[end - 1].level < blocks[end].level:
+                end -= 1  # a heading such as `Week 3` stands over the next entry
+            last = blocks[end].line - 1
         entries.append(Entry(first, end, last, headings[first]))
     return entries if named or listed or _is_mostly(entries, blocks) else []
+
+
+def _items(blocks: list[Block], lines: Lines) -> list[Entry]:
+    """The entries of a journal that is a list, numbered or dated, right under its title."""
+    sections = (i for i, block in enumerate(blocks) if block.level > 1 or (i and block.level > 0))
+    top = blocks[: next(sections, len(blocks))]
+    starts = [i for i, block in enumerate(top) if block.opens_item and block.depth == 1]
+    found = []
+    for first, limit in zip(starts, [*starts[1:], len(top)], strict=False):
+        lead = _ITEM_LEAD.match(text_without(top[first].content))
+        heading = read_heading(
+            clipped(markdown.plain_text(lead[1] or lead[0]), 100) if lead else ""
+        )
+        is_numbered = lines.all[top[first].line - 1].lstrip()[:1].isdigit() and lead and lead[1]
+        if is_numbered or (heading.date and heading.date.start <= 1):
+            end = next((i for i in range(first, limit) if not top[i].depth), limit)
+            found.append(Entry(first, end, top[end - 1].last, heading))
+    return found if 2 * len(found) > len(starts) else []
 
 
 def _continues(heading: Block, opener: Block, vocabulary: Vocabulary) -> bool:
     return heading.level == opener.level and vocabulary.marker(heading.text) is not None
 
 
-def _outermost(blocks: list[Block], dated: set[int], ends: dict[int, tuple[int, int]]) -> list[int]:
-    """Dated headings that no entry holds. One that only groups dated headings is no entry."""
-    openers, covered = [], 0
+def _openers(blocks: list[Block], dated: set[int], ends: dict[int, tuple[int, int]]) -> list[int]:
+    """The dated headings that open entries. One that only groups dated headings is no entry.
+
+    Within an entry, a dated heading opens another only at a depth where the file has entries.
+    """
+    openers, within, covered = [], [], 0
     titles = [index for index in ends if blocks[index].level == 1]
     for index in sorted(dated):
-        if index < covered:
-            continue
         end = ends[index][0]
         inner = [i for i in range(index + 1, end) if blocks[i].level > 0]
         children = [i for i in inner if blocks[i].level <= blocks[inner[0]].level]
         is_title = titles == [index] and sum(i in dated for i in inner) > 1
         is_group = bool(children) and children[0] == index + 1 and dated.issuperset(children)
-        if not (is_title or is_group):
-            openers.append(index)
-            covered = end
-    return openers
+        if is_title or is_group:
+            continue
+        (within if index < covered else openers).append(index)
+        covered = max(covered, end)
+    levels = {blocks[index].level for index in openers}
+    return sorted(openers + [index for index in within if blocks[index].level in levels])
 
 
 def _undated(blocks: list[Block]) -> list[int]:

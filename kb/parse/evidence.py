@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter, canonical_key
 from kb.parse.records import Citation
 from kb.text.lines import Lines
 from kb.text.words import OTHER_EXTENSIONS, SURE_EXTENSIONS
@@ -40,6 +41,28 @@ _COLOUR_WORD = re.compile(
     r"(?i)(?:colou?rs?|background|\bbg|fill|stroke|border|solid|shadow|gr[ae]y|hex)\b[^.\n]{0,25}$"
 )
 _OTHER_PROJECT = re.compile(r"(?<![\w/.-])[\w-]+/[\w-]+$")
+# Values under these keys describe the note itself, so they cite nothing.
+_NOT_EVIDENCE = frozenset(
+    (*ID_KEYS, *DATE_KEYS, "uuid", "tags", "aliases", "rev", "imported_from", "import_hash", "type")
+)
+_PATH_KEYS = ("path", "file", "files")
+_NUMBER_KEYS = ("issue", "issues", "pr", "prs")
+
+
+def in_front_matter(front: FrontMatter, lines: Lines) -> list[Citation]:
+    found: list[Citation] = []
+    starts = sorted((front.first + 1 + index, key) for key, index in front.key_lines.items())
+    for (line, key), (end, _) in zip(starts, [*starts[1:], (front.last, "")], strict=False):
+        if canonical_key(key) not in _NOT_EVIDENCE:
+            found += read(lines, min(line, end), max(line, end - 1))
+    for key in _PATH_KEYS:
+        named = {citation.text for citation in found}
+        paths = [item for item in front.items(key) if item not in named]
+        found += [Citation("path", path, front.line(key), 1) for path in paths]
+    for key in _NUMBER_KEYS:
+        numbers = [item for item in front.items(key) if re.fullmatch(r"#?[1-9]\d*", item)]
+        found += [Citation("issue", item.lstrip("#"), front.line(key), 1) for item in numbers]
+    return found
 
 
 def read(lines: Lines, first: int, last: int) -> Iterator[Citation]:

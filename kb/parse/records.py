@@ -75,7 +75,7 @@ class Citation(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """A marked stretch of a note, from `line` to `last` inclusive."""
+    """A marked stretch of a note, from `line` to `last` inclusive. Only a fix has its `text`."""
 
     kind: str
     title: str  # empty where only the note's title says anything
@@ -116,6 +116,9 @@ class Detail(NamedTuple):
     tasks: Sequence[tuple[str, int]]
     meta: dict[str, Any]
     lessons: Sequence[WrittenLesson]
+    unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
+    ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
+    checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
 
     @classmethod
     def of(cls, fields: Sequence[Any]) -> "Detail":
@@ -128,8 +131,10 @@ class Detail(NamedTuple):
 
     def traits(self) -> Iterator[str]:
         """What few notes have, so that the store can find those notes without reading the rest."""
-        if self.tasks:
+        if self.tasks or self.ticked or self.checklist:
             yield "tasks"
+        if self.lessons:
+            yield "lessons"
         if any(key.lower() == "forbid" for key in self.meta):
             yield "checks"
 

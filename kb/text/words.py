@@ -19,14 +19,16 @@ MARKERS: dict[str, tuple[str, ...]] = {
         the discovery, key discovery, what we learned*, what i learned*, what we learnt*,
         what i learnt*, til, today i learned, note to self, reusable pattern, next time,
         thing learned, thing i learned, thing we learned, insight gained, takeaway for*,
-        learning for*, learning from*"""),
+        learning for*, learning from*, preventive rule, preventative rule, preventive measure,
+        教训, 教訓, 经验教训, 规则, 교훈, lección, lição, leçon, regla, regra"""),
     "dead-end": _listed("""
         what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
         what i tried*, dead end, failed attempt, attempted solution, failed approach,
         what was tried, what failed, what still failed, false lead, thing that didn't work"""),
     "root-cause": _listed("""
         root cause, root cause analysis, root cause discovery, root cause found,
-        root cause identified, cause, why it happened, why this happened"""),
+        root cause identified, cause, why it happened, why this happened, possible cause,
+        likely cause, diagnosis, 原因, 根因, 원인, causa, ursache"""),
     "next": _listed("""
         next, next step, next action, next up, up next, next session, what's next, follow-up,
         followup, follow-up issue, follow-up work, follow-up task, follow-up item, what's left*,
@@ -34,22 +36,52 @@ MARKERS: dict[str, tuple[str, ...]] = {
         action item, future work"""),
     "fix": _listed("""
         solution, fix, what fixed it, resolution, workaround, final solution, working solution,
-        proposed fix, answer"""),
+        proposed fix, answer, solution implemented, fix applied, suggested fix, suggested action,
+        how to fix*, remedy, correction, correct approach, what to do, what to do instead,
+        possible solution, quick fix, 解决, 解决方案, 修复, 対策, 해결, solución,
+        solução, lösung"""),
     "problem": _listed("""
-        problem, symptom, what happened, bug, issue, error, question, current symptom"""),
+        problem, symptom, what happened, bug, issue, error, question, current symptom,
+        problem statement, problem description, error message, mistake, what went wrong,
+        what broke, failure, failure mode, trap, 问题, 現象, 现象, 問題, 문제, 증상, problema"""),
+    "decision": _listed("decision, decision outcome, chosen option, design decision"),
+    "summary": _listed("summary, tl dr, tldr, executive summary, description, abstract"),
+    # One value each, as in `Status: done`.
+    "fact": _listed("""
+        status, date, logged, added, created, updated, last updated, tag, priority, severity, area,
+        category, author, owner, metadata, branch, commit, source, id"""),
+    # What stands around a note's substance, and so holds no lesson.
+    "aside": _listed("""
+        reference, related*, see also, further reading, link, resource, content, table of content,
+        toc, index, template, entry template, lesson template, template for*, format, entry format,
+        how to use this*, how to use, how to add*, adding new*, about this*, purpose, legend,
+        status definition, getting help, get help, need help, need more help, still stuck,
+        still having*, additional resource, support, contributing, license, changelog"""),
     "generic": _listed("""
-        summary, overview, context, background, introduction, task, mission, goal, change,
-        changes made, completed, done, note, detail, result, finding, observation, analysis,
-        conclusion, discussion, verification, validation, test, testing, status, commit, branch,
-        command, reference, related*, see also, file, files modified, files changed, file modified,
-        files to modify, files involved, evidence, investigation*, impact, behavioral impact,
-        why, why it matters, why this matters, why this works, why it works, decision,
-        design decision, architecture, architecture decision, implementation, rationale, example,
+        overview, context, background, introduction, task, mission, goal, change, changes made,
+        completed, done, note, detail, result, finding, observation, analysis, conclusion,
+        discussion, verification, validation, test, testing, command, file, files modified,
+        files changed, file modified, files to modify, files involved, evidence, investigation*,
+        impact, behavioral impact, why, why it matters, why this matters, why this works,
+        why it works, architecture, architecture decision, implementation, rationale, example,
         execution order, acceptance criteria, scope, step, update, pattern, when to apply,
-        what we should have done, what we thought, experiment, motivation, approach, progress"""),
+        what we should have done, what we thought, experiment, motivation, approach, progress,
+        action, corollary, how to apply, consequence, timeline, appendix, problem frame,
+        requirement, risk, research, general, misc, miscellaneous, other, trigger"""),
 }
 
 LESSON_KINDS = ("lesson", "dead-end", "root-cause")
+
+# A title, heading or file name that ends in one of these gathers lessons: `Mock Gotchas`.
+_GATHERS = re.compile(
+    r"(?:^| )(?:lessons|learnings|(?:lesson|pattern|thing|rule)s? learn(?:ed|t)|gotchas|pitfalls"
+    r"|traps|footguns|mistakes|takeaways|caveats|quirks|anti ?patterns|sharp edges|dead ends"
+    r"|faqs?|frequently asked questions|troubleshooting|(?:known|common) (?:issues|problems|errors)"
+    r"|lecciones|lições|leçons)(?: (?:learn\w+|aprendidas|apprises|log|guide|notes|tips|file))*"
+    r"(?:$| (?:and|from|for|in|on|of|with|when|while|to|we|i|that|so far) )"
+    r"|^troubleshooting |教训|教訓|踩坑|常见问题|교훈|트러블슈팅"
+)
+_LONGEST_GATHERING_TITLE = 9  # words
 
 FOLDER_TYPES = {
     "journal": "journal",
@@ -66,6 +98,15 @@ DONE_STATUSES = frozenset(
     _listed("""
         done, complete, completed, closed, resolved, solved, fixed, shipped, merged, archived,
         cancelled, canceled, abandoned, superseded, obsolete, wontfix, implemented, finished""")
+)
+RETIRED_STATUSES = frozenset(
+    _listed("""
+        superseded, superceded, deprecated, obsolete, obsoleted, rejected, retired, outdated,
+        withdrawn, replaced, retracted""")
+)
+# Files that cover many subjects, so that one section says nothing of another.
+GUIDE_NAMES = frozenset(
+    _listed("readme, contributing, claude, agents, gemini, copilot-instructions, memory, skill")
 )
 # Under these keys a name that matches no note is a broken link instead of a topic.
 STRICT_RELATIONS = frozenset(("related", "see_also", "supersedes", "superseded_by"))
@@ -122,6 +163,16 @@ def _singular(word: str) -> str:
 def _plain(phrase: str) -> str:
     words = _WORD.findall(phrase.lower().replace("’", "").replace("'", ""))
     return " ".join(map(_singular, words))
+
+
+@lru_cache(maxsize=4096)
+def gathers_lessons(title: str) -> bool:
+    """Whether a title such as `Known issues` or `Gotchas in CI` stands over many lessons."""
+    for clause in _DIVIDER.split(_ASIDE.sub("", title[:300]).lower())[:2]:
+        words = _WORD.findall(clause.replace("&", " and ").replace("/", " and "))
+        if len(words) <= _LONGEST_GATHERING_TITLE and _GATHERS.search(" ".join(words)):
+            return True
+    return False
 
 
 class Vocabulary:

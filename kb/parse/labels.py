@@ -1,0 +1,106 @@
+"""Cutting a paragraph at its labels, bold titles and log lines."""
+
+import re
+from collections.abc import Iterator
+
+from kb.parse import markdown
+from kb.parse.outline import Block
+from kb.parse.parts import Part
+from kb.text.words import Vocabulary
+
+# `**Rule:** x`, `**Rule**: x`, `**Rule: x**`, a bold line, or `Rule: x` at the start of a sentence.
+_LABEL = re.compile(
+    r"`[^`\n]{1,200}`"
+    r"|(?P<mark>\*\*|__)(?P<bold>[^*_\s](?:[^*]|\*(?!\*)){0,400}?)(?P=mark)"
+    r"(?P<colon>(?: \([^()\n]{1,40}\))?[:：])?"
+    r"|(?:^|(?<=[.!?] ))(?P<plain>[A-Z][A-Za-z'’ -]{0,24}|[^\x00-\u2fff]{2,4})"
+    r"(?: \([^()\n]{1,40}\))?(?::(?=\s|$)|：)",
+    re.MULTILINE,
+)
+_ORNAMENT = re.compile(r"[^\w\n`*(\"']{0,6}(?:\d{1,3}[.)] )?")  # an emoji or a number
+_LOG_LINE = re.compile(r"\[\d{4}-\d\d-\d\d[^\]\n]{0,20}\] \[[\w -]{1,30}\]:? +(?=\S)")
+_SHORT_NAMES = re.compile(r"(?:(Q)|A)\d{0,3}(?=[:.]|$)\.?")
+_LONGEST_LABEL = 4  # words; a longer one that kb does not know is a title
+
+
+def named(part: Part, name: str, vocabulary: Vocabulary) -> Part:
+    """`part`, with what its heading or label says."""
+    if short := _SHORT_NAMES.match(name):
+        name = f"{'Question' if short[1] else 'Answer'}:{name[short.end() :].lstrip(':')}"
+    marker = vocabulary.marker(name)
+    part.name = name.rstrip(":： ")
+    part.kind, part.title = marker or ("", part.name)
+    return part
+
+
+def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
+    """The paragraph as a run of `paragraph`, `label` and `titled` parts."""
+    content = block.content
+    if "] [" in content and _LOG_LINE.search(content):
+        yield from _log_lines(block)
+        return
+    has_labels = ":" in content or "**" in content or "__" in content or "：" in content
+    found = list(_openers(content, vocabulary)) if has_labels else []
+    if not found or found[0][0]:
+        found.insert(0, (0, 0, Part("paragraph", 0, 0)))
+    line = block.line
+    ends = [*(start for start, _, _ in found[1:]), len(content)]
+    for (start, after, part), end in zip(found, ends, strict=True):
+        whole, said = content[start:end].rstrip(), content[after:end].strip()
+        part.line, part.last = line, line + whole.count("\n")
+        line += content.count("\n", start, end)
+        if part.shape == "paragraph":
+            part.text = said
+        else:
+            # A title that runs on into a sentence is part of the text.
+            runs_on = part.shape == "titled" and content[after:end].partition("\n")[0].strip()
+            part.text = whole if runs_on else f"{part.text} {said}".strip()
+            part.rest = part.last + 1
+            if opening := said if part.shape == "titled" else part.text:
+                part.children.append(Part("paragraph", part.line, part.last, opening))
+        yield part
+
+
+def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, Part]]:
+    """Where each label or title starts and ends, and the part that it opens."""
+    for match in _LABEL.finditer(content):
+        start, bold = match.start(), match["bold"]
+        if not bold:
+            label = match["plain"] and named(Part("label", 0, 0), match["plain"], vocabulary)
+            if label and label.kind:
+                yield start, match.end(), label
+            continue
+        near = max(start - 12, 0)
+        line_start = content.rfind("\n", near, start) + 1 or near
+        opens_line = (line_start > near or not near) and _ORNAMENT.fullmatch(
+            content, line_start, start
+        )
+        has_colon = bool(match["colon"]) or bold.rstrip().endswith((":", "："))
+        if not (opens_line or has_colon or ":" in bold):
+            continue
+        part = named(Part("label", 0, 0), markdown.plain_text(bold), vocabulary)
+        after = content[match.end() : match.end() + 3]
+        stands_out = bold.endswith((".", "!", "?")) or re.match(r" *(?:$|\n)| [-–—(]", after)
+        start = line_start if opens_line else start
+        if part.kind and (has_colon or ":" in bold or stands_out):
+            part.text = bold.partition(":")[2].strip()
+            part.title = part.title.rstrip(".")
+            dash = after.startswith((" - ", " – ", " — "))
+            yield start, match.end() + 3 * dash, part
+        elif opens_line and has_colon and len(part.name.split()) <= _LONGEST_LABEL:
+            yield start, match.end(), part
+        elif opens_line and (has_colon or (stands_out and (start == 0 or after[:1] in "\n"))):
+            part.shape = "titled"
+            yield start, match.end(), part
+
+
+def _log_lines(block: Block) -> Iterator[Part]:
+    found: list[Part] = []
+    for number, text in enumerate(block.content.split("\n"), block.line):
+        if opening := _LOG_LINE.match(text):
+            said = Part("paragraph", number, number, text[opening.end() :])
+            found.append(Part("item", number, number, said.text, number + 1, kind="lesson"))
+            found[-1].children.append(said)
+        elif found:
+            found[-1].last = number
+    yield from found

@@ -1,0 +1,1 @@
+"""Finding the lessons of one note, in whatever shape it keeps them."""

@@ -1,0 +1,93 @@
+"""What the wording of a title or a sentence shows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kb.parse import markdown
+from kb.parse.parts import Part
+from kb.parse.passages import PROMPT
+
+_VERB = re.compile(
+    r"(?i)\b(?:is|are|was|were|has|have|does|did|do|can|cannot|must|should|will|may|needs?|never"
+    r"|always|not|no|when|before|after|if|only|requires?|fails?|failed|breaks?|means|beats?)\b"
+    r"|n['’]t\b|[?≠]|!=|^\W*(?:use|avoid|prefer|keep|check|verify|run|make|read|ask|stop|treat)\b"
+)
+_ASIDE = re.compile(r"\([^()]{0,200}\)")
+_PREAMBLE = re.compile(
+    r"(?i)\bthis (?:file|document|doc|page|log|guide|section|list|directory|folder)\b"
+    r"|\b(?:the following|(?:listed|see|are) below|below (?:are|is)|here are|session start)\b"
+    r"|^\W*(?:add|append|record|list|document|capture|track|log|update)\b[^.]{0,80}"
+    r"\b(?:here|below|corrections?|lessons|learnings)\b"
+    r"|^[^.:]{0,60}\b(?:lessons|learnings|takeaways|gotchas|pitfalls|things|attempts|approaches"
+    r"|rules|principles|insights|mistakes|issues|problems)\b[^.:]{0,60}[:.]?\W*$"
+)
+_LEANS = re.compile(
+    r"(?i)\W*(?:it|its|this|that|these|those|they|their|both|either|neither|otherwise|also|so|but"
+    r"|and|then|instead|same|the same|such|here|there|yes|no|see|for example|e\.g|example)\b(?!-)"
+)
+_STEP = re.compile(r"(?i)\W*(?:step \d|(?:first|then|next|finally|afterwards?),? )")
+_SENTENCE_END = re.compile(
+    r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
+    r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<!\b\d)(?<!\betc)"
+    r"[.!?][*_\"”')]{0,3}(?=\s|$)|[。！？]|\n\n)"
+)
+_REFERENCE = re.compile(
+    r"\[\[[^\[\]]{0,300}\]\]|\[[^\[\]]{0,300}\]\([^()]{0,300}\)|https?://\S+"
+    r"|`[\w./@-]{1,200}[./][\w-]{1,20}/?`"
+)
+_WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
+_LONGEST_TOPIC = 6  # words
+_READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first sentences
+
+
+def is_statement(title: str) -> bool:
+    """Whether a title says something (`Never retry a POST`) or only names a topic (`Retries`)."""
+    title = _ASIDE.sub("", title[:_READ_AT_MOST])
+    words = len(title.split())
+    return words > _LONGEST_TOPIC or (words > 1 and _VERB.search(title) is not None)
+
+
+def is_heading_like(text: str) -> bool:
+    return len(text) < 50 and len(text.split()) <= 3 and not is_statement(text)
+
+
+def is_preamble(text: str) -> bool:
+    """Whether a paragraph only announces lessons."""
+    return _PREAMBLE.search(text[:300]) is not None
+
+
+def leans(text: str) -> bool:
+    """Whether a sentence needs the one before it."""
+    return _LEANS.match(text[:40]) is not None
+
+
+def stands_alone(run: Sequence[Part]) -> bool:
+    """Whether prose beside a list of lessons is one more."""
+    text = run[0].text
+    is_complete = len(run) > 1 or (len(text) > 60 and not text.endswith(":"))
+    return run[0].shape != "code" and is_complete and not leans(text)
+
+
+def are_steps(parts: Sequence[Part]) -> bool:
+    steps = sum(_STEP.match(part.name or part.text[:40]) is not None for part in parts)
+    return 3 * steps >= len(parts) and steps > 0
+
+
+def teaches(text: str) -> bool:
+    """False for a template's prompt, and for a text that only points elsewhere."""
+    if not text or PROMPT.fullmatch(text):
+        return False
+    words, references = _REFERENCE.subn("", text[:_READ_AT_MOST])
+    return not references or len(_WORD.findall(words)) > 2
+
+
+def sentences(text: str) -> Iterator[str]:
+    """The first sentences of a paragraph of Markdown, as plain text."""
+    text, start = text[:_READ_AT_MOST], 0
+    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match["end"]]
+    for end in (*ends, len(text)):
+        sentence, start = text[start:end], end
+        if sentence.count("**") % 2:  # the bold text runs over several sentences
+            sentence = sentence.replace("**", "")
+        if plain := markdown.plain_text(sentence).lstrip("-–—:： "):
+            yield plain

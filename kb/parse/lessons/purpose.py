@@ -1,0 +1,50 @@
+"""What a file is for, as far as its name, title and front matter say."""
+
+import re
+from typing import NamedTuple
+
+from kb.parse.front_matter import FrontMatter
+from kb.parse.records import Head
+from kb.text.names import fold, folder_of, name_of, stem_of, without_date
+from kb.text.words import GUIDE_NAMES, gathers_lessons
+
+_TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
+_PLACEHOLDER = re.compile(
+    r"^\W*\{\{|\}\}\W*$|YYYY-MM-DD|^[^`]{0,12}[\[<{][\w ]*(?i:title)[\w ]*[\]>}]"
+)
+_DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
+_TROUBLE = re.compile(
+    r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|debug|incidents?|post-?mortems?|regressions?"
+    r"|crash\w*|outages?|solutions)(?![a-z])"
+)
+_LOGS_OF_ERRORS = ("errors", "solutions", "fixes", "bugs", "til")
+_COURSE = re.compile(r"(?:lesson-?)?\d{1,2}(?:-|$)")
+
+
+class Purpose(NamedTuple):
+    is_template: bool
+    gathers: bool  # the file as a whole is a collection of lessons
+    among_lessons: bool  # its folder is one
+    is_guide: bool
+    is_decision: bool
+    is_trouble: bool  # a note on a bug
+    is_plan: bool
+
+
+def of(path: str, head: Head, front: FrontMatter) -> Purpose:
+    stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
+    is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
+    said = " ".join((folder, head.type, head.title, *head.tags, front.text("problem_type", "kind")))
+    return Purpose(
+        is_template=bool(_PLACEHOLDER.search(head.title) or (is_named_template and not head.date)),
+        gathers=gathers_lessons(without_date(stem))
+        or gathers_lessons(head.title)
+        or stem in _LOGS_OF_ERRORS,
+        among_lessons=(gathers_lessons(folder) or folder == "til")
+        and not _COURSE.match(stem)
+        and stem not in ("readme", "index"),
+        is_guide=stem in GUIDE_NAMES,
+        is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
+        is_trouble=bool(_TROUBLE.search(said)),
+        is_plan=head.type == "plan" or "plan" in stem.split("-") or folder == "brainstorms",
+    )

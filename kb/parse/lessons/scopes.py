@@ -1,0 +1,83 @@
+"""The lines whose evidence belongs to a lesson: its own, and those of what encloses it."""
+
+from collections.abc import Iterable, Iterator
+
+from kb.parse.parts import Part
+from kb.text.spans import Span, gaps, merged
+
+# Stretches that one part lends. A bound keeps the cost linear in the number of lessons.
+_MOST_LENT = 12
+
+
+class Scopes:
+    """`entries` are the lines of other notes within this one, as in a journal file.
+
+    `has_many_subjects` says that the note is a guide or a collection, and not a card.
+    """
+
+    def __init__(
+        self, note: Part, lessons: Iterable[Part], entries: list[Span], *, has_many_subjects: bool
+    ) -> None:
+        self._entries = entries
+        self._note = note
+        self._has_many_subjects = has_many_subjects
+        self._parents = {child: part for part in note.walk() for child in part.children}
+        self._lessons = set(lessons)
+        self._holders: set[Part] = set()
+        for lesson in self._lessons:
+            # A stretch of prose is made up for the lesson, so its first block gives the parent.
+            if lesson not in self._parents and lesson is not note:
+                self._parents[lesson] = self._parents[lesson.children[0]]
+                self._holders.update(lesson.children)
+            self._holders.update((lesson, *self.around(lesson)))
+        self._lent: dict[Part, list[Span]] = {}
+        self._single: dict[Part, bool] = {}
+
+    def around(self, part: Part) -> Iterator[Part]:
+        """What encloses `part`, from the inside out."""
+        while part in self._parents:
+            part = self._parents[part]
+            yield part
+
+    def has_one_subject(self, part: Part) -> bool:
+        if part not in self._single:
+            subjects = [c for c in part.children if c in self._holders and not _is_field(c)]
+            is_card = any(_is_field(field) for field in part.fields("problem", "fix", "root-cause"))
+            is_guide = part is self._note and self._has_many_subjects
+            self._single[part] = not is_guide and (is_card or not subjects)
+        return self._single[part]
+
+    def of(self, lesson: Part) -> list[Span]:
+        spans, inner = [(lesson.line, lesson.last)], lesson
+        for outer in self.around(lesson):
+            if outer not in self._lent:
+                apart = [(c.line, c.last) for c in self._apart(outer)]
+                apart += self._entries if outer is self._note else []
+                self._lent[outer] = gaps(sorted(apart), outer.line, outer.last)[:_MOST_LENT]
+            for first, last in self._lent[outer]:
+                spans += gaps([(inner.line, inner.last)], first, last)
+            inner = outer
+        return merged(spans)
+
+    def _apart(self, part: Part) -> Iterator[Part]:
+        """The children that keep their evidence to themselves."""
+        is_single = self.has_one_subject(part)
+        is_split = any(
+            c in self._holders and not c.kind for c in part.children if c.shape == "item"
+        )
+        for child in part.children:
+            if child in self._holders:
+                if not (is_single and _is_field(child)):
+                    yield child
+            elif child.shape in ("item", "row"):
+                if is_split or (not is_single and not child.kind):
+                    yield child
+            elif not is_single and child.shape in ("section", "titled", "group"):
+                if child.kind != "fact":
+                    yield child
+
+
+def _is_field(part: Part) -> bool:
+    """Whether a part is one side of its parent's story, such as `Problem` or `Prevention`."""
+    is_log_line = part.shape == "item" and not part.name
+    return bool(part.kind) and not is_log_line and not (part.title and part.first("fix"))

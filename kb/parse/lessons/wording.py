@@ -1,0 +1,115 @@
+"""A lesson's title and headline, in the note's own words."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from kb.parse import entries, status
+from kb.parse.lessons import prose
+from kb.parse.parts import Part
+from kb.text.names import clipped, slug
+
+HEADLINE_LENGTH = 200
+_TITLE_LENGTH = 100
+_SHORT = 45  # characters; a shorter sentence seldom makes sense alone
+_DEAD_END = "Did not work: "
+_SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
+_NUMBERING = re.compile(
+    r"^(?:[^\w`'\"(\[<@$./~-]+|\[[ xX]\] |\[?[A-Z]{1,5}[-_]{0,2}\d[\d-]*(?:\]|[:.)]| [-–—])\s*"
+    r"|(?i:lesson|gotcha|rule|issue|no\.?) ?#?\d+\b|\d{1,3}(?:\.\d{1,3})+\.? |\d{1,3}[.):] |- )+"
+)
+_CLAUSE_END = re.compile(r"; | [-–—] |: |\.$")
+_CATEGORY = re.compile(r"[a-z_]*")  # all that is left of `[LRN-001] best_practice`
+
+
+def own_title(title: str) -> str:
+    """A heading or bold title less its number, date and status."""
+    bare = _NUMBERING.sub("", entries.read_heading(status.without_remark(title)).title)
+    if title.startswith("[") and _CATEGORY.fullmatch(bare.replace("-", "_")):
+        return ""
+    return bare.rstrip(".:： ") if re.search(r"[^\W\d]", bare) else ""
+
+
+def title_from(sentence: str) -> str:
+    """The first clause of a sentence, for a lesson that has no title."""
+    ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
+    return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
+
+
+def opening(part: Part | None) -> str:
+    """The first thing that a part says: a sentence, with the next if it is too short."""
+    if part is None:
+        return ""
+    said = list(islice(_paragraphs(part), 6))
+    if not said:
+        code = next((p.text for p in part.walk() if p.shape == "code"), "")
+        is_code = code.strip() and not code.lstrip().startswith("<")
+        return (
+            part.title
+            if part.kind and part.title
+            else code.strip().partition("\n")[0] * bool(is_code)
+        )
+    first, *more = list(islice(_sentences(said[0]), 2)) or [""]
+    if len(first) < _SHORT and more:
+        return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
+    if first.endswith((":", "：")):
+        announced = [next(iter(_sentences(other)), "").rstrip(".:;,") for other in said[1:]]
+        return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
+    return first
+
+
+def _paragraphs(part: Part) -> Iterator[Part]:
+    for child in part.children:
+        if child.shape == "paragraph":
+            if child.text:
+                yield child
+        elif child.shape == "code":
+            if (
+                "\n" not in child.text.strip()
+                and not child.text.startswith("<")
+                and child is not part.children[0]
+            ):
+                yield Part("paragraph", 0, 0, f"`{child.text.strip()}`")
+        elif child.kind not in ("fact", "aside"):
+            if child.title and child.shape != "label" and not child.kind:
+                is_lead = prose.is_statement(child.title) or not child.text
+                yield Part("paragraph", 0, 0, child.title if is_lead else child.text)
+            else:
+                yield from _paragraphs(child)
+
+
+def _sentences(paragraph: Part) -> Iterator[str]:
+    for sentence in prose.sentences(status.without_remark(paragraph.text)):
+        if bare := _undated(_NUMBERING.sub("", sentence)):
+            yield bare
+
+
+def _undated(sentence: str) -> str:
+    return re.sub(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,–—-]*", "", sentence)
+
+
+def headline(kind: str, title: str, subject: str, said: str, problem: str) -> str:
+    """`title` is the lesson's own, `subject` that of what encloses it, and `said` its advice."""
+    if kind == "root-cause":
+        about = title or subject or problem
+        return (
+            _joined(about, said, " — cause: ")
+            if about
+            else clipped(f"Cause: {said}", HEADLINE_LENGTH)
+        )
+    prefix = _DEAD_END if kind == "dead-end" and not _SAYS_IT_FAILED.search(said) else ""
+    room = HEADLINE_LENGTH - len(prefix)
+    if title and slug(said).startswith(slug(title)):
+        title = ""
+    if title and prose.is_statement(title) and len(title) + len(said) + 2 > room:
+        if len(title) > _SHORT or prose.leans(said):
+            return prefix + clipped(title, room)
+    lead = title or problem or (subject if prose.leans(said) or len(said) < _SHORT else "")
+    return prefix + _joined(lead, said, ": ", room)
+
+
+def _joined(lead: str, said: str, joint: str, room: int = HEADLINE_LENGTH) -> str:
+    if not lead or not said:
+        return clipped(lead or said, room)
+    lead = clipped(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
+    return clipped(f"{lead}{' ' if lead.endswith('?') else joint}{said}", room)

@@ -1,0 +1,202 @@
+"""Building the tree of a note's parts from its flat blocks."""
+
+import re
+from itertools import groupby
+
+from kb.parse import labels, markdown
+from kb.parse.outline import Block
+from kb.parse.parts import Part
+from kb.text.lines import Lines
+from kb.text.words import LESSON_KINDS, Vocabulary
+
+_CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?[ \t]*(.*)")
+_HTML_HEADING = re.compile(
+    r"(?is)(?:<details[^<>]*>\s*)?<(h[1-6]|summary)\b[^<>]*>(.{1,400}?)</\1>"
+)
+_TAG = re.compile(r"<[^<>]*>")
+_CONTINUES_A_LESSON = re.compile(r"(?i)action|corollary|why|how to apply|example|status")
+_TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
+_SUMMARY_LEVEL = 7  # a `<summary>` ranks below every heading
+
+
+class Builder:
+    def __init__(self, lines: Lines, vocabulary: Vocabulary) -> None:
+        self._lines = lines
+        self._vocabulary = vocabulary
+
+    def sections(self, blocks: list[Block], last_line: int) -> list[Part]:
+        """The top parts of a stretch of a note that ends on `last_line`."""
+        top = Part("note", 0, last_line)
+        open_parts: list[tuple[int, Part]] = [(0, top)]
+        everything, body = [top], []
+        for block in blocks:
+            level, name = _heading(block)
+            if not level:
+                body.append(block)
+                continue
+            open_parts[-1][1].children += self._body(body, 0)
+            body = []
+            while open_parts[-1][0] >= level:
+                open_parts.pop()[1].last = block.line - 1
+            section = Part("section", block.line, last_line, rest=block.last + 1)
+            open_parts[-1][1].children.append(labels.named(section, name, self._vocabulary))
+            open_parts.append((level, section))
+            everything.append(section)
+        open_parts[-1][1].children += self._body(body, 0)
+        for part in everything:
+            part.children = _grouped(part.children)
+        return top.children
+
+    def _body(self, blocks: list[Block], depth: int) -> list[Part]:
+        """The parts of blocks that `depth` list items hold."""
+        found: list[Part] = []
+        index = 0
+        while index < len(blocks):
+            block, end = blocks[index], index + 1
+            if block.depth > depth:
+                while end < len(blocks) and blocks[end].depth > depth:
+                    if blocks[end].opens_item and blocks[end].depth == depth + 1:
+                        break
+                    end += 1
+                found.append(self._item(blocks[index:end], depth + 1))
+            elif block.kind == "cell":
+                while end < len(blocks) and blocks[end].kind == "cell":
+                    if blocks[end].top_line != block.top_line:
+                        break
+                    end += 1
+                found += self._rows(blocks[index:end])
+            elif callout := self._callout(block):
+                while end < len(blocks) and blocks[end].last <= callout.last:
+                    end += 1
+                found.append(callout)
+            else:
+                found += self._leaves(block)
+            index = end
+        return _under_titles(_under_labels(found))
+
+    def _leaves(self, block: Block) -> list[Part]:
+        if block.kind == "paragraph":
+            return list(labels.pieces(block, self._vocabulary))
+        if block.kind == "heading":  # in a list or a quote
+            titled = Part("titled", block.line, block.last, rest=block.last + 1)
+            return [labels.named(titled, block.text, self._vocabulary)]
+        shape = "rule" if block.kind == "rule" else "code"
+        return [Part(shape, block.line, block.last, block.content)]
+
+    def _item(self, blocks: list[Block], depth: int) -> Part:
+        opening, children = blocks[0], _grouped(self._body(blocks, depth))
+        item = Part("item", opening.line, blocks[-1].last, children=children)
+        item.text, item.rest = opening.content.strip(), opening.last + 1
+        lead = children[0] if children else None
+        if lead is None or lead.shape not in ("label", "titled"):
+            return item
+        others = [*lead.children, *children[1:]]
+        if lead.kind and any(other.kind in _TELLING_KINDS for other in others):
+            return item  # `Problem: x. Fix: y` is a whole, while `Problem: x` is a field
+        item.name, item.kind, item.title, item.children = lead.name, lead.kind, lead.title, others
+        if lead.kind and len(children) == 1:
+            item.text, item.rest = lead.text, lead.rest
+        return item
+
+    def _rows(self, cells: list[Block]) -> list[Part]:
+        header, *rows = [list(row) for _, row in groupby(cells, key=lambda cell: cell.line)]
+        names = [markdown.plain_text(cell.content) for cell in header]
+        found = []
+        for row in rows:
+            line, fields = row[0].line, []
+            for name, cell in zip(names, row, strict=False):
+                if text := cell.content.strip():
+                    label = Part("label", line, line, text)
+                    label.children.append(Part("paragraph", line, line, text))
+                    fields.append(labels.named(label, name, self._vocabulary))
+            said = (f"**{f.name}:** {f.text}" if f.name else f.text for f in fields)
+            found.append(Part("row", line, line, "\n".join(said), children=fields))
+        return found
+
+    def _callout(self, block: Block) -> Part | None:
+        callout = _CALLOUT.match(block.content) if block.kind == "paragraph" else None
+        if callout is None:
+            return None
+        marker = self._vocabulary.marker(callout[1]) or self._vocabulary.marker(callout[2])
+        if marker is None or marker.kind not in LESSON_KINDS:
+            return None
+        line, last = block.line, block.outer_last
+        text = re.sub(r"(?m)^ *> ?", "", self._lines.between(line + 1, last)).strip() or callout[2]
+        title = "" if self._vocabulary.is_generic(callout[2]) else markdown.plain_text(callout[2])
+        said = [Part("paragraph", line, last, text)]
+        return Part("callout", line, last, text, kind=marker.kind, title=title, children=said)
+
+
+def _heading(block: Block) -> tuple[int, str]:
+    """The level and words of a heading, in Markdown or HTML. The level of any other block is 0."""
+    if block.kind == "html" and not block.depth and (tag := _HTML_HEADING.match(block.content)):
+        level = int(tag[1][1]) if tag[1][1].isdigit() else _SUMMARY_LEVEL
+        return level, markdown.plain_text(_TAG.sub("", tag[2]))
+    return max(block.level, 0), block.text
+
+
+def _adopt(parent: Part, child: Part) -> None:
+    parent.children.append(child)
+    parent.last = child.last
+
+
+def _under_labels(parts: list[Part]) -> list[Part]:
+    """A label takes the blocks that it announces. A lesson also takes its `Why` and `Action`."""
+    found: list[Part] = []
+    for part in parts:
+        label = found[-1] if found and found[-1].shape == "label" else None
+        if label and _belongs_to(label, part):
+            _adopt(label, part)
+        else:
+            found.append(part)
+    joined: list[Part] = []
+    for part in found:
+        lesson = joined[-1] if joined and joined[-1].shape == "label" else None
+        is_sequel = part.shape == "label" and _CONTINUES_A_LESSON.fullmatch(part.name)
+        if lesson and lesson.kind == "lesson" and is_sequel:
+            if part.line < lesson.rest:  # on the same line
+                lesson.text, lesson.rest = f"{lesson.text} {part.name}: {part.text}", part.rest
+            _adopt(lesson, part)
+        else:
+            joined.append(part)
+    return joined
+
+
+def _belongs_to(label: Part, part: Part) -> bool:
+    if part.shape in ("label", "rule", "callout") or (label.kind == "fact" and label.text):
+        return False
+    previous = label.children[-1] if label.children else None
+    announces = previous is None or previous.text.rstrip("*_").endswith((":", "："))
+    if part.shape == "titled":
+        return previous is None
+    if part.shape == "item" and part.kind in _TELLING_KINDS:
+        return False
+    in_list = previous is not None and previous.shape == part.shape != "paragraph"
+    return announces or in_list or part.shape == "code"
+
+
+def _under_titles(parts: list[Part]) -> list[Part]:
+    """A bold title takes all that follows, up to the next title or rule."""
+    found: list[Part] = []
+    for part in parts:
+        if found and found[-1].shape == "titled" and part.shape not in ("titled", "rule"):
+            _adopt(found[-1], part)
+        else:
+            found.append(part)
+    return found
+
+
+def _grouped(parts: list[Part]) -> list[Part]:
+    """Problem, Solution, Problem, Solution in a row are two groups."""
+    starts = [index for index, part in enumerate(parts) if part.kind == "problem"]
+    starts = [index for index in starts if parts[index].name[:5] == parts[starts[0]].name[:5]]
+    runs = [parts[a:b] for a, b in zip(starts, [*starts[1:], len(parts)], strict=False)]
+    if len(runs) < 2 or not all(any(p.kind in _TELLING_KINDS for p in run[1:]) for run in runs):
+        return parts
+    groups = []
+    for run in runs:
+        line = run[0].line
+        while run[-1].shape == "rule":
+            run.pop()
+        groups.append(Part("group", line, run[-1].last, "", line, title=run[0].title, children=run))
+    return parts[: starts[0]] + groups

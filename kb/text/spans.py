@@ -1,0 +1,25 @@
+"""Stretches of a file, each as its first and last line."""
+
+from collections.abc import Iterable
+
+Span = tuple[int, int]
+
+
+def gaps(taken: Iterable[Span], first: int, last: int) -> list[Span]:
+    """The stretches from `first` to `last` that lie outside `taken`, which is in order."""
+    found = []
+    for start, end in taken:
+        found.append((first, min(start - 1, last)))
+        first = max(first, end + 1)
+    return [(start, end) for start, end in (*found, (first, last)) if start <= end]
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The same lines in order, in as few stretches as can hold them."""
+    found: list[Span] = []
+    for first, last in sorted(spans):
+        if found and first <= found[-1][1] + 1:
+            found[-1] = found[-1][0], max(last, found[-1][1])
+        else:
+            found.append((first, last))
+    return found
