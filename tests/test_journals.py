@@ -22,7 +22,7 @@ def entries(base):
         ("2026-01-19 to 2026-01-22: Cold start", "2026-01-19", "Cold start"),
         ("**2026-02-01 14:30** Cold start", "2026-02-01", "Cold start"),
         ("2026年3月4日 冷启动", "2026-03-04", "冷启动"),
-        ("Day 1: January 3, Tuesday", "None", "Day 1: January 3, Tuesday"),
+        ("Day 1: January 3, Tuesday", "2021-01-03", "Day 1: January 3, Tuesday"),
     ],
 )
 def test_entry_headings(base, level, heading, date, title):

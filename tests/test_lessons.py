@@ -10,29 +10,29 @@ def lessons(base, *query):
 @pytest.mark.parametrize(
     ("text", "kind", "title"),
     [
-        ("## Key Insight\n\nMind it.\n\n## Other\n\nx", "lesson", "Note"),
-        ("### 3. 💡 LESSONS LEARNED:\nMind it.\n\n---", "lesson", "Note"),
-        ("## Lessons Learned\n\nMind it.", "lesson", "Note"),
-        ("## Things That Didn't Work\n\nMind it.", "dead-end", "Note"),
-        ("## Dead-ends\n\nMind it.", "dead-end", "Note"),
-        ("## Prevention / Best Practices\n\nMind it.", "lesson", "Note"),
-        ("## Reusable rule\n\nMind it.", "lesson", "Note"),
+        ("## Key Insight\n\nMind it.\n\n## Other\n\nx", "lesson", "Pool"),
+        ("### 3. 💡 LESSONS LEARNED:\nMind it.\n\n---", "lesson", "Pool"),
+        ("## Lessons Learned\n\nMind it.", "lesson", "Pool"),
+        ("## Things That Didn't Work\n\nMind it.", "dead-end", "Pool"),
+        ("## Dead-ends\n\nMind it.", "dead-end", "Pool"),
+        ("## Prevention / Best Practices\n\nMind it.", "lesson", "Pool"),
+        ("## Reusable rule\n\nMind it.", "lesson", "Pool"),
         ("## The Discovery: Dead Code\n\nMind it.", "lesson", "Dead Code"),
         ("## Pool leaks\n\n### Solution\n\n#### Gotchas\n\nMind it.", "lesson", "Pool leaks"),
-        ("**Learning:** Mind it.\n**Date:** today", "lesson", "Note"),
-        ("It broke. **Rule**: Mind it.", "lesson", "Note"),
-        ("- **Gotcha:** Mind it.\n- Other", "lesson", "Note"),
-        ("**Key Takeaway**\n\nMind it.\n\nOther.", "lesson", "Note"),
+        ("**Learning:** Mind it.\n**Date:** today", "lesson", "Pool"),
+        ("It broke. **Rule**: Mind it.", "lesson", "Pool"),
+        ("- **Gotcha:** Mind it.\n- Other", "lesson", "Pool"),
+        ("**Key Takeaway**\n\nMind it.\n\nOther.", "lesson", "Pool"),
         ("> [!LESSON] Gaps\n> Mind it.", "lesson", "Gaps"),
         ("[2026-01-15] [bug] Mind it.", "lesson", "Mind it."),
-        ("## What Didn’t Work\n\nMind it.", "dead-end", "Note"),
-        ("## The Red Herring (What We Thought):\n\nMind it.", "dead-end", "Note"),
-        ("## Root Causes Found\n\nMind it.", "root-cause", "Note"),
-        ("## Root Cause\n\nOther.\n\n## Merke\n\nMind it.", "lesson", "Note"),
+        ("## What Didn’t Work\n\nMind it.", "dead-end", "Pool"),
+        ("## The Red Herring (What We Thought):\n\nMind it.", "dead-end", "Pool"),
+        ("## Root Causes Found\n\nMind it.", "root-cause", "Pool"),
+        ("## Root Cause\n\nOther.\n\n## Merke\n\nMind it.", "lesson", "Pool"),
     ],
 )
 def test_markers(base, text, kind, title):
-    base.write({"a.md": f"# Note\n\n{text}\n", "kb.toml": '[words]\nlesson = ["Merke"]'})
+    base.write({"a.md": f"# Pool\n\n{text}\n", "kb.toml": '[words]\nlesson = ["Merke"]'})
     assert lessons(base) == [(kind, title, "Mind it.")]
 
 
@@ -47,12 +47,12 @@ def test_markers(base, text, kind, title):
     ],
 )
 def test_what_is_no_lesson(base, text):
-    assert lessons(base.write({"a.md": f"# Note\n\n{text}"})) == []
+    assert lessons(base.write({"a.md": f"# Pool\n\n{text}"})) == []
 
 
 def test_spaces_at_line_ends_are_no_part_of_a_lesson(base):
-    base.write({"a.md": "# Note \n \n## Lesson \n \nMind it: \n\t\n- all of it \n \n--- \n"})
-    assert lessons(base) == [("lesson", "Note", "Mind it:\n\n- all of it")]
+    base.write({"a.md": "# Pool \n \n## Lesson \n \nMind it: \n\t\n- all of it \n \n--- \n"})
+    assert lessons(base) == [("lesson", "Pool", "Mind it:\n\n- all of it")]
 
 
 def test_one_lesson_told_twice_is_shown_once(base):

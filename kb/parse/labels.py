@@ -79,6 +79,8 @@ def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, P
         if not (opens_line or has_colon or ":" in bold):
             continue
         part = named(Part("label", 0, 0), markdown.plain_text(bold), vocabulary)
+        if bold.startswith(("`", '"', "“")):  # a quoted `error: x` is no label
+            part.kind, part.title = "", part.name
         after = content[match.end() : match.end() + 3]
         stands_out = bold.endswith((".", "!", "?")) or re.match(r" *(?:$|\n)| [-–—(]", after)
         start = line_start if opens_line else start

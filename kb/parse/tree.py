@@ -186,12 +186,18 @@ def _under_titles(parts: list[Part]) -> list[Part]:
     return found
 
 
+def _is_subject(part: Part) -> bool:
+    return part.shape == "section" and part.first("fix") is not None
+
+
 def _grouped(parts: list[Part]) -> list[Part]:
     """Problem, Solution, Problem, Solution in a row are two groups."""
     starts = [index for index, part in enumerate(parts) if part.kind == "problem"]
     starts = [index for index in starts if parts[index].name[:5] == parts[starts[0]].name[:5]]
     runs = [parts[a:b] for a, b in zip(starts, [*starts[1:], len(parts)], strict=False)]
     if len(runs) < 2 or not all(any(p.kind in _TELLING_KINDS for p in run[1:]) for run in runs):
+        return parts
+    if any(part.shape == "titled" or _is_subject(part) for part in parts[starts[0] :]):
         return parts
     groups = []
     for run in runs:

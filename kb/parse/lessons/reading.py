@@ -63,7 +63,7 @@ class Reader:
         texts = {f.part: f.part.markdown(self._lines) or self._said_by_title(f) for f in found}
         if role == "journal":  # its own text only surrounds its entries
             found = [f for f in found if f.part is not note]
-        found = [f for f in found if prose.teaches(texts[f.part])]
+        found = [f for f in found if _teaches(f.part, texts[f.part])]
         if not found:
             return []
         is_mixed = not is_entry and (purpose.is_guide or self._gathers(note))
@@ -193,6 +193,10 @@ class Reader:
             retired = next((standing for standing in standings if standing.retired), Standing())
             self._facts[part] = retired, self._date_of(spelled)
         return self._facts[part]
+
+
+def _teaches(part: Part, text: str) -> bool:
+    return prose.teaches(text) or bool(text and part.kind == "lesson" and part.title)
 
 
 def _facts(part: Part) -> list[Part]:

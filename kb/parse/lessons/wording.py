@@ -12,6 +12,7 @@ from kb.text.names import clipped, slug
 HEADLINE_LENGTH = 200
 _TITLE_LENGTH = 100
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
+_NEEDS_SUBJECT = 100
 _DEAD_END = "Did not work: "
 _SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
 _NUMBERING = re.compile(
@@ -104,8 +105,13 @@ def headline(kind: str, title: str, subject: str, said: str, problem: str) -> st
     if title and prose.is_statement(title) and len(title) + len(said) + 2 > room:
         if len(title) > _SHORT or prose.leans(said):
             return prefix + clipped(title, room)
-    lead = title or problem or (subject if prose.leans(said) or len(said) < _SHORT else "")
-    return prefix + _joined(lead, said, ": ", room)
+    if lead := title or problem or (subject if prose.leans(said) else ""):
+        return prefix + _joined(lead, said, ": ", room)
+    # A failed attempt, or a few words of advice, make sense only beside their subject.
+    if subject and (kind == "dead-end" or len(said) < _NEEDS_SUBJECT) and len(said) < room - 40:
+        said = said.rstrip(".;,")
+        return f"{prefix}{said} ({clipped(subject, room - len(said) - 3)})"
+    return prefix + clipped(said, room)
 
 
 def _joined(lead: str, said: str, joint: str, room: int = HEADLINE_LENGTH) -> str:
