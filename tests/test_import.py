@@ -153,3 +153,57 @@ def test_bad_input_imports_nothing(base):
     assert "bad.txt: not UTF-8" in base.refused("import", "ok.txt", "bad.txt")
     assert "date_order" in base.refused("import", "LOG.md")
     assert "is empty" in base.refused("import", "empty.txt")
+
+
+def test_files_of_one_name_are_told_apart(base, tmp_path):
+    texts = {"api/notes.md": "# Notes\n\nalpha", "web/notes.md": "# Notes\n\nbeta"}
+    source = Base(tmp_path / "in").write(texts)
+    for name in texts:
+        assert len(base.json("import", source.root / name)) == 1
+    source.write({"web/notes.md": "# Notes\n\nbeta, edited"})
+    assert "cards/notes-2.md was left" in base.ok("import", source.root / "web/notes.md").err
+
+
+def test_a_copy_that_does_not_record_its_source_goes_by_its_title(base, tmp_path):
+    base.write({"cards/n.md": "---\nimported_from: n.md\nimport_hash: 0123abcd\n---\n# Pool\n\nx"})
+    source = Base(tmp_path / "in").write({"a/n.md": "# Pool\n\nEdited", "b/n.md": "# Cache\n"})
+    assert base.json("import", source.root / "a") == []
+    assert len(base.json("import", source.root / "b")) == 1
+
+
+def test_an_excluded_name_matches_no_other_file(base):
+    odd, like = ["x/a[1].md", "x/b*.md", "!x/c.md", "#x/d?.md"], ["x/a1.md", "x/bb.md", "#x/dd.md"]
+    base.write({name: name for name in odd + like}).ok("import", *odd)
+    assert {note.path for note in base.open().notes if "cards/" not in note.path} == set(like)
+
+
+def test_the_baseline_follows_each_entry(base):
+    text = "## 2026-01-01: A\n\n[[gone]] [x](no.md)\n\n## 2026-01-02: B\n\n[[gone]] [[lost]]\n"
+    base.write({"old/deep/LOG.md": text}).ok("lint", "--write-baseline")
+    base.write({"old/deep/LOG.md": text + "[[newer]]"}).ok("import", "old")
+    assert [finding.target for finding in base.open().lint()] == ["newer"]
+    assert "removable" not in base.run("lint").err
+
+
+def test_copies_never_go_where_kb_would_not_read_them(repo):
+    repo.write({"a.md": "x", ".gitignore": "cards/"})
+    assert "cards/a.md would be ignored by git" in repo.refused("import", "a.md")
+
+
+def test_new_entries_do_not_go_to_a_journal_that_was_imported(base):
+    base.write({"LOG.md": "## 2026-01-01: A\n\nx\n", "kb.toml": 'journal_file = "LOG.md"\n'})
+    base.ok("import", "LOG.md")
+    assert base.read("kb.toml") == 'exclude = ["/LOG.md"]\n'
+
+
+def test_a_secret_is_copied_as_it_is_and_names_nothing(base):
+    token = "ghp_" + "a1b2" * 9
+    originals = {
+        "LOG.md": f"# Log {token}\n\n## 2026-01-01: Revoke {token} (Branch: {token})\n\nx\n",
+        "card.md": f"---\nid: {token}\n---\n{token}",
+        "paste.txt": f"Leaked {token}\n\nIt was in a log.\n",
+    }
+    copies = base.write(originals).json("import", *originals)
+    written = "".join(base.read(copy["path"]) for copy in copies)
+    assert (written.count(token), written.count("a1b2" * 9), "•" in written) == (6, 6, False)
+    assert not any("a1b2" in copy["path"] for copy in copies)

@@ -22,6 +22,10 @@ class Key(NamedTuple):
     rule: str
     target: str
 
+    @classmethod
+    def of(cls, finding: Finding) -> "Key":
+        return cls(nfc(finding.path), finding.rule, nfc(finding.target or ""))
+
 
 class Sifted(NamedTuple):
     new: list[Finding]
@@ -29,12 +33,8 @@ class Sifted(NamedTuple):
     removable: list[Key]  # recorded, and since mended
 
 
-def key_of(finding: Finding) -> Key:
-    return Key(nfc(finding.path), finding.rule, nfc(finding.target or ""))
-
-
 def record(findings: list[Finding]) -> Counter[Key]:
-    return Counter(key_of(finding) for finding in findings if finding.severity != "info")
+    return Counter(Key.of(finding) for finding in findings if finding.severity != "info")
 
 
 def as_text(counts: Counter[Key]) -> str:
@@ -67,7 +67,7 @@ def sift(findings: list[Finding], accepted: Counter[Key]) -> Sifted:
     left = accepted.copy()
     new = []
     for finding in findings:
-        key = key_of(finding)
+        key = Key.of(finding)
         if left[key] > 0:
             left[key] -= 1
         else:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from urllib.parse import quote
 
 from kb import __version__
-from kb.lint.baseline import Key, key_of
+from kb.lint.baseline import Key
 from kb.lint.rules import RULES, Rule, described
 from kb.model import Finding
 from kb.text.lines import digest_of
@@ -44,7 +44,7 @@ def _fingerprints(findings: Sequence[Finding]) -> list[str]:
     seen: Counter[Key] = Counter()
     prints = []
     for finding in findings:
-        key = key_of(finding)
+        key = Key.of(finding)
         seen[key] += 1
         prints.append(digest_of(json.dumps([*key, seen[key]]).encode()))
     return prints

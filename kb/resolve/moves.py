@@ -12,6 +12,7 @@ from kb.settings import Settings
 from kb.text.lines import read_text
 
 FILE = ".kb/moves.jsonl"
+ATTRIBUTES = ".kb/.gitattributes"  # tells git to keep the lines of both sides in a merge
 VERSION = 1
 
 

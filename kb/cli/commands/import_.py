@@ -20,11 +20,12 @@ def command(files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
 
     from kb.text.names import counted
     from kb.write.importing import importing
+    from kb.write.refactor import transaction
 
     workspace = options.open_workspace()
     planned = importing.plan(workspace, [Path(file) for file in files])
     if not dry_run:
-        importing.carry_out(planned, workspace.settings)
+        transaction.carry_out(workspace.settings, planned.rewrites)
     if as_json:
         output.as_json([{"id": copy.id, "path": copy.path} for copy in planned.copies])
     else:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kb.parse import entries
 from kb.text.names import clipped, is_markdown
+from kb.text.secrets import masked
 from kb.text.words import Vocabulary
 from kb.write.create.compose import code
 
@@ -32,7 +33,7 @@ _LONGEST_HEADING = 80
 
 class Converted(NamedTuple):
     type: str  # `journal`, or a card type
-    title: str
+    title: str  # with secrets masked, since it becomes the file's name
     markdown: str
 
 
@@ -76,7 +77,7 @@ def convert(text: str, vocabulary: Vocabulary) -> Converted:
             blocks.append(_text(own))
         open_code = is_code and blocks[-1].startswith("```") and (not is_top or title != line)
     kind = "journal" if is_journal else _card_type(headings)
-    return Converted(kind, title or _first_sentence(chunks), "\n\n".join(blocks) + "\n")
+    return Converted(kind, masked(title) or _first_sentence(chunks), "\n\n".join(blocks) + "\n")
 
 
 def _opens_entry(lines: list[str], index: int) -> bool:
@@ -196,4 +197,4 @@ def _card_type(headings: list[str]) -> str:
 def _first_sentence(chunks: list[tuple[int, list[str]]]) -> str:
     lines = [line.strip(_BULLETS + " \t") for _, own in chunks for line in own]
     line = next((line for line in lines if len(line.split()) > 4), lines[0])
-    return clipped(re.split(r"(?<=\w)\. ", line)[0], 80).rstrip(".…")
+    return clipped(re.split(r"(?<=\w)\. ", masked(line))[0], 80).rstrip(".…")

@@ -1,23 +1,35 @@
 """Cutting a file that is being imported into the notes that it will become."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
 from kb.parse import front_matter
 from kb.parse.definitions import Definitions, without_definitions
 from kb.parse.yaml_text import quoted
-from kb.resolve.workspace import Workspace
+from kb.settings import Settings
+from kb.store.store import Store
+from kb.system import files
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 from kb.text.names import file_stem, is_legal_on_windows, is_markdown, name_of, stem_of
+from kb.text.secrets import MASK, masked
 from kb.write.create.compose import Value, front_lines
-from kb.write.documents import Document
 from kb.write.importing import pasted
 from kb.write.refactor.edits import Edit, applied
+
+_MASKED = re.compile(f" ?{MASK}{{2,}}")
+
+
+class Original(NamedTuple):
+    """A file as Markdown, and the settings under which it has the right entries."""
+
+    path: str  # from the root
+    text: str
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,7 @@ class Piece:
     type: str
     fields: dict[str, Value]
     data: bytes
+    source: str = ""  # tells apart the files outside the root that have one name
 
     @property
     def digest(self) -> str:
@@ -47,14 +60,14 @@ class Piece:
         front = front_matter.read(lines.all)
         fields = {
             "id": note_id,
-            **self.fields,
+            **{key: _less_masks(value) for key, value in self.fields.items()},
             "imported_from": self.origin,
-            "import_hash": self.digest,
+            "import_hash": f"{self.digest}-{self.source}".rstrip("-"),
         }
         if not front.last:
             block = "\n".join(["---", *front_lines(fields), "---", "", ""])
             return applied(self.data, [Edit(0, 0, block)])
-        if front.text(*front_matter.ID_KEYS) == note_id:
+        if masked(front.text(*front_matter.ID_KEYS)) == note_id:
             del fields["id"]
         # An empty or outdated line for the same key would otherwise override the new one.
         stale = [front.first + at for key, at in front.key_lines.items() if key.lower() in fields]
@@ -66,55 +79,70 @@ class Piece:
         return applied(self.data, [Edit(at, at, "\n" + "\n".join(added)), *edits])
 
 
-def cut(workspace: Workspace, file: Path) -> tuple[Document, list[Piece]]:
+def _less_masks(value: Value) -> Value:
+    """A field that kb derived from masked text. The secret itself is still in the note's body."""
+    if isinstance(value, str):
+        return _MASKED.sub("", value).strip()
+    return [item for item in value if not _MASKED.search(item)]
+
+
+def cut(base: Store, file: Path) -> tuple[Original, list[Piece]]:
     """The file as kb reads it, and its pieces."""
-    settings = workspace.settings
-    path = os.path.relpath(file.resolve(), settings.root).replace(os.sep, "/")
+    original, pieces = _cut(base, file)
+    if original.path.startswith("../"):
+        source = digest_of(bytes(file.resolve()))[:6]
+        pieces = [replace(piece, source=source) for piece in pieces]
+    return original, pieces
+
+
+def _cut(base: Store, file: Path) -> tuple[Original, list[Piece]]:
+    settings = base.settings
+    path = files.relative(file.resolve(), settings.root)
     try:
         data = read_bytes(file)
         text = decode(data)
-        if not text.strip():
-            raise UnreadableError("is empty")
-        converted = (
-            pasted.convert(text, settings.vocabulary) if pasted.is_plain(path, text) else None
-        )
-        if converted:
-            text, data = converted.markdown, converted.markdown.encode()
-            settings = replace(settings, journals=(".",) if converted.type == "journal" else ())
-        document = Document(path, text, settings)
     except UnreadableError as error:
         raise KbError(f"{file}: {error}.") from None
-    in_base = path in workspace.store.files and not converted
-    alone = workspace.store.overlaid(dict.fromkeys(workspace.store.files) | {path: text}, settings)
-    notes = (workspace.store if in_base else alone).notes_in(path)
+    if not text.strip():
+        raise KbError(f"{file}: is empty.")
+    converted = pasted.convert(text, settings.vocabulary) if pasted.is_plain(path, text) else None
+    if converted:
+        text, data = converted.markdown, converted.markdown.encode()
+        settings = replace(settings, journals=(".",) if converted.type == "journal" else ())
+    original, store = Original(path, text, settings), base
+    if converted or path not in base.files:
+        store = base.overlaid(dict.fromkeys(base.files) | {path: text}, settings)
+    notes = store.notes_in(path)
+    if not notes:
+        raise KbError(f"{file}: {store.problems()[path][0].message}.")
     if len(notes) > 1:
-        for problem in document.problems:
+        for problem in store.problems().get(path, ()):
             if problem.rule == "ambiguous-date":  # a wrong or missing date would be fixed in the id
                 raise KbError(f"{file}:{problem.line}: {problem.message}, then import again.")
-        return document, list(_of_journal(document, notes, Lines(text)))
+        return original, list(_of_journal(store, notes, Lines(text)))
     note = notes[0]
     if converted:
         name = file_stem(converted.title, "card")
         fields: dict[str, Value] = {"title": converted.title, "type": converted.type}
-        return document, [Piece(path, 0, name, name, converted.type, fields, data)]
+        return original, [Piece(path, 0, name, name, converted.type, fields, data)]
     stem = stem_of(path) if is_markdown(path) else Path(path).stem
     stem = stem if is_legal_on_windows(stem) else file_stem(stem)
     stated = front_matter.read(text.split("\n")).key("type")
     fields = {} if stated else {"type": note.type}
-    note_id = note.id if is_markdown(path) or document.heads[0].id else stem
-    return document, [Piece(path, 0, note_id, stem, note.type, fields, data)]
+    note_id = note.id if is_markdown(path) or store.head(note).id else stem
+    return original, [Piece(path, 0, note_id, stem, note.type, fields, data)]
 
 
 def _without_rules(text: str) -> str:
     return re.sub(r"(?m)^(?:-{3,}|\*{3,}|_{3,})[ \t]*$", "", text)
 
 
-def _of_journal(document: Document, notes: list[Note], lines: Lines) -> Iterator[Piece]:
+def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece]:
     definitions = Definitions(lines.text)
-    whole, around = notes[0], document.details[0]
+    whole, around = notes[0], store.detail(notes[0])
     used = []
     for part, note in enumerate(notes[1:], 1):
-        text = lines.between(*document.details[part].spans[0]).rstrip()
+        text = lines.between(*store.detail(note).spans[0]).rstrip()
         text = definitions.completed(re.sub(r"\n\s*\n(?:-{3,}|\*{3,}|_{3,})$", "", text))
         used.append(text)
         fields: dict[str, Value] = {
@@ -126,16 +154,17 @@ def _of_journal(document: Document, notes: list[Note], lines: Lines) -> Iterator
             "draft": "true" if note.draft else "",
             "journal": whole.title if around.title_line else "",
         }
-        yield Piece(document.path, part, note.id, note.id, "journal", fields, f"{text}\n".encode())
+        yield Piece(whole.path, part, note.id, note.id, "journal", fields, f"{text}\n".encode())
 
     # An introduction, or anything else between the entries, becomes a note of its own.
     spans = [range(first, last + 1) for first, last in around.spans]
     rest = "\n".join(lines.all[n - 1] for span in spans for n in span if n != around.title_line)
     carried = set("\n".join(used).split("\n"))
     unused = any(line not in carried for line in _without_rules(rest).split("\n") if line.strip())
+    unused |= MASK in whole.title  # the entries get the title without the secret
     if around.meta or unused or _without_rules(without_definitions(rest)).strip():
         front = front_matter.read(lines.all)
         block = lines.between(front.first, front.last) + "\n" if front.last else ""
         text = block + "\n".join(lines.all[n - 1] for span in spans for n in span).rstrip() + "\n"
-        stem = file_stem(stem_of(document.path))
-        yield Piece(document.path, 0, whole.id, stem, "note", {"type": "note"}, text.encode())
+        stem = file_stem(stem_of(whole.path))
+        yield Piece(whole.path, 0, whole.id, stem, "note", {"type": "note"}, text.encode())

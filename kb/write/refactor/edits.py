@@ -4,7 +4,6 @@ import difflib
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from kb.errors import KbError
@@ -12,7 +11,7 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
 from kb.text.lines import decode, digest_of
-from kb.write.documents import Document
+from kb.text.secrets import masked
 
 
 class Edit(NamedTuple):
@@ -36,27 +35,51 @@ def applied(data: bytes, edits: Iterable[Edit]) -> bytes:
     return "".join([*parts, typed[done:]]).encode()
 
 
-@dataclass(frozen=True)
-class Change:
+class Rewrite(NamedTuple):
+    """A file's bytes before and after. None stands for no file."""
+
     path: str
-    before: bytes
-    after: bytes
+    before: bytes | None
+    after: bytes | None
 
     @classmethod
-    def of(cls, workspace: Workspace, path: str, edits: Iterable[Edit]) -> "Change":
-        before = (workspace.settings.root / path).read_bytes()
-        if digest_of(before) != workspace.store.digest(path):
+    def of(cls, workspace: Workspace, path: str, edits: Iterable[Edit]) -> "Rewrite":
+        """The note with these edits, which count in the text that the workspace has read."""
+        unsaved = workspace.texts.overlay.get(path)
+        file = workspace.settings.root / path
+        before = files.current(file) if unsaved is None else unsaved.encode()
+        if before is None or digest_of(before) != workspace.store.digest(path):
             raise KbError(f"{path} changed while kb was working. Run the command again.")
         return cls(path, before, applied(before, edits))
 
-    def document(self, settings: Settings, path: str | None = None) -> Document:
-        return Document(path or self.path, decode(self.after), settings)
+    @classmethod
+    def to(cls, settings: Settings, path: str, text: str | None) -> "Rewrite":
+        """One of kb's own files with a new text, in the line ends that the file has."""
+        before = files.current(settings.root / path)
+        line_end = files.line_end_of((before or b"").decode(errors="replace"))
+        return cls(path, before, None if text is None else text.replace("\n", line_end).encode())
+
+    @property
+    def text(self) -> str:
+        """`after` as kb reads it."""
+        return decode(self.after or b"")
 
     def write(self, settings: Settings) -> None:
-        files.replace(settings.root / self.path, self.before, self.after)
+        if self.after is not None:
+            files.replace(settings.root / self.path, self.before, self.after)
+        elif self.before is not None:
+            files.remove(settings.root / self.path, self.before)
+
+    def undo(self, settings: Settings) -> None:
+        if files.current(settings.root / self.path) == self.after:
+            Rewrite(self.path, self.after, self.before).write(settings)
 
     def diff(self) -> str:
-        old, new = (decode(data).split("\n") for data in (self.before, self.after))
+        """For showing, so secrets are masked."""
+        old, new = (masked(decode(data or b"")).split("\n") for data in (self.before, self.after))
         return "\n".join(
             difflib.unified_diff(old, new, f"a/{self.path}", f"b/{self.path}", lineterm="")
         )
+
+
+Change = Rewrite

@@ -8,8 +8,9 @@ from kb.parse import front_matter, relations
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
 from kb.text.names import folder_of
-from kb.write.refactor.edits import Change, Edit
-from kb.write.refactor.relink import link_name
+from kb.text.secrets import MASK
+from kb.write.refactor.edits import Edit, Rewrite
+from kb.write.refactor.spelling import link_name
 
 # Asked with a finding and a near name. True applies it.
 Confirm = Callable[[Finding, str], bool]
@@ -17,7 +18,7 @@ Confirm = Callable[[Finding, str], bool]
 
 def plan(
     workspace: Workspace, findings: Sequence[Finding], confirm: Confirm | None = None
-) -> list[Change]:
+) -> list[Rewrite]:
     edits: dict[str, list[Edit]] = defaultdict(list)
     for finding in findings:
         if finding.rule == "invalid-front-matter":
@@ -25,7 +26,7 @@ def plan(
     for finding in findings:
         if finding.rule == "broken-link" and confirm:
             edits[finding.path] += _near_name(workspace, finding, confirm, edits[finding.path])
-    return [Change.of(workspace, path, own) for path, own in sorted(edits.items()) if own]
+    return [Rewrite.of(workspace, path, own) for path, own in sorted(edits.items()) if own]
 
 
 def _quotes(workspace: Workspace, path: str) -> Iterator[Edit]:
@@ -59,7 +60,7 @@ def _near_name(
     link = next(
         link for link in links if (link.line, link.column) == (finding.line, finding.column)
     )
-    if not any(edit.start <= link.start < edit.end for edit in made):
+    if MASK not in link.name and not any(edit.start <= link.start < edit.end for edit in made):
         for near in finding.suggestions:
             name = link_name(workspace, workspace.store[near], folder_of(finding.path))
             if confirm(finding, name):

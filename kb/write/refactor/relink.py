@@ -1,9 +1,8 @@
 """Keeping each link's meaning while notes move or appear."""
 
-import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
-from urllib.parse import quote, unquote
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from kb.errors import KbError
 from kb.model import Note
@@ -12,94 +11,68 @@ from kb.resolve.resolver import Target, joined
 from kb.resolve.workspace import Workspace
 from kb.store.rows import link_key
 from kb.text.lines import Lines
-from kb.text.names import (
-    fold,
-    folder_of,
-    is_markdown,
-    name_of,
-    stem_of,
-    without_date,
-    without_suffix,
-)
-from kb.write.documents import Document, overlay
-from kb.write.refactor.edits import Change, Edit
-
-UNLINKABLE = re.compile(r"[\[\]#|`]|^\s|\s$")
-_BY_NAME = ("path", "id", "stem")
-
-
-def _relative(path: str, folder: str) -> str:
-    # The padding lets both climb out of the root without reaching the top of the file system.
-    padding = "/_" * 40
-    return posixpath.relpath(f"{padding}/{path}", f"{padding}/{folder}")
-
-
-def _dotted(path: str) -> str:
-    return path if path.startswith("../") else "./" + path
-
-
-def _is_beside(link: Link, source: Note, target: Note) -> bool:
-    path = joined(folder_of(source.path), link.name)
-    return fold(without_suffix(path)) == fold(without_suffix(target.path))
-
-
-def link_name(workspace: Workspace, note: Note, folder: str) -> str:
-    """How a note in `folder` names `note`: by its id, unless that means something else there."""
-    path = without_suffix(note.path)
-    for name in (note.id, path, "/" + path, note.title, *note.aliases):
-        if not UNLINKABLE.search(name) and workspace.resolver.named(name, folder).note == note:
-            return name
-    raise KbError(f"no wiki-link can name {note.path}. Give it an id without [ ] # | or `.")
+from kb.text.names import fold, folder_of, name_of, stem_of, without_date, without_suffix
+from kb.text.secrets import MASK
+from kb.write.refactor import spelling
+from kb.write.refactor.edits import Edit, Rewrite
+from kb.write.refactor.spelling import BY_FILE_NAME
+from kb.write.refactor.spelling import UNLINKABLE as UNLINKABLE
+from kb.write.refactor.spelling import link_name as link_name
 
 
 class Relinker:
-    """Rewrites links that were read in `before` so that they lead to the same things in `after`."""
+    """Rewrites links that were read in `before` so that they lead to the same things in `after`.
+
+    `moved` gives the new path of a file or folder, and `counterpart` what a note has become.
+    """
 
     def __init__(
-        self, before: Workspace, after: Workspace, counterpart: Callable[[Note], Note] | None = None
+        self,
+        before: Workspace,
+        after: Workspace,
+        moved: Callable[[str], str] = lambda path: path,
+        counterpart: Callable[[Note], Note] | None = None,
     ) -> None:
         self.before = before
         self.after = after
-        self.counterpart = counterpart or self.same_place
+        self.moved = moved
+        self.counterpart = counterpart or self._same_part
         self.remarks: list[str] = []
-        # Whether each new name must be right in `before` too, so that a run can be repeated.
-        self.is_careful = True
+        self._dialect = before.settings.link_dialect
 
-    def same_place(self, note: Note) -> Note:
-        return self.after.store.notes_in(note.path)[self.before.store.part(note)]
+    def _same_part(self, note: Note) -> Note:
+        store = self.after.store
+        return store[store.ids.at(self.moved(note.path), self.before.store.part(note))]
 
     def of_file(self, path: str) -> list[Edit]:
-        edits: dict[Link, str] = {}
-        for note in self.before.store.notes_in(path):
-            edits |= self._names(
-                note, self.counterpart(note), self.before.store.links(note), None, path
-            )
-        if not edits:
-            return []
-        store = self.before.store
-        links = [link for note in store.notes_in(path) for link in store.links(note)]
-        return _as_edits(edits, links, Lines("\n".join(self.before.texts.lines(path))))
+        store, names, links = self.before.store, {}, []
+        for note in store.notes_in(path):
+            names |= self._names(note, self.counterpart(note), store.links(note))
+            links += store.links(note)
+        return _as_edits(names, links, self.before, path)
 
-    def of_copy(self, original: Note, copy: Note, document: Document, text: str) -> list[Edit]:
-        """For `text`, which was taken from `original` and is read as `document`."""
-        links = [link for part in document.links for link in part]
-        return _as_edits(self._names(original, copy, links, text, ""), links, Lines(text))
+    def of_copy(self, original: Note, copy: Note, *_: Any) -> list[Edit]:
+        """For the file of `copy`, whose text was taken from `original`."""
+        store = self.after.store
+        links = [link for note in store.notes_in(copy.path) for link in store.links(note)]
+        return _as_edits(self._names(original, copy, links), links, self.after, copy.path)
 
-    def _names(
-        self, old: Note, new: Note, links: Sequence[Link], text: str | None, path: str
-    ) -> dict[Link, str]:
+    def _names(self, old: Note, new: Note, links: Sequence[Link]) -> dict[Link, str]:
         names = {}
         for link in links:
-            if not link.start:
-                continue
-            if link.form not in PATH_FORMS:
-                name = self._name(old, new, link)
-            elif name := self._path(old, new, link):
-                text = text or "\n".join(self.before.texts.lines(path))
-                name = _encoded(name, text, link)
-            if name:
-                names[link] = name
+            if link.start:
+                respell = self._path if self._is_exact_path(old, link) else self._name
+                if name := respell(old, new, link):
+                    names[link] = name
         return names
+
+    def _is_exact_path(self, source: Note, link: Link) -> bool:
+        """In Obsidian, a Markdown link may instead find its file as a wiki-link does."""
+        if link.form not in PATH_FORMS or self._dialect != "obsidian":
+            return link.form in PATH_FORMS
+        resolver = self.before.resolver
+        was, path = resolver.resolve(source, link), resolver.exact_path(source.path, link.name)
+        return not was.found or was.file == path or resolver.at(path) is not None
 
     def _path(self, old: Note, new: Note, link: Link) -> str | None:
         resolver, suffix = self.before.resolver, ""
@@ -108,27 +81,30 @@ class Relinker:
             was = resolver.resolve(old, link._replace(name=link.name + ".md"))
             suffix = ".md" if was.found else ""
         had = resolver.exact_path(old.path, link.name + suffix)
-        wanted = self.counterpart(was.note).path if was.note else had
+        wanted = self.counterpart(was.note).path if was.note else self.moved(had)
         if was.note and wanted == was.note.path and link.name:
-            wanted = had  # keeps the author's Unicode spelling, or the path of a symlink
-        # From a new folder even a path that still works is respelled, or a move back could not
-        # tell `../here/a.md` that kb wrote from the same detour that the author typed.
-        stays = not link.name or folder_of(old.path) == folder_of(new.path)
+            wanted = self.moved(had)  # keeps the author's Unicode spelling, or a symlink's path
+        # A note that leaves for another folder has even the paths that still work respelled. Else a
+        # move back could not tell kb's `../here/a.md` from the same detour typed by the author.
+        here, there = folder_of(old.path), folder_of(new.path)
+        stays = not link.name or self.moved(here) == there
         if stays and self.after.resolver.exact_path(new.path, link.name + suffix) == wanted:
             return None
+        typed = link.name.rstrip("/")
+        is_renamed = (here, folder_of(had)) == (there, folder_of(wanted))
         if link.name.startswith("/"):
             if wanted == had:
                 return None
             path = "/" + self.after.repository.from_root(wanted)
-        elif (folder_of(old.path), folder_of(had)) == (folder_of(new.path), folder_of(wanted)):
-            path = link.name[: link.name.rfind("/") + 1] + name_of(wanted)
+        elif is_renamed and name_of(typed) not in (".", ".."):
+            path = typed[: typed.rfind("/") + 1] + name_of(wanted)
         else:
-            path = _respelled(link.name, folder_of(old.path), had, folder_of(new.path), wanted)
+            path = spelling.respelled(typed, here, had, there, wanted)
         return path.removesuffix(suffix) + ("/" if link.name.endswith("/") else "")
 
     def _name(self, old: Note, new: Note, link: Link) -> str | None:
-        folder = folder_of(new.path)
-        was, now = self.before.resolver.resolve(old, link), self.after.resolver.resolve(new, link)
+        folder, resolver = folder_of(new.path), self.after.resolver
+        was, now = self.before.resolver.resolve(old, link), resolver.resolve(new, link)
         where = f"{new.path}:{link.line}: [[{link.written}]]"
         if not was.found:
             if now.note:
@@ -136,97 +112,74 @@ class Relinker:
             return None
         if (was.broken_anchor and not link.name) or (now.note and now.note.path == was.file):
             return None
-        wanted = Target(was.note and self.counterpart(was.note), was.file)
-        named = self.after.resolver.named(link.name, folder) if link.name else now
-        if was.step == "definition" and not named.step:
+        if was.step == "definition" and not resolver.named(link.name, folder).step:
             return None  # it follows its definition
-        moved = was.note and wanted.note and was.note.path != wanted.note.path
-        # The old file name may still match the title, but other tools would not follow it.
-        outdated = moved and was.step in _BY_NAME and now.step not in _BY_NAME
-        # Nor would they try `./name` from the root, as kb does once the note's folder fails.
-        if link.name.startswith(("./", "../")) and was.note and wanted.note:
-            fits = _is_beside(link, new, wanted.note) and not (
-                link.name.startswith("./../") and folder != folder_of(old.path)
-            )
-            outdated = _is_beside(link, old, was.note) and not fits
-        if now[:2] == wanted[:2] and not outdated:
+        wanted = Target(was.note and self.counterpart(was.note), was.file and self.moved(was.file))
+        if now[:2] == wanted[:2] and not self._is_outdated(link, old, new, was, now):
             return None
-        for name in self._spellings(link, old, new, was, wanted):
-            there = self.after.resolver.resolve(new, link._replace(name=name))
-            here = self.before.resolver.resolve(old, link._replace(name=name))
-            is_safe = here.note in (None, was.note) or old.path != new.path or not self.is_careful
-            if there[:2] == wanted[:2] and is_safe and not UNLINKABLE.search(name):
-                if not moved and old.path == new.path:
+        names = spelling.names_for(link.name, was, wanted, folder, self._dialect)
+        if wanted.note and self.after.store.part(wanted.note) and not link.anchor:
+            names = iter([wanted.note.id])  # an entry has no file of its own
+        for name in names:
+            leads_there = resolver.resolve(new, link._replace(name=name))[:2] == wanted[:2]
+            if leads_there and spelling.can_name(name, _path_of(wanted)):
+                if (old.path, _path_of(was)) == (new.path, _path_of(wanted)):
                     self.remarks.append(
                         f"{where} would have changed its meaning. Pinned as [[{name}]]"
                     )
                 return name
         raise KbError(f"{where} cannot keep its meaning under the new name. Choose another.")
 
-    def _spellings(
-        self, link: Link, old: Note, new: Note, was: Target, wanted: Target
-    ) -> Iterator[str]:
-        """Names for `wanted`, starting with the one most like what the author typed."""
-        path = wanted.note.path if wanted.note else wanted.file or ""
-        path = path if is_markdown(link.name) else without_suffix(path)
-        relative, segments = _relative(path, folder_of(new.path)), path.split("/")
-        if wanted.note and self.after.store.part(wanted.note) and not link.anchor:
-            yield wanted.note.id  # an entry has no file of its own
-            return
-        old_path = without_suffix(was.note.path if was.note else was.file or "")
-        typed = without_suffix(link.name)
-        if typed.startswith("/"):
-            yield "/" + path
-        elif typed.startswith(("./", "../")):
-            yield "./" + relative if typed.startswith("./") else _dotted(relative)
-        elif "/" in typed and fold(typed) == fold(old_path):
-            yield path
-        elif "/" in typed and was.step == "path" and not relative.startswith("../"):
-            yield relative
-        elif was.step in _BY_NAME and (was.step != "id" or fold(typed) == fold(name_of(old_path))):
-            yield "/".join(segments[-1 - typed.count("/") :])
-        if wanted.note:
-            yield wanted.note.id
-        yield from ("/".join(segments[start:]) for start in reversed(range(len(segments))))
-        yield from ("/" + path, _dotted(relative))
+    def _is_outdated(self, link: Link, old: Note, new: Note, was: Target, now: Target) -> bool:
+        """Whether a link that kb still follows would be broken in other tools."""
+        if not (was.note and now.note):
+            return False
+        if link.name.startswith(("./", "../")):
+            # Only kb tries `./name` from the root once the note's folder has failed.
+            has_left = self.moved(folder_of(old.path)) != folder_of(new.path)
+            is_detour = has_left and link.name.startswith("./../")
+            fits = _is_beside(link, new, now.note) and not is_detour
+            if not fits:
+                return _is_beside(link, old, was.note)
+        if was.note.path == now.note.path:
+            return False
+        old_stem, new_stem = stem_of(was.note.path), stem_of(now.note.path)
+        if stem_of(link.name) == old_stem != new_stem and fold(old_stem) == fold(new_stem):
+            return True  # only the letter case or a separator changed, which kb alone overlooks
+        # The old file name may still match the title, but only kb would follow it.
+        return was.step in BY_FILE_NAME and now.step not in BY_FILE_NAME
 
 
-def _respelled(typed: str, old_folder: str, had: str, new_folder: str, wanted: str) -> str:
-    """A relative path that keeps the author's `./` and detours, so that moving back restores it."""
-
-    def climbs(path: str) -> int:
-        return path.split("/").count("..")
-
-    shortest = _relative(wanted, new_folder)
-    detour = max(climbs(typed) - climbs(_relative(had, old_folder)), 0)
-    folders = new_folder.split("/") if new_folder else []
-    up = min(climbs(shortest) + detour, len(folders))
-    if up > climbs(shortest):
-        shortest = "../" * up + _relative(wanted, "/".join(folders[: len(folders) - up]))
-    return "./" + shortest if typed.startswith("./") else shortest
+def _path_of(target: Target) -> str:
+    return target.note.path if target.note else target.file or ""
 
 
-def _encoded(path: str, text: str, link: Link) -> str:
-    """`path` as a destination. Segments that did not change stay as they were typed."""
-    typed = text[link.start : link.end]
-    known = {unquote(segment): segment for segment in typed.split("/")}
-    in_angles = text[link.start - 1] == "<"
-    unsafe = r"[%#?<>\\|\"]" if in_angles else r"[%#?<>\\|\"\s()]"
-    if re.search(r"%[89A-Fa-f]", typed):
-        unsafe += r"|[^\x00-\x7f]"
-    return "/".join(
-        known.get(segment) or re.sub(unsafe, lambda match: quote(match[0], safe=""), segment)
-        for segment in path.split("/")
-    )
+def _is_beside(link: Link, source: Note, target: Note) -> bool:
+    path = joined(folder_of(source.path), link.name)
+    return fold(without_suffix(path)) == fold(without_suffix(target.path))
 
 
-def _as_edits(names: dict[Link, str], links: Sequence[Link], lines: Lines) -> list[Edit]:
-    names = {
-        link: name for link, name in names.items() if name != lines.text[link.start : link.end]
-    }
-    edits = [Edit(link.start, link.end, name) for link, name in names.items()]
+def _as_edits(
+    names: dict[Link, str], links: Sequence[Link], workspace: Workspace, path: str
+) -> list[Edit]:
+    if not names:
+        return []
+    lines = Lines("\n".join(workspace.texts.lines(path)))
+    if not workspace.texts.is_unchanged(path):
+        raise KbError(f"{path} changed while kb was working. Run the command again.")
+    edits, renamed = [], {}
+    for link, name in names.items():
+        typed = lines.text[link.start : link.end]
+        if MASK in name:
+            as_read = "\n".join(workspace.masked_texts.lines(path))[link.start : link.end]
+            name = spelling.unmasked(name, typed, as_read)
+        if link.form in PATH_FORMS:
+            name = spelling.encoded(name, lines.text, link)
+        elif name != typed:
+            renamed[link.name] = name
+        if name != typed:
+            edits.append(Edit(link.start, link.end, name))
     # Foam keeps a definition for each wiki-link, under the link's name.
-    renamed = {link.name: name for link, name in names.items() if link.form not in PATH_FORMS}
     used = {link.key.casefold() for link in links if link.form == MARKDOWN}
     defined = {link.key.casefold() for link in links if link.form == DEFINITION}
     for link in links:
@@ -238,14 +191,18 @@ def _as_edits(names: dict[Link, str], links: Sequence[Link], lines: Lines) -> li
     return edits
 
 
-def pins(workspace: Workspace, added: Sequence[Document]) -> tuple[list[Change], list[str]]:
-    """Changes that keep new notes from capturing existing links, and what to tell the user."""
-    heads = [(document.path, document.heads[0]) for document in added]
-    names = {n for path, head in heads for n in (stem_of(path), head.id, head.title, *head.aliases)}
+def pins(workspace: Workspace, added: Mapping[str, str]) -> tuple[list[Rewrite], list[str]]:
+    """Rewrites that keep new notes from capturing existing links, and what to tell the user.
+
+    `added` has the text of each new note by its path.
+    """
+    if not isinstance(added, Mapping):
+        added = {document.path: document.text for document in added}  # type: ignore[unreachable]
+    after = workspace.changed(added)
+    notes = [note for path in added for note in after.store.notes_in(path)]
+    names = {name for n in notes for name in (stem_of(n.path), n.id, n.title, *n.aliases)}
     keys = {link_key(spelled) for name in names if name for spelled in (name, without_date(name))}
-    suspects = sorted({workspace.store[i].path for i in workspace.store.having("link", keys)})
-    if not suspects:
-        return [], []
-    relinker = Relinker(workspace, workspace.changed(overlay(added)))
-    found = ((path, relinker.of_file(path)) for path in suspects)
-    return [Change.of(workspace, path, edits) for path, edits in found if edits], relinker.remarks
+    suspects = {workspace.store[i].path for i in workspace.store.having("link", keys)}
+    relinker = Relinker(workspace, after)
+    found = ((path, relinker.of_file(path)) for path in sorted(suspects - added.keys()))
+    return [Rewrite.of(workspace, path, edits) for path, edits in found if edits], relinker.remarks

@@ -1,0 +1,76 @@
+"""Whether kb would read a note that is written at some path."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from kb.settings import Settings
+from kb.store import discovery
+from kb.system import git
+from kb.text.patterns import GLOB, matcher, normalised
+
+
+def unread(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
+    """The paths at which kb would not find a note, each with the reason, as in "PATH is ..."."""
+    reasons, starts = {}, {}
+    for path in paths:
+        start = _start_of(settings, path)
+        if start is None or not discovery.is_source(settings, path):
+            reasons[path] = "not among the sources in the settings"
+        elif folder := _skipped_folder(settings, start, path):
+            reasons[path] = f"in {folder}, a folder that kb does not read"
+        elif start != path:
+            starts[path] = start + "/" if start else "./"
+    # What git ignores still counts where the settings name an ignored folder.
+    ignored = _ignored_by_git(settings, {*starts, *starts.values()})
+    hidden = [path for path, start in starts.items() if path in ignored and start not in ignored]
+    return reasons | dict.fromkeys(hidden, "ignored by git")
+
+
+def _start_of(settings: Settings, path: str) -> str | None:
+    """The innermost folder or file among the sources from which the search reaches `path`."""
+    starts = []
+    for written in settings.sources or (".",):
+        source = normalised(written).lstrip("/") or "."
+        if source == ".":
+            starts.append("")
+        elif (path + "/").startswith(source + "/"):
+            starts.append(source)
+        elif (glob := GLOB.search(source)) and matcher((source,), anchored=True)(path):
+            starts.append(source[: glob.start()].rpartition("/")[0])
+    return max(starts, key=len, default=None)
+
+
+def _skipped_folder(settings: Settings, start: str, path: str) -> str | None:
+    for folder in map(str, PurePosixPath(path).parents[:-1]):
+        if len(folder) > len(start) and is_skipped(settings, folder):
+            return folder
+    return None
+
+
+def is_skipped(settings: Settings, folder: str) -> bool:
+    """Whether the search for notes passes over this folder, which need not exist."""
+    if PurePosixPath(folder).name in discovery._SKIPPED or folder == settings.templates_dir:
+        return True
+    try:
+        with os.scandir(settings.root / folder) as listing:
+            return discovery._is_made_by_tool({entry.name: entry for entry in listing})
+    except OSError:
+        return False
+
+
+def _ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:
+    """Those of the paths, which need not exist, that match git's ignore rules."""
+    asked: dict[Path, dict[str, str]] = defaultdict(dict)
+    for path in paths:
+        real = Path(os.path.realpath(settings.root / path))
+        if (top := git.top_level(real)) and top != real:
+            ending = "/" if path.endswith("/") else ""
+            asked[top][f"./{real.relative_to(top).as_posix()}{ending}"] = path
+    ignored = set()
+    for top, written in asked.items():
+        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+        answer = git.ask(top, *command, stdin="\0".join(written), allowed=(1,))
+        ignored |= {written[path] for path in answer.split("\0") if path in written}
+    return ignored

@@ -1,0 +1,61 @@
+"""Keeping the baseline's findings accepted while their files and the text of their links change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from kb.lint import baseline, rules
+from kb.lint.baseline import Key
+from kb.resolve.workspace import Workspace
+from kb.text.names import name_of, nfc
+from kb.write.refactor.edits import Rewrite
+
+
+def carried(
+    before: Workspace, after: Workspace, homes: Mapping[str, Sequence[str]]
+) -> list[Rewrite]:
+    """The new baseline, if it changes. `homes` lists the files that each changed file becomes."""
+    accepted = baseline.load(before.settings)
+    affected = {key.path for key in accepted}
+    homes = {old: new for old, new in homes.items() if nfc(old) in affected}
+    if not homes:
+        return []
+    was, now = _keys(before, list(homes)), _keys(after, [p for new in homes.values() for p in new])
+    left: Counter[Key] = accepted.copy()
+    updated: Counter[Key] = Counter()
+    for old, new in homes.items():
+        for old_key, new_key in _pairs(was[old], [key for path in new for key in now[path]]):
+            if left[old_key] > 0:
+                left[old_key] -= 1
+                updated[new_key] += 1
+    first_home = {nfc(old): nfc(new[0]) for old, new in homes.items()}
+    for key, count in (+left).items():
+        updated[key._replace(path=first_home.get(key.path, key.path))] += count
+    if updated == accepted:
+        return []
+    return [Rewrite.to(before.settings, before.settings.baseline, baseline.as_text(updated))]
+
+
+def _keys(workspace: Workspace, paths: Sequence[str]) -> dict[str, list[Key]]:
+    notes = [note for path in paths for note in workspace.store.notes_in(path)]
+    found = [*rules.reading_problems(workspace), *rules.links(workspace, notes)]
+    if workspace.settings.lint.get("stale-path") in ("error", "warning"):
+        found += rules.stale_paths(workspace)
+    by_path = defaultdict(list)
+    for finding in sorted(found, key=lambda finding: (finding.line, finding.column)):
+        by_path[finding.path].append(Key.of(finding))
+    return by_path
+
+
+def _pairs(old: list[Key], new: list[Key]) -> Iterator[tuple[Key, Key]]:
+    """Findings of one rule pair up in order. Where their numbers differ, they pair by target."""
+    for rule in {key.rule for key in old}:
+        olds, news = ([key for key in keys if key.rule == rule] for keys in (old, new))
+        if len(olds) == len(news):
+            yield from zip(olds, news, strict=True)
+            continue
+        waiting = defaultdict(list)
+        for key in reversed(news):
+            waiting[name_of(key.target)].append(key)
+        for key in olds:
+            if same := waiting[name_of(key.target)]:
+                yield key, same.pop()
