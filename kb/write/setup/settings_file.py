@@ -19,6 +19,7 @@ _SPECIAL = re.compile(r"[*?\[]| $")
 def literal(path: str) -> str:
     """A pattern for this path alone. Brackets do the escaping, since `\\` reads as `/`."""
     escaped = _SPECIAL.sub(r"[\g<0>]", path).replace("\\", "?")
+    escaped = escaped.replace("[[]", "[?[]")  # Python warns of a set that opens with a bracket
     return "/" + escaped if escaped.startswith(("!", "#", " ")) else escaped
 
 
@@ -28,7 +29,7 @@ def following(settings: Settings, moved: Callable[[str], str]) -> tuple[Settings
     def followed(pattern: str, *, is_anchored: bool) -> str:
         path = pattern.removeprefix("!").removeprefix("./").removeprefix("/")
         lead = pattern.removesuffix(path)
-        plain = re.sub(r"\[([*?\[ ])\]", r"\1", path)
+        plain = re.sub(r"\[\??([*?\[ ])\]", r"\1", path)
         if not (is_anchored or "/" in lead + path.rstrip("/")) or moved(plain) == plain:
             return pattern
         new = literal(moved(plain)) if plain != path else moved(path)
