@@ -17,6 +17,7 @@ NOTES = {
         "---\ntags: [net/tcp]\ntype: debug\nbranch: fix/a\nsymptoms: [sockets linger]\n---\n"
         "The retry storm came back."
     ),
+    "stems.md": "It dropped what was validated.",
     "reverse.md": "A storm made us retry.",
 }
 
@@ -26,29 +27,31 @@ def notes(tmp_path_factory):
     return Base(tmp_path_factory.mktemp("search")).write(NOTES)
 
 
-@pytest.mark.parametrize(
-    ("query", "ids"),
-    [
-        ("use_gitignore", ["snake"]),
-        ("useGitignore", ["snake"]),
-        ("gitignore", ["snake"]),
-        ("parse_http_response", ["camel"]),
-        ("C++", ["cpp"]),
-        ("net/client.py", ["path", "order"]),
-        ("CAFE naive", ["accent"]),
-        ("缓存失效", ["zh"]),
-        ("存", ["zh"]),
-        ("キャッシュ", ["ja"]),
-        ("why do retry storms happen?", ["order", "reverse"]),
-        ('"retry storm"', ["order"]),
-        ('"storm retry"', []),
-        ("lingering socket", ["order"]),
-        ("storm tag:net", ["order"]),
-        ("storm type:note", ["reverse"]),
-        ("branch:fix/a", ["order"]),
-        ('--error: ("no such thing") pointers AND [dangling*', ["c"]),
-    ],
-)
+QUERIES = [
+    ("use_gitignore", ["snake"]),
+    ("useGitignore", ["snake"]),
+    ("gitignore", ["snake"]),
+    ("parse_http_response", ["camel"]),
+    ("drop", ["stems"]),
+    ("validation", ["stems"]),
+    ("C++", ["cpp"]),
+    ("net/client.py", ["path", "order"]),
+    ("CAFE naive", ["accent"]),
+    ("缓存失效", ["zh"]),
+    ("存", ["zh"]),
+    ("キャッシュ", ["ja"]),
+    ("why do retry storms happen?", ["order", "reverse"]),
+    ('"retry storm"', ["order"]),
+    ('"storm retry"', []),
+    ("lingering socket", ["order"]),
+    ("storm tag:net", ["order"]),
+    ("storm type:note", ["reverse"]),
+    ("branch:fix/a", ["order"]),
+    ('--error: ("no such thing") pointers AND [dangling*', ["c"]),
+]
+
+
+@pytest.mark.parametrize(("query", "ids"), QUERIES)
 def test_queries(notes, query, ids):
     assert [hit["id"] for hit in notes.json("search", query)] == ids
 

@@ -142,10 +142,7 @@ class Index:
 
     def _document(self, key: str) -> dict[str, object]:
         note = self.workspace.store[self._wanted[key]]
-        names = terms.analyse(content.names(note))
-        text = terms.analyse(content.text(self.workspace, note))
-        sequence = names.sequence + text.sequence
-        counted = sequence + names.wholes + text.wholes + names.sequence  # names count twice
+        sequence, counted = terms.of_note(content.names(note), content.text(self.workspace, note))
         # A file that was saved again a moment ago must not be indexed under its old key.
         key = key if self.workspace.masked_texts.is_unchanged(note.path) else ""
         label = f"{len(counted)} {key}".encode(errors="surrogatepass")

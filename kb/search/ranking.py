@@ -13,10 +13,10 @@ from kb.model import Note
 from kb.search.index import Index
 from kb.search.query import Query
 
-_K1 = 1.2
-_B = 0.75
-_PAIR_WEIGHT = 0.3
-_SECOND_LOOK = 50
+K1 = 1.2
+B = 0.75
+PAIR_WEIGHT = 0.3
+SECOND_LOOK = 50
 
 
 class Scored(NamedTuple):
@@ -37,7 +37,7 @@ class Ranker:
     def _add(self, scores: dict[str, float], rarity: float, counts: Mapping[str, float]) -> None:
         lengths, mean = self.index.lengths, self.index.mean_length
         for note_id, count in counts.items():
-            scores[note_id] += bm25(rarity, count, lengths[note_id], mean, _B, _K1)
+            scores[note_id] += bm25(rarity, count, lengths[note_id], mean, B, K1)
 
     def rank(self, query: Query, limit: int) -> list[Scored]:
         workspace = self.index.workspace
@@ -49,13 +49,13 @@ class Ranker:
             found = [note_id for note_id in found if query.admits(workspace.store[note_id])]
         for phrase in query.phrases:
             found = self._with_phrase(found, phrase)
-        best = nsmallest(max(_SECOND_LOOK, limit), found, key=lambda i: (-scores[i], i))
+        best = nsmallest(max(SECOND_LOOK, limit), found, key=lambda i: (-scores[i], i))
         sequences = {note_id: self.index.sequence(note_id) for note_id in best}
         for pair in query.pairs:
             counts = {i: text.count(f" {pair[0]} {pair[1]} ") for i, text in sequences.items()}
             holding = {note_id: count for note_id, count in counts.items() if count}
-            rarity = math.log(1 + (_SECOND_LOOK + 0.5) / (len(holding) + 0.5))
-            self._add(scores, _PAIR_WEIGHT * rarity, holding)
+            rarity = math.log(1 + (SECOND_LOOK + 0.5) / (len(holding) + 0.5))
+            self._add(scores, PAIR_WEIGHT * rarity, holding)
         best.sort(key=lambda note_id: (-scores[note_id], note_id))
         return [Scored(workspace.store[i], scores[i], sequences[i]) for i in best[:limit]]
 

@@ -43,7 +43,9 @@ def best(sections: list[Section], weights: Mapping[str, float]) -> Snippet | Non
         around = sum(weights[term] for term in weights if term in held)
         for number, text, found in matched:
             own = sum(weights[term] for term in weights if term in found)
-            weight = _SECTION_WEIGHT * around + own * (_HEADING_WEIGHT if text.startswith("#") else 1)
+            weight = _SECTION_WEIGHT * around + own * (
+                _HEADING_WEIGHT if text.startswith("#") else 1
+            )
             if found and weight > most:
                 rarest = found[max(found, key=weights.__getitem__)]
                 most, chosen = weight, Snippet(number, heading, shortened(text, rarest))

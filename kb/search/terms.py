@@ -1,4 +1,4 @@
-"""Text to search terms, the same way for notes and for queries."""
+"""Text to search terms, for notes and queries alike. The site has a twin: `search/terms.js`."""
 
 import re
 import unicodedata
@@ -18,6 +18,9 @@ WORD = re.compile(
 _ASCII_WORD = re.compile(r"\w{1,200}(?:\+\+(?!\+)|(?<=\b[cCfF])#)?", re.ASCII)
 _IS_CJK = re.compile(f"[{_CJK}]")
 _HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Whoosh's stemmer misses two of Porter's rules: `dropped` is `drop`, and `validated` is `validate`.
+_DOUBLED = re.compile(r"(?<=.[aeiouy])([^aeiouylsz])\1(?:ed|ing)s?$")
+_LOST_E = re.compile(r"(at|bl|iz)(?:ed|ing)s?$")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 
@@ -32,13 +35,15 @@ class Analysed(NamedTuple):
 def plain(word: str) -> str:
     if word.isascii():
         return word.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold()))
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold().lower()))
     return unicodedata.normalize("NFC", bare).translate(_UNACCENTED)
 
 
 def _stemmed(word: str) -> str:
     word = plain(word)
-    return str(stem(word)) if 2 < len(word) < 40 and word.isascii() and word.isalpha() else word
+    if not (2 < len(word) < 40 and word.isascii() and word.isalpha()):
+        return word
+    return str(stem(_LOST_E.sub(r"\1e", _DOUBLED.sub(r"\1", word))))
 
 
 @lru_cache(maxsize=200_000)
@@ -65,6 +70,13 @@ def analyse(text: str) -> Analysed:
         analysed.sequence.extend(parts)
         analysed.wholes.extend(wholes)
     return analysed
+
+
+def of_note(names: str, text: str) -> tuple[list[str], list[str]]:
+    """A note's terms in reading order, and all that count. Those of its names count twice."""
+    named, written = analyse(names), analyse(text)
+    sequence = named.sequence + written.sequence
+    return sequence, sequence + named.wholes + written.wholes + named.sequence
 
 
 STOP_TERMS = frozenset(analyse(" ".join(STOP_WORDS)).sequence)
