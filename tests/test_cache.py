@@ -190,3 +190,13 @@ def test_a_killed_worker_is_an_error(monkeypatch):
     context.run(workers.may_spawn.set, True)
     with pytest.raises(KbError, match="a worker process was killed"):
         context.run(workers.spread, "", os._exit, [1, 1, 1], 1)
+
+
+def test_remembered_suggestions_follow_the_names(base, monkeypatch):
+    monkeypatch.setattr("kb.resolve.suggestions._FEW", 0)
+    base.write({"a.md": "[[pool-leak]]", "b.md": "# Pool leek", "c.md": "# Other"})
+    assert base.json("lint")[0]["suggestions"] == ["b"]
+    with mock.patch("kb.resolve.suggestions.closest", side_effect=AssertionError):
+        assert base.write({"c.md": "# Other\n\nMore."}).json("lint")[0]["suggestions"] == ["b"]
+    base.write({"b.md": "# Other", "c.md": "# Pool leek"})
+    assert base.json("lint")[0]["suggestions"] == ["c"]

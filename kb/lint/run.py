@@ -1,6 +1,7 @@
 """Running the rules under a knowledge base's severities and ignore comments."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 
@@ -24,7 +25,8 @@ def lint(workspace: Workspace, more: Mapping[str, Check] = {}, path: str = "") -
         raise KbError(f"{workspace.settings.file}: {unknown('lint rule', name, rules.RULES)}")
     notes = workspace.store.notes_in(path) if path else None
     found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
-    found += rules.links(workspace, notes)
+    with nullcontext() if path else workspace.suggestions.remembered():
+        found += rules.links(workspace, notes)
     checks: dict[str, Check] = {"stale-path": partial(rules.stale_paths, notes=notes), **more}
     for name, check in checks.items():
         if chosen.get(name) != "off":

@@ -74,7 +74,7 @@ class Evidence:
         )
 
     def _with_stem(self, stem: str) -> list[Note]:
-        return [self._store[note_id] for note_id in self._store.ids.by_stem.exact.get(stem, ())]
+        return [self._store[note_id] for note_id in self._store.ids.by_stem.exact.get(stem)]
 
     def stale(self, note: Note) -> list[Stale]:
         """Files that have moved or gone since, unless the note itself tells of that."""

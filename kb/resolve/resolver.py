@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from kb.model import Note
@@ -105,22 +106,19 @@ class Resolver:
         claimed = ids.by_id.folded
         # Where no other note has a stem as its stem or id, every step of resolving agrees on it.
         unrivalled = {
-            name: found[0]
-            for name, found in ids.by_stem.folded.items()
-            if len(found) == 1 and "." not in name and claimed.get(name, found) == found
+            name: found
+            for name, found in ids.by_stem.folded.sole.items()
+            if "." not in name and (claimed.sole.get(name) == found or not claimed.get(name))
         }
         headings = {ids.of_file.get(path): listed for path, _, listed in outlines}
-
-        def is_sound(written: str, folder: str) -> bool:
-            name, _, anchor = written.partition("#")
-            found = unrivalled.get(name)
-            if not found and name != NEEDS_RESOLVING and (note := self.named(name, folder).note):
-                found = note.id
-            return bool(found) and (not anchor or f"\n{anchor}\n" in headings.get(found, ""))
-
         for path, wanted, _ in outlines:
-            for written in wanted.split("\n") if wanted else ():
-                if written not in unrivalled and not is_sound(written, folder_of(path)):
+            for written in filterfalse(unrivalled.__contains__, filter(None, wanted.split("\n"))):
+                name, _, anchor = written.partition("#")
+                found = unrivalled.get(name)
+                if not found and name != NEEDS_RESOLVING:
+                    note = self.named(name, folder_of(path)).note
+                    found = note.id if note else None
+                if not found or (anchor and f"\n{anchor}\n" not in headings.get(found, "")):
                     yield path
                     break
 
@@ -200,7 +198,7 @@ class Resolver:
             wanted = "/" + same(without_suffix(name))
             if matches := [
                 found
-                for found in table.get(name_of(wanted), ())
+                for found in table.get(name_of(wanted))
                 if "/" not in name
                 or f"/{same(without_suffix(ids.where[found][0]))}".endswith(wanted)
             ]:

@@ -1,10 +1,15 @@
 """Near names. A near match is only ever a suggestion."""
 
+import json
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 
+from kb.store import caches
+from kb.store.memos import Memos
 from kb.store.store import Store
 from kb.text.names import fold, name_of, without_suffix
 
@@ -63,6 +68,21 @@ class Suggestions:
         """
         self._source = before._source or before
         self._changed = [*before._changed, *changed]
+
+    @contextmanager
+    def remembered(self) -> Iterator[None]:
+        """Keep suggestions from one lint to the next. They hold while no note's name changes."""
+        if len(self._store) <= _FEW or self._source:
+            yield
+            return
+        memos = Memos(self._store.catalogue, "suggestions", caches.code_version(Path(__file__)))
+        key = self._store.names_digest()
+        kept = json.loads(memos.get(key) or "{}")
+        self._known |= {name: tuple(ids) for name, ids in kept.items()}
+        yield
+        if len(self._known) > len(kept):
+            memos.keep_only([])
+            memos.put({key: json.dumps(self._known).encode()})
 
     def notes_like(self, name: str) -> tuple[str, ...]:
         """Note ids, best first."""

@@ -11,6 +11,24 @@ from kb.text.names import fold, fold_all, nfc, stem_of, without_date, without_su
 _RESERVED = ("missing:", "topic:", "file:", "commit:", "issue:", "tag:")
 
 
+class Bearers:
+    """The ids of the notes that bear each name. Most names have one bearer, which is kept bare."""
+
+    def __init__(self, names: list[str], ids: list[str]) -> None:
+        self.sole = dict(zip(names, ids, strict=False))
+        self.shared: dict[str, list[str]] = {}
+        if len(self.sole) < len(ids):
+            for name, note_id in dict.fromkeys(zip(names, ids, strict=True)):
+                self.shared.setdefault(name, []).append(note_id)
+            self.sole = {name: found[0] for name, found in self.shared.items() if not found[1:]}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.shared or self.sole)
+
+    def get(self, name: str) -> list[str]:
+        return [self.sole[name]] if name in self.sole else self.shared.get(name, [])
+
+
 class Names:
     """Note ids by one kind of name. An exact match beats a folded one."""
 
@@ -18,26 +36,17 @@ class Names:
         self._names = names if "".join(names).isascii() else list(map(nfc, names))
         self._ids = ids
 
-    def _grouped(self, names: list[str]) -> dict[str, list[str]]:
-        table = {name: [note_id] for name, note_id in zip(names, self._ids, strict=False)}
-        if len(table) < len(self._ids):
-            groups: dict[str, dict[str, None]] = {}
-            for name, note_id in zip(names, self._ids, strict=True):
-                groups.setdefault(name, {})[note_id] = None
-            table = {name: list(group) for name, group in groups.items()}
-        return table
+    @cached_property
+    def exact(self) -> Bearers:
+        return Bearers(self._names, self._ids)
 
     @cached_property
-    def exact(self) -> dict[str, list[str]]:
-        return self._grouped(self._names)
-
-    @cached_property
-    def folded(self) -> dict[str, list[str]]:
+    def folded(self) -> Bearers:
         names = fold_all(self._names)
-        return self.exact if names == self._names else self._grouped(names)
+        return self.exact if names == self._names else Bearers(names, self._ids)
 
     def get(self, name: str) -> list[str]:
-        return self.exact.get(name) or self.folded.get(fold(name)) or []
+        return self.exact.get(name) or self.folded.get(fold(name))
 
 
 class Ids:

@@ -15,6 +15,7 @@ from kb.store import discovery, loading, rows
 from kb.store.catalogue import Catalogue, Tables
 from kb.store.ids import Ids
 from kb.store.rows import FileRows
+from kb.text.lines import digest_of
 from kb.text.names import fold
 
 _ONE_OF = "IN (SELECT value FROM json_each(?))"
@@ -243,6 +244,12 @@ class Store:
     def names(self, kind: str) -> list[str]:
         """Every folded `title` or `alias`."""
         return [row[1] for row in self._rows("SELECT path, name FROM names WHERE kind = ?", kind)]
+
+    def names_digest(self) -> str:
+        """A hash that changes when any note's path, id, title or alias does."""
+        query = "SELECT path, path || part || name FROM names WHERE kind IN ('alias', 'title')"
+        names = [row[1] for row in self._rows(query)]
+        return digest_of("\n".join([*names, *self.ids.where]).encode())
 
     def having(self, kind: str, keys: Iterable[str]) -> list[str]:
         """The ids of the notes with a `link`, `citation` or `trait` that has one of these keys.
