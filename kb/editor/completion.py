@@ -11,7 +11,7 @@ from kb.editor.project import Project
 from kb.errors import KbError
 from kb.parse.records import WIKI, Link
 from kb.text.names import fold, folder_of
-from kb.write.refactor.relink import link_name
+from kb.write.refactor.spelling import link_name
 
 _MOST = 50
 _OPEN_LINK = re.compile(r"\[\[(?:([^\[\]|]*)\|)?([^\[\]|#]*)(?:#([^\[\]|#]*))?$")

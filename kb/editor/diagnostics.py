@@ -20,7 +20,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.lines import decode
 from kb.text.names import folder_of, github_slug
 from kb.write.refactor import fix
-from kb.write.refactor.relink import link_name
+from kb.write.refactor.spelling import link_name
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

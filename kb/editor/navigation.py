@@ -137,8 +137,6 @@ def rename(
             changes += [types.CreateFile(other.uri)] if rewrite.before is None else []
             document = types.OptionalVersionedTextDocumentIdentifier(other.uri)
             changes.append(types.TextDocumentEdit(document, edits))
-    for old, new in planned.renamed.items():
-        changes.append(
-            types.RenameFile(project.buffer_at(old).uri, (project.settings.root / new).as_uri())
-        )
+    old, new = (project.buffer_at(path).uri for path in planned.rename)
+    changes.append(types.RenameFile(old, new))
     return types.WorkspaceEdit(document_changes=changes)

@@ -50,6 +50,11 @@ RULES = {
     "ambiguous-date": Rule(
         "warning", "Nothing in the file tells day from month.", "Set `date_order`."
     ),
+    "unclear-draft": Rule(
+        "warning",
+        "`draft`, `private` or `publish` is neither true nor false, so the note is not published.",
+        "Write `true` or `false`.",
+    ),
     "secret": Rule(
         "warning",
         "A note holds what looks like an access token, a private key or a password in a URL.",

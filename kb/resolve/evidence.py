@@ -1,7 +1,7 @@
 """What a note's citations mean: full paths, other notes, commits and issues."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -9,16 +9,10 @@ from kb.model import Note
 from kb.parse.records import Citation
 from kb.resolve.history import History
 from kb.resolve.resolver import Resolver, joined
+from kb.resolve.short_paths import Endings, KnownFiles, Surroundings, endings
 from kb.store.store import Store
 from kb.text.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
 from kb.text.words import SURE_EXTENSIONS
-
-# Files in these folders take common names such as `main.go`, and are rarely what a note means.
-_FIXTURE_FOLDERS = frozenset(
-    """
-    fixture fixtures test-fixtures testdata test-data test_data mocks snapshots golden example
-    examples sample samples vendor third_party node_modules""".split()
-)
 
 
 class Cited(NamedTuple):
@@ -37,10 +31,6 @@ class Stale(NamedTuple):
         return f"{self.cited.name} " + (f"is now {self.now}" if self.now else "no longer exists")
 
 
-def _is_fixture(path: str) -> bool:
-    return not _FIXTURE_FOLDERS.isdisjoint(path.lower().replace("__", "").split("/")[:-1])
-
-
 class Evidence:
     def __init__(self, store: Store, resolver: Resolver, history: History) -> None:
         self._store = store
@@ -49,8 +39,10 @@ class Evidence:
         self._repository = history.repository
         self._citations = cache(store.citations)
         self._resolved: dict[str, list[Cited]] = {}
-        self._full: dict[str, dict[str, set[str]]] = {}
-        self._everywhere: dict[str, set[str]] = {}
+        self._known = KnownFiles(history)
+        self._surroundings: dict[str, Surroundings] = {}
+        self._full: dict[str, list[str]] = {}
+        self._everywhere: dict[str, Endings] = {}
 
     def of(self, note: Note) -> list[Cited]:
         """Every citation of `note` that means something, repeats included."""
@@ -84,13 +76,12 @@ class Evidence:
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}
         told = {item.name for item in cited if item.citation.gone}
         commits = tuple(item.name for item in cited if item.kind == "commit")
+        written = {citation.text for citation in self._citations(note)}
         found = []
         for path, item in reversed(files.items()):
             fate = None if path in told else self._history.fate(path)
-            if fate and not fate.commit.startswith(commits):
-                written = {c.text for c in self._citations(note)}
-                if fate.new not in written:
-                    found.append(Stale(item, fate.new))
+            if fate and not fate.commit.startswith(commits) and fate.new not in written:
+                found.append(Stale(item, fate.new))
         return found
 
     def _resolve(self, note: Note, citation: Citation) -> Cited | None:
@@ -152,54 +143,41 @@ class Evidence:
         existing = self._existing(path)
         if existing and "/" in path:
             return existing
-        for candidates in self._candidates(note, path, existing):
-            longer = {full for full in candidates if full.endswith("/" + path) or full == existing}
-            # `lsp/client.py` is itself short for `src/lsp/client.py`.
-            longer = {a for a in longer if not any(b.endswith("/" + a) for b in longer)}
-            if len(longer) == 1:
-                return longer.pop()
-            if longer:
-                return path if "/" in path else None
+        groups = self._around(note).candidates(path, existing, self._known)
+        # One other note's spelling of a bare name may be any file. With a folder, it is this one.
+        found = next(filter(None, groups), []) or (
+            self._cited_anywhere(path) if "/" in path else []
+        )
+        if len(found) == 1:
+            return found[0]
         if "/" in path:
             return path
-        # Left bare, the name would stand for the fixture that was just passed over.
+        # Left bare, the name would stand for the files that were just passed over.
         is_file = has_lines or extension_of(path) in SURE_EXTENSIONS
-        return path if is_file and not self._repository.ending_in(path) else None
+        return path if is_file and not found and not self._known.ending_in(path) else None
 
-    def _candidates(self, note: Note, path: str, existing: str | None) -> Iterator[Iterable[str]]:
-        """Where a short path may be spelled out, nearest first."""
-        name, own = name_of(path), self._full_paths(note)
-        yield own.get(name, ())
-        yield {p for other in self._near(note) for p in self._full_paths(other).get(name, ())}
-        if existing:
-            yield [existing]
-        found = self._repository.ending_in(name)
-        folders = {folder_of(full) for paths in own.values() for full in paths} if found else ()
-        yield [file for file in found if folder_of(file) in folders]
-        # The note may just as well mean a file of that name which has since been deleted.
-        found += self._history.deleted(name) if found else []
-        yield [file for file in found if "/" in path or not _is_fixture(file)]
-        # One other note's spelling of a bare name may be any file. With a folder, it is this one.
-        yield self._cited_anywhere(name) if "/" in path else ()
+    def _around(self, note: Note) -> Surroundings:
+        if note.id not in self._surroundings:
+            near = [self._mentioned(note, citation.text) for citation in self._citations(note)]
+            near += [target.note for _, target in self._resolver.targets(note)]
+            others = {other for other in near if other and self._store.shows(other)}
+            paths = (path for other in others for path in self._full_paths(other))
+            self._surroundings[note.id] = Surroundings.of(self._full_paths(note), paths)
+        return self._surroundings[note.id]
 
-    def _near(self, note: Note) -> Iterator[Note]:
-        mentioned = (self._mentioned(note, citation.text) for citation in self._citations(note))
-        yield from (other for other in mentioned if other and self._store.shows(other))
-        yield from (target.note for _, target in self._resolver.targets(note) if target.note)
-
-    def _full_paths(self, note: Note) -> dict[str, set[str]]:
+    def _full_paths(self, note: Note) -> list[str]:
         if note.id not in self._full:
-            table = self._full[note.id] = {}
-            for citation in self._citations(note):
-                if citation.kind == "file" and "/" in citation.text:
-                    path = self._explicit(note, citation.text)
-                    if path and not path.startswith("/"):
-                        table.setdefault(name_of(path), set()).add(path)
+            cited = [(note, item.text) for item in self._citations(note) if item.kind == "file"]
+            self._full[note.id] = self._spelled_out(cited)
         return self._full[note.id]
 
-    def _cited_anywhere(self, name: str) -> set[str]:
+    def _cited_anywhere(self, path: str) -> list[str]:
+        name = name_of(path)
         if name not in self._everywhere:
-            cited = self._store.citing([name])
-            spelled = (self._explicit(self._store[i], text) for i, text in cited if "/" in text)
-            self._everywhere[name] = {path for path in spelled if path and path[0] != "/"}
-        return self._everywhere[name]
+            cited = [(self._store[note_id], text) for note_id, text in self._store.citing([name])]
+            self._everywhere[name] = endings(self._spelled_out(cited))
+        return self._everywhere[name].get(path, [])
+
+    def _spelled_out(self, cited: list[tuple[Note, str]]) -> list[str]:
+        paths = (self._explicit(note, text) for note, text in cited if "/" in text)
+        return [path for path in paths if path and not path.startswith("/")]

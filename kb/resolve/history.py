@@ -18,7 +18,7 @@ _SECONDS_WITHOUT_WAITING = 1.0
 _COMMIT = re.compile(r"[0-9a-f]{40,}")
 
 
-class Rename(NamedTuple):
+class PathChange(NamedTuple):
     commit: str
     old: str
     new: str  # empty for a deletion
@@ -31,7 +31,7 @@ class History:
         self.failure: GitError | None = None  # set where `changes` is incomplete
         self._timeout = None if catalogue.wait else _SECONDS_WITHOUT_WAITING
 
-    def fate(self, path: str) -> Rename | None:
+    def fate(self, path: str) -> PathChange | None:
         """For a path that git once tracked and that is gone: where the file is now, if anywhere."""
         if not self.repository.settings.git_top or self.repository.has_file(path):
             return None
@@ -78,7 +78,7 @@ class History:
         return table
 
     @cached_property
-    def changes(self) -> dict[str, Rename]:
+    def changes(self) -> dict[str, PathChange]:
         """The last thing that happened to each old path."""
         top = self.repository.settings.git_top
         try:
@@ -89,7 +89,7 @@ class History:
             git.warn(error, "Moved and deleted files are not known.")
         return {change.old: change for change in changes}
 
-    def _up_to(self, head: str) -> list[Rename]:
+    def _up_to(self, head: str) -> list[PathChange]:
         try:
             return self._committed(head) + self._changes("diff", head)
         except GitError as error:
@@ -99,14 +99,14 @@ class History:
             git.warn(error, "A file that was moved and edited at once counts as deleted.")
             return found
 
-    def _committed(self, head: str) -> list[Rename]:
+    def _committed(self, head: str) -> list[PathChange]:
         """Finding renames is slow in a long history, so only new commits are searched."""
         top = self.repository.top
         if git.is_shallow(top):
             return self._changes("log", head)  # a later fetch may add older commits
         memos = Memos(self._catalogue, "renames", _VERSION)
         since, saved = json.loads(memos.get("committed") or "[null, []]")
-        known = [Rename(*change) for change in saved]
+        known = [PathChange(*change) for change in saved]
         if since == head:
             return known
         if (
@@ -120,7 +120,7 @@ class History:
         memos.put({"committed": json.dumps([head, known]).encode()})
         return known
 
-    def _changes(self, command: str, *arguments: str) -> list[Rename]:
+    def _changes(self, command: str, *arguments: str) -> list[PathChange]:
         options = ["--format=%H", "--topo-order"] if command == "log" else ["--no-ext-diff"]
         options += ["-z", "-M", "--name-status", "--diff-filter=RD", *arguments, "--"]
         answer = iter(git.fields(self.repository.top, command, *options, timeout=self._timeout))
@@ -130,5 +130,5 @@ class History:
                 commit = field
             elif field[:1] in ("R", "D"):
                 old = next(answer)
-                changes.append(Rename(commit, old, next(answer) if field[0] == "R" else ""))
+                changes.append(PathChange(commit, old, next(answer) if field[0] == "R" else ""))
         return changes[::-1]  # oldest first

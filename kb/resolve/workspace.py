@@ -58,11 +58,6 @@ class Workspace:
         """A view in which these notes, and the links to them, do not appear."""
         return Workspace(self.store.without(ids), self.texts.overlay, self.history)
 
-    def published(self) -> "Workspace":
-        """Less drafts and whatever lies outside the root."""
-        outside = self.store.found.outside
-        return self.without(n.id for n in self.store.everything if n.draft or n.path in outside)
-
     def require_notes(self) -> None:
         if not self.store.files:
             raise KbError(

@@ -38,6 +38,17 @@ def is_source(settings: Settings, path: str) -> bool:
     return listed and not (settings.exclude and matcher(settings.exclude)(path))
 
 
+def is_skipped(settings: Settings, folder: str) -> bool:
+    """Whether the search for notes passes over this folder, which need not exist."""
+    if posixpath.basename(folder) in _SKIPPED or folder == settings.templates_dir:
+        return True
+    try:
+        with os.scandir(settings.root / folder) as listing:
+            return _is_made_by_tool({entry.name: entry for entry in listing})
+    except OSError:
+        return False
+
+
 def ignored_by_git(folder: Path) -> set[str]:
     """Paths from `folder`, which is in a repository. Empty if git ignores the folder itself."""
     listed = git.fields(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")

@@ -55,7 +55,13 @@ def unreadable(path: str, digest: str, cause: str, line: int = 1) -> FileRows:
     return rows.of(path, digest, Parsed([], [], [], [], [], [], [problem]), True)
 
 
-def of_text(path: str, text: str, settings: Settings) -> FileRows:
+def of_texts(written: list[tuple[str, str]], settings: Settings) -> list[FileRows]:
+    """The rows for each path and text."""
+    return workers.spread("Reading notes", partial(_of_text, settings), written, _BATCH)
+
+
+def _of_text(settings: Settings, written: tuple[str, str]) -> FileRows:
+    path, text = written
     digest = digest_of(text.encode())
     try:
         return rows.of(path, digest, parsed(path, text, settings), True)

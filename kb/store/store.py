@@ -55,11 +55,8 @@ class Store:
     ) -> "Store":
         """The store as it would be if these files had these texts. None removes a file."""
         after = copy.copy(self)
-        new = [
-            loading.of_text(p, text, settings or self.settings)
-            for p, text in texts.items()
-            if text is not None
-        ]
+        written = [(path, text) for path, text in texts.items() if text is not None]
+        new = loading.of_texts(written, settings or self.settings)
         after._cover(new, [path for path, text in texts.items() if text is None])
         return after
 

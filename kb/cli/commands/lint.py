@@ -69,7 +69,7 @@ def command(
 
 def _fix(workspace: Workspace, findings: list[Finding], dry_run: bool, form: str) -> bool:
     from kb.text.names import counted
-    from kb.write.refactor import fix
+    from kb.write.refactor import fix, transaction
 
     def confirm(finding: Finding, name: str) -> bool:
         question = f"{finding.path}:{finding.line}: change [[{finding.target}]] to [[{name}]]?"
@@ -77,10 +77,10 @@ def _fix(workspace: Workspace, findings: list[Finding], dry_run: bool, form: str
 
     can_ask = not dry_run and bool(sys.stdin) and sys.stdin.isatty()
     changes = fix.plan(workspace, findings, confirm if can_ask else None)
-    for change in changes:
-        if not dry_run:
-            change.write(workspace.settings)
-        elif form == "text":
+    if not dry_run:
+        transaction.carry_out(workspace.settings, changes)
+    for change in changes if dry_run else ():
+        if form == "text":
             output.text(change.diff())
         else:
             output.remark(f"\n{change.diff()}")

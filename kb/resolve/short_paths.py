@@ -1,0 +1,78 @@
+"""Which file a note means when it writes only the end of a path. The answer is right or absent."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kb.resolve.history import History
+from kb.text.names import folder_of, name_of
+
+# Files in these folders take common names such as `main.go`, and are rarely what a note means.
+_FIXTURE_FOLDERS = frozenset(
+    """
+    fixture fixtures test-fixtures testdata test-data test_data mocks snapshots golden example
+    examples sample samples vendor third_party node_modules""".split()
+)
+
+Endings = dict[str, list[str]]
+
+
+def endings(paths: Iterable[str]) -> Endings:
+    """For each run of last segments, the longer paths that end in it."""
+    ends = {
+        path: [path[at + 1 :] for at, mark in enumerate(path) if mark == "/"] for path in set(paths)
+    }
+    # `lsp/client.py` is itself short for `src/lsp/client.py`.
+    short = {end for found in ends.values() for end in found}
+    table: Endings = {}
+    for path in ends.keys() - short:
+        for end in ends[path]:
+            table.setdefault(end, []).append(path)
+    return table
+
+
+def _is_fixture(path: str) -> bool:
+    return not _FIXTURE_FOLDERS.isdisjoint(path.lower().replace("__", "").split("/")[:-1])
+
+
+class KnownFiles:
+    """The repository's files, by the ends of their paths."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._present: dict[str, Endings] = {}
+
+    def ending_in(self, path: str) -> list[str]:
+        name = name_of(path)
+        if name not in self._present:
+            self._present[name] = {}
+            for file in self._history.repository.ending_in(name):
+                for end in endings([file]):
+                    self._present[name].setdefault(end, []).append(file)
+        return self._present[name].get(path, [])
+
+    def likely(self, path: str) -> list[str]:
+        """Without fixtures, and with deleted files, which a note may just as well mean."""
+        found = self.ending_in(path)
+        if "/" in path or not found:
+            return found
+        return [file for file in found + self._history.deleted(path) if not _is_fixture(file)]
+
+
+class Surroundings(NamedTuple):
+    """The full paths that one note writes, and those in the notes that it links to or names."""
+
+    own: Endings
+    near: Endings
+    folders: set[str]
+
+    @classmethod
+    def of(cls, own: list[str], near: Iterable[str]) -> "Surroundings":
+        return cls(endings(own), endings(near), set(map(folder_of, own)))
+
+    def candidates(self, path: str, existing: str | None, known: KnownFiles) -> Iterator[list[str]]:
+        """Groups of files that `path` may be short for, the nearest group first."""
+        yield self.own.get(path, [])
+        yield self.near.get(path, [])
+        yield [existing] if existing else []
+        yield [file for file in known.ending_in(path) if folder_of(file) in self.folders]
+        yield known.likely(path)
