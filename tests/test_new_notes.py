@@ -38,7 +38,11 @@ def test_the_whole_loop_in_a_new_repository(repo):
 def test_git_fills_in_the_entry(repo):
     repo.commit(
         "Start",
-        {"src/a.py": "", "cards/jitter.md": "On `src/a.py`.", "cards/other.md": "On `src/z.py`."},
+        {
+            "src/a.py": "",
+            "cards/jitter.md": "## Lesson\n\nMind `src/a.py`.",
+            "cards/other.md": "On `src/z.py`.",
+        },
         LONG_AGO,
     )
     repo.git("checkout", "-qb", "fix/34-retry-storm")

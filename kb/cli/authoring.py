@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from kb.cli import options, output
-from kb.errors import KbError
+from kb.errors import KbError, UnreadableError
 
 if TYPE_CHECKING:
+    from kb.write.create.card import CreatedCard
     from kb.write.create.compose import Draft
-    from kb.write.create.new_note import Content, Created
+    from kb.write.create.new_note import Content
+    from kb.write.create.saving import Created
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _STDIN_PATIENCE = 1.0  # seconds: agents often leave a pipe open and never write to it
@@ -49,18 +51,33 @@ def content_flags(command: Command) -> Command:
     return command
 
 
-def _piped() -> bool:
+def _piped() -> str:
+    """The text on stdin, unless that is a terminal, or closed, or silent for too long."""
     if sys.stdin is None or sys.stdin.isatty():
-        return False
-    import select
+        return ""
+    import threading
+
+    # Windows cannot wait on a pipe with `select`, so a thread waits for the first byte. It reads
+    # the raw stream, because Python aborts if a thread holds the buffered one at exit.
+    stream, first = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer), list[bytes]()
+
+    def read_first() -> None:
+        with suppress(OSError):
+            first.append(stream.read(1) or b"")
+
+    reader = threading.Thread(target=read_first, daemon=True)
+    reader.start()
+    reader.join(_STDIN_PATIENCE)
+    if reader.is_alive():
+        output.remark("nothing came on stdin, so it was not read. --body-file - waits for it")
+    if not any(first):
+        return ""
+    from kb.text.lines import decode
 
     try:
-        if select.select([sys.stdin], [], [], _STDIN_PATIENCE)[0]:
-            return True
-    except (OSError, ValueError):
-        return False  # Windows cannot wait on a pipe
-    output.remark("nothing came on stdin, so it was not read. --body-file - waits for it")
-    return False
+        return decode(first[0] + sys.stdin.buffer.read())
+    except UnreadableError as error:
+        raise KbError(f"stdin: {error}.") from None
 
 
 class Author:
@@ -74,10 +91,10 @@ class Author:
         from kb.write.create.new_note import Content
 
         flags = self._flags
-        source = flags["body_file"] or ("-" if not flags["message"] and _piped() else None)
-        body = options.read_input(source) if source else ""
+        source = flags["body_file"]
+        body = options.read_input(source) if source else "" if flags["message"] else _piped()
         text = "\n\n".join(filter(None, [*flags["message"], body]))
-        self._typed = text if source == "-" else ""
+        self._typed = text if body and source in (None, "-") else ""
         return Content(title or "", text, flags["lesson"], flags["link"], flags["tag"])
 
     def edit(self, draft: Draft) -> bool:
@@ -94,6 +111,8 @@ class Author:
             wanted = not has_text and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
         if not wanted:
             return False
+        while draft.remarks:  # the author should know these before writing
+            output.remark(draft.remarks.pop(0))
         file = _private_file(f"# {draft.title}\n\n{draft.body}\n")
         try:
             click.edit(filename=file)
@@ -112,7 +131,7 @@ class Author:
     def rescuing(self) -> Iterator[None]:
         try:
             yield
-        except (KbError, OSError, KeyboardInterrupt):
+        except BaseException:
             if self._typed.strip():
                 try:
                     output.remark(_kept(_private_file(self._typed)))
@@ -133,9 +152,9 @@ def _kept(file: str) -> str:
     return f"Your text is kept. To use it, run the command again with --body-file {file}"
 
 
-def announce(created: Created, as_json: bool, **more: object) -> None:
+def announce(created: Created | CreatedCard, as_json: bool) -> None:
     if as_json:
-        output.as_json({"id": created.id, "path": created.path, **more})
+        output.as_json({key: item for key, item in created._asdict().items() if key != "remarks"})
     else:
         output.text(created.path)
     for remark in created.remarks:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from kb.cli import authoring, options, output
+from kb.cli import authoring, options
 
 
 @click.command("new-card")
@@ -29,18 +29,10 @@ def command(title: str | None, kind: str, source: str | None, as_json: bool, **f
     Example:
       kb new-card "Retries need jitter" --type pattern --lesson "Spread retries out"
     """
-    from kb.write.create import card, new_note
+    from kb.write.create.card import new_card
 
     author = authoring.Author(flags)
     with author.rescuing():
         content = author.content(title)
-        workspace = options.open_workspace()
-        draft, form = card.draft(workspace, content, kind, source)
-        similar = card.similar(workspace, draft.title)
-        for note in similar:
-            output.remark(f"a similar card exists: {note.id} ({note.path})")
-        if author.edit(draft):
-            workspace = options.open_workspace(quiet=True)  # other notes may have changed meanwhile
-            draft.drop_empty_sections(form)
-        created = new_note.save(workspace, draft)
-    authoring.announce(created, as_json, similar=[note.id for note in similar])
+        created = new_card(options.open_base(), content, kind, source, author.edit)
+    authoring.announce(created, as_json)

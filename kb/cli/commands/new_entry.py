@@ -12,22 +12,18 @@ from kb.cli import authoring, options
 def command(title: str | None, since_rev: str | None, as_json: bool, **flags: Any) -> None:
     """Write a journal entry about the work just done.
 
-    Git supplies the branch, commits, files and issues, and a title if you give none. Cards that
-    cite the same files are linked.
+    Git supplies the branch, commits, files and issues, and a title if you give none. Up to three
+    notes whose lessons apply to the change are linked, and the last entry's open work is
+    carried on.
 
     \b
     Example:
       kb new-entry "Fix the retry storm" -m "Clients retried in step." --lesson "Add jitter"
     """
-    from kb.write.create import entry, new_note
+    from kb.write.create.entry import new_entry
 
     author = authoring.Author(flags)
     with author.rescuing():
         content = author.content(title)
-        workspace = options.open_workspace()
-        draft, form = entry.draft(workspace, content, since_rev)
-        if author.edit(draft):
-            workspace = options.open_workspace(quiet=True)  # other notes may have changed meanwhile
-        draft.drop_empty_sections(form)
-        created = new_note.save(workspace, draft)
+        created = new_entry(options.open_base(), content, since_rev, author.edit)
     authoring.announce(created, as_json)

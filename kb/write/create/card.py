@@ -1,47 +1,70 @@
 """A card, from a template or out of an entry."""
 
 import re
+from typing import NamedTuple
 
+from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.model import Note
 from kb.parse import outline
 from kb.parse.definitions import Definitions
 from kb.parse.records import Place
 from kb.resolve.workspace import Workspace
-from kb.text.names import github_slug, slug
-from kb.write.create import new_note
+from kb.text.names import github_slug
+from kb.write.create import new_note, saving
 from kb.write.create.compose import Draft
-from kb.write.create.new_note import Content
+from kb.write.create.markup import closed, with_headings_from
+from kb.write.create.new_note import Content, Editor
+from kb.write.create.similar import similar_cards
 from kb.write.documents import Document, overlay
 from kb.write.refactor.edits import applied
 from kb.write.refactor.relink import UNLINKABLE, Relinker
 
-_ALIKE = 0.6  # the share of the shorter title's words that both titles have
-_MOST_SIMILAR = 3
-_FILLER = frozenset(
-    """
-    the and for with from that not are was when why how should must""".split()
-)
+
+class CreatedCard(NamedTuple):
+    id: str
+    path: str
+    remarks: list[str]
+    similar: list[str]  # the ids of cards that say much the same
 
 
-def draft(
-    workspace: Workspace, content: Content, kind: str = "qa", source: str | None = None
-) -> tuple[Draft, set[str]]:
-    """The draft, and the headings of whatever is left of the template's form."""
+def new_card(
+    base: KnowledgeBase,
+    content: Content,
+    kind: str = "qa",
+    source: str | None = None,
+    edit: Editor | None = None,
+) -> CreatedCard:
+    """Write a card. Where `edit` opens no editor, the empty sections stay, to be filled later."""
+    workspace = base.workspace
+    card = _draft(workspace, content, kind, source)
+    similar = similar_cards(base, card.title, "\n".join([content.text, *content.lessons]))
+    card.remarks += [f"a similar card exists: {note.id} ({note.path})" for note in similar]
+    if edit is None:
+        card.drop_empty_sections()
+    elif edit(card):
+        card.drop_empty_sections()
+        workspace = Workspace.open(workspace.settings)  # other notes may have changed meanwhile
+    (created,) = saving.save(workspace, [card])
+    return CreatedCard(*created, [note.id for note in similar])
+
+
+def _draft(workspace: Workspace, content: Content, kind: str, source: str | None) -> Draft:
     if kind.lower() == "journal":
         raise KbError("a journal entry is not a card. Use kb new-entry.")
     card, text = new_note.begin(workspace, kind.lower(), content)
     links = new_note.asked_links(workspace, card, content.links)
-    sections = [block for block, _ in card.sections() if block.level > 1]
+    sections = [block.text for block, _ in card.sections() if block.level > 1]
+    card.form = set(sections)
     if source:
-        card.body = f"{text}\n\n{_taken_from(workspace, card, source, links)}".strip("\n")
+        card.body = f"{text}\n\n{closed(_taken_from(workspace, card, source, links))}".strip("\n")
     elif sections and not any(block.level > 0 for block in outline.read(text, {})):
-        card.add(sections[0].text, text)
+        card.add(sections[0], text)
     elif text:
         card.body = text if sections else f"{card.body}\n\n{text}".strip("\n")
     new_note.add_lessons(workspace, card, content.lessons)
     new_note.add_related(card, links)
-    return card, {block.text for block in sections}
+    return card
 
 
 def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[str]) -> str:
@@ -80,29 +103,16 @@ def _excerpt(workspace: Workspace, note: Note, place: Place | None) -> str:
     lines = [
         line for number, line in workspace.references.section(note, place) if number != title_line
     ]
-    blocks = outline.read("\n".join(lines), {})
-    headings = [block for block in blocks if block.level > 0 and block.line == block.last]
-    shift = min((block.level for block in headings), default=2) - 2
-    for block in headings:
-        lines[block.line - 1] = f"{'#' * min(block.level - shift, 6)} {block.content}"
-    text = re.sub(r"\n\n-{3,}$", "", "\n".join(lines).strip("\n"))
+    text = re.sub(r"\n\n-{3,}$", "", with_headings_from(2, "\n".join(lines)).strip("\n"))
     return Definitions("\n".join(workspace.texts.lines(note.path))).completed(text)
 
 
-def _title_words(title: str) -> set[str]:
-    words = (word for word in slug(title).split("-") if len(word) > 2 and word not in _FILLER)
-    return {word.removesuffix("s")[:6] for word in words}
+def draft(
+    workspace: Workspace, content: Content, kind: str, source: str | None
+) -> tuple[Draft, None]:
+    """For the MCP server, until it calls `new_card`."""
+    return _draft(workspace, content, kind, source), None
 
 
 def similar(workspace: Workspace, title: str) -> list[Note]:
-    """Existing cards whose titles say much the same."""
-    wanted = _title_words(title)
-    scored = []
-    for note in workspace.store.notes:
-        if note.type != "journal":
-            words = _title_words(note.title)
-            shared = len(wanted & words)
-            alike = shared > 1 and shared >= _ALIKE * min(len(wanted), len(words))
-            if alike or note.title.casefold() == title.casefold():
-                scored.append((-shared / (len(wanted | words) or 1), note.id))
-    return [workspace.store[note_id] for _, note_id in sorted(scored)[:_MOST_SIMILAR]]
+    return similar_cards(KnowledgeBase(workspace), title, "")

@@ -8,16 +8,19 @@ from pathlib import Path
 import yaml
 
 from kb.errors import KbError
-from kb.parse import front_matter, outline
-from kb.parse.front_matter import canonical_key
+from kb.parse import dates, front_matter, outline
+from kb.parse.front_matter import DATE_KEYS, FrontMatter, canonical_key
 from kb.parse.yaml_text import quoted
 from kb.settings import Settings, unknown
 from kb.text.lines import read_text
+from kb.text.words import Vocabulary
+from kb.write.create.markup import code as code
+from kb.write.create.markup import escaped
 
 _PLAIN = re.compile(r"[^\W_][\w ./()+-]*(?<! )")
 _PLACEHOLDER = re.compile(r"\{\{ *(title|date|type|branch) *\}\}")
 _HINT = re.compile(r"<!--.*?-->\n?", re.DOTALL)
-_SPECIAL = re.compile(r"[\\\[\]<`*]|(?<!\w)_|_(?!\w)|(?<!\S)#(?=\d*[^\W\d])|%(?=%)|~(?=~)|=(?==)")
+_MERGED_KEYS = ("id", "title", "tags")
 _BUILT_IN = Path(__file__).parents[1] / "templates"
 
 Value = str | Sequence[str]
@@ -41,17 +44,6 @@ def front_lines(fields: Mapping[str, Value]) -> list[str]:
     return [f"{key}: {spelled(key, value)}" for key, value in fields.items() if value]
 
 
-def escaped(text: str) -> str:
-    """Someone else's words, such as a commit's subject, as Markdown that is only text."""
-    return _SPECIAL.sub(lambda match: "\\" + match[0], " ".join(text.split()))
-
-
-def code(text: str) -> str:
-    text = " ".join(text.splitlines())
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
-
-
 @dataclass
 class Draft:
     """A note that is not on disk yet."""
@@ -60,35 +52,55 @@ class Draft:
     type: str
     fields: dict[str, Value] = field(default_factory=dict)
     tags: list[str] = field(default_factory=list)
-    kept: dict[str, list[str]] = field(default_factory=dict)  # front matter that others wrote
     body: str = ""
-    hints: set[str] = field(default_factory=set)
+    id: str = ""  # where the author chose one
+    # Front matter as lines, by key. The author's outranks `fields`, and the template's does not.
+    stated: dict[str, list[str]] = field(default_factory=dict)
+    preset: dict[str, list[str]] = field(default_factory=dict)
+    hints: set[str] = field(default_factory=set)  # the template's comments
+    form: set[str] = field(default_factory=set)  # the template's headings
+    remarks: list[str] = field(default_factory=list)
 
     def take_front_matter(self, text: str) -> str:
-        """Keep the front matter of a template or of given text, and return the rest."""
-        lines = text.split("\n")
-        front = front_matter.read(lines)
-        if not front.last or front.is_toml or (front.problem and not front.mended):
-            return text
-        self.title = self.title or front.text("title")
-        self.tags += front.items("tags")
-        starts = sorted((index, key) for key, index in front.key_lines.items())
-        for (start, key), (end, _) in zip(starts, [*starts[1:], (None, "")], strict=False):
-            self.kept[canonical_key(key)] = (front.mended or front.lines)[start:end]
-        return "\n".join(lines[: front.first - 1] + lines[front.last :])
+        """Keep the front matter of the author's text, and return the rest."""
+        front, rest = _split(text)
+        if front.problem and not front.mended:
+            cause = front.problem.message.partition(";")[0]
+            raise KbError(
+                f"line {front.problem.line} of the text: {cause}. Mend it or take it out."
+            )
+        title = front.text("title")
+        if title and self.title not in ("", title):
+            self.remarks.append(f'the title is "{self.title}", not the front matter\'s "{title}"')
+        self.title = self.title or title
+        self.id = front.text("id") or self.id
+        self.tags += front.items("tags", "tag")
+        self.stated |= _lines_by_key(front)
+        spelled = dates.find(front.text(*DATE_KEYS))
+        if date := spelled and spelled.read(None):
+            self.fields["date"] = date.isoformat()
+        return rest
 
     def start_from_template(self, settings: Settings) -> None:
-        title = self.title
-        self.body = self.take_front_matter(_template(settings, self.type)).strip("\n")
-        self.title = title
-        self.hints = {hint.strip() for hint in _HINT.findall(self.body)}
-        values = {"title": title, "type": self.type, **self.fields}
-        self.body = _PLACEHOLDER.sub(lambda m: escaped(str(values.get(m[1], ""))), self.body)
-        for key, lines in self.kept.items():
+        text = _template(settings, self.type)
+        front, rest = _split(text)
+        if front.mended or not front.problem:
+            text, self.preset = rest, _lines_by_key(front)
+            self.tags += front.items("tags")
+        self.hints = {hint.strip() for hint in _HINT.findall(text)}
+        values = {"title": self.title, "type": self.type, **self.fields}
+        self.body = _PLACEHOLDER.sub(lambda m: escaped(str(values.get(m[1], ""))), text).strip("\n")
+        self.form = {block.text for block, _ in self.sections()}
+        for key, lines in self.preset.items():
             if len(lines) == 1 and _PLACEHOLDER.search(lines[0]):
                 typed = lines[0].partition(":")[2].strip(" \"'")
                 filled = _PLACEHOLDER.sub(lambda m: str(values.get(m[1], "")), typed)
-                self.kept[key] = [f"{key}: {scalar(filled)}"]
+                self.preset[key] = [f"{key}: {scalar(filled)}"]
+
+    def heading_for(self, kind: str, vocabulary: Vocabulary) -> str | None:
+        """The body's first heading that opens this kind of section."""
+        markers = ((block.text, vocabulary.marker(block.text)) for block, _ in self.sections())
+        return next((text for text, marker in markers if marker and marker.kind == kind), None)
 
     def sections(self) -> list[tuple[outline.Block, int]]:
         """Each heading of the body, with the last line of its section."""
@@ -116,41 +128,50 @@ class Draft:
     def _without_hints(self, text: str) -> str:
         return _HINT.sub(lambda hint: "" if hint[0].strip() in self.hints else hint[0], text)
 
-    def drop_empty_sections(self, form: set[str]) -> None:
+    def drop_empty_sections(self, _: None = None) -> None:
         """Remove the template's hints, and those of its headings with nothing under them."""
         self.body = self._without_hints(self.body)
         lines: list[str | None] = [*self.body.split("\n")]
         for block, last in reversed(self.sections()):
-            if block.text in form and not any(
+            if block.text in self.form and not any(
                 line and line.strip() for line in lines[block.last : last]
             ):
                 lines[block.line - 1 : last] = [None] * (last - block.line + 1)
         self.body = "\n".join(line for line in lines if line is not None).strip("\n")
 
+    def tag_names(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (tag.strip().lstrip("#") for tag in self.tags))))
+
+    def others_lines(self) -> list[str]:
+        """The front matter that the author and the template add to kb's own."""
+        filled = {"type", *(key for key, value in self.fields.items() if value)}
+        preset = {key: lines for key, lines in self.preset.items() if key not in filled}
+        others = (preset | self.stated).items()
+        return [line for key, lines in others if key not in _MERGED_KEYS for line in lines]
+
     def text(self, note_id: str) -> str:
-        tags = list(dict.fromkeys(filter(None, (tag.strip().lstrip("#") for tag in self.tags))))
-        fields = {
-            "id": note_id,
-            "title": self.title,
-            "type": self.type,
-            **self.fields,
-            "tags": tags,
-        }
-        own = {"id", "title", "tags", *(key for key, value in fields.items() if value)}
-        kept = [line for key, lines in self.kept.items() if key not in own for line in lines]
-        front = "\n".join(["---", *front_lines(fields), *kept, "---"])
+        fields = {"type": self.type, **self.fields}
+        fields = {key: value for key, value in fields.items() if key not in self.stated}
+        own = front_lines({"id": note_id, "title": self.title, **fields, "tags": self.tag_names()})
+        front = "\n".join(["---", *own, *self.others_lines(), "---"])
         return f"{front}\n\n{self.body}".rstrip("\n") + "\n"
 
 
-def closed(text: str) -> str:
-    """`text` with any open code fence closed, so that it does not swallow what follows."""
-    last = outline.read(text + "\n\nend", {})[-1]
-    fence = (
-        re.match(r"\s*(`{3,}|~{3,})", text.split("\n")[last.line - 1])
-        if last.kind == "code"
-        else None
-    )
-    return f"{text}\n{fence[1]}" if fence else text
+def _split(text: str) -> tuple[FrontMatter, str]:
+    lines = text.split("\n")
+    front = front_matter.read(lines)
+    return front, "\n".join(lines[: front.first - 1] + lines[front.last :]) if front.last else text
+
+
+def _lines_by_key(front: FrontMatter) -> dict[str, list[str]]:
+    """Each key's lines of YAML, as typed where that is possible."""
+    if front.is_toml:
+        dumped = {k: yaml.safe_dump({k: v}, allow_unicode=True) for k, v in front.values.items()}
+        return {canonical_key(key): text.splitlines() for key, text in dumped.items()}
+    starts = sorted((index, key) for key, index in front.key_lines.items())
+    ends = [*(index for index, _ in starts[1:]), None]
+    lines = front.mended or front.lines
+    return {canonical_key(key): lines[at:end] for (at, key), end in zip(starts, ends, strict=False)}
 
 
 def template_names(settings: Settings) -> dict[str, Path]:

@@ -1,74 +1,137 @@
-"""A journal entry, with what git and the cards can add to it."""
+"""A journal entry, with what git, recall and the last entry can add to it."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
+from kb.api import KnowledgeBase
+from kb.errors import GitError
+from kb.lessons.recall import changes
+from kb.lessons.recall.enclosing import defined_by
+from kb.lessons.recall.situation import Situation
 from kb.resolve.workspace import Workspace
+from kb.system import git
 from kb.text.names import counted
-from kb.write.create import new_note, work
-from kb.write.create.compose import Draft, code, escaped
-from kb.write.create.new_note import Content
+from kb.write.create import changed_files, commit_sections, new_note, saving, work
+from kb.write.create.changed_files import ChangedFile
+from kb.write.create.compose import Draft
+from kb.write.create.last_entry import last_entry, open_work
+from kb.write.create.markup import escaped, listed
+from kb.write.create.new_note import Content, Editor
+from kb.write.create.saving import Created
 from kb.write.create.work import Work
 
-_MOST_LISTED = 50
-_MOST_CARDS = 8
+_MOST_RECALLED = 3
 
 
-def draft(
-    workspace: Workspace, content: Content, since: str | None = None
-) -> tuple[Draft, set[str]]:
-    """The draft with the template's form still in it, and the headings of that form."""
-    done = work.since_last_entry(workspace, since)
+def new_entry(
+    base: KnowledgeBase, content: Content, since: str | None = None, edit: Editor | None = None
+) -> Created:
+    """Write an entry about the commits after `since`, or else after the last entry."""
+    workspace = base.workspace
+    entry = _draft(base, content, since)
+    if edit and edit(entry):
+        workspace = Workspace.open(workspace.settings)  # other notes may have changed meanwhile
+    entry.drop_empty_sections()
+    (created,) = saving.save(workspace, [entry])
+    return created
+
+
+def _draft(base: KnowledgeBase, content: Content, since: str | None) -> Draft:
+    workspace, remarks = base.workspace, []
+    try:
+        done = work.since_last_entry(workspace, since)
+    except GitError as error:
+        done = Work(head=work.UNKNOWN_REV)
+        remarks.append(f"{error} The entry has your text, but not the commits and files")
     now = datetime.datetime.now().astimezone().isoformat(timespec="milliseconds")
     fields = {"created_at": now, "branch": done.branch, "rev": done.head[:12]}
     entry, text = new_note.begin(workspace, "journal", content, **fields)
+    entry.remarks += remarks
     links = new_note.asked_links(workspace, entry, content.links)
     said = new_note.first_words("\n\n".join([text, *content.lessons]))
-    entry.title = entry.title or (done.title() if done.commits else said or done.title())
-    form = {block.text for block, _ in entry.sections()}
+    entry.title = entry.title or (done.commits and done.title()) or said or done.title()
     entry.body = f"{text}\n\n{entry.body}".strip("\n")
-    new_note.add_lessons(workspace, entry, content.lessons)
-    entry.add("Commits", _listed([f"`{_short(c.id)}` {escaped(c.subject)}" for c in done.commits]))
+    lessons = commit_sections.add(
+        entry, done.commits, workspace.settings.vocabulary, content.lessons
+    )
+    new_note.add_lessons(workspace, entry, lessons)
+    try:
+        if not remarks:
+            _carry_on(workspace, entry)
+        change = _change(workspace, done)
+    except GitError as error:
+        change = Situation(paths=done.files)
+        git.warn(error, "The entry names the files, but not what changed in them.")
+    entry.add("Files Changed", changed_files.summary(_files(workspace, done, change)))
+    commit_sections.add_issues(entry, done.issues())
+    links += islice(_recalled(base, entry, change, content), _MOST_RECALLED)
+    new_note.add_related(entry, links)
+    return entry
+
+
+def _carry_on(workspace: Workspace, entry: Draft) -> None:
+    """Copy the tasks that the branch's last entry left open, unless the author speaks of them."""
+    last = last_entry(workspace)
+    tasks = [task for task in open_work(workspace, last) if task not in entry.body] if last else []
+    if last and tasks:
+        entry.remarks.append(f"{last.id} left {counted(len(tasks), 'task')} open:")
+        entry.remarks += [f"  [ ] {task}" for task in tasks]
+        if not last.draft:  # a copy would publish them
+            heading = entry.heading_for("next", workspace.settings.vocabulary) or "Next"
+            entry.add(heading, listed([f"[ ] {task}" for task in tasks]))
+
+
+def _change(workspace: Workspace, done: Work) -> Situation:
+    """The changed lines of this work, committed or not."""
+    if not done.files:
+        return Situation()
+    start = done.commits[0].parent if done.commits else done.head
+    if done.commits and not start and git.is_shallow(workspace.repository.top):
+        start = done.commits[0].id
+    change, files = changes.since(workspace, start or None), set(done.files)
+    return replace(
+        change,
+        paths=[path for path in change.paths if path in files],
+        hunks=[hunk for hunk in change.hunks if hunk.place.path in files],
+    )
+
+
+def _files(workspace: Workspace, done: Work, change: Situation) -> list[ChangedFile]:
     has_file = workspace.repository.has_file
-    entry.add(
-        "Files Changed",
-        _listed([code(p) + ("" if has_file(p) else " (deleted)") for p in done.files]),
-    )
-    entry.add(
-        "Issues", _listed([name if "#" in name else f"Issue #{name}" for name in done.issues])
-    )
-    asked = {workspace.references.note(reference).id for reference in content.links}
-    proposed = _proposed(workspace, entry, done, asked)
-    new_note.add_related(entry, [*links, *(f"{link} - {why}" for link, why in proposed)])
-    return entry, form
+    files = {p: ChangedFile(p, state="" if has_file(p) else "deleted") for p in done.files}
+    for hunk in change.hunks:
+        file = files[hunk.place.path]
+        names = [*hunk.enclosing[:1], *filter(None, map(defined_by, [*hunk.removed, *hunk.added]))]
+        state = file.state or ("" if hunk.old_path else "new")
+        lines = file.lines + len(hunk.removed) + len(hunk.added)
+        files[file.path] = ChangedFile(
+            file.path, lines, () if state else [*file.names, *names], state
+        )
+    return list(files.values())
 
 
-def _short(commit: str) -> str:
-    """Long enough to read as a commit, which all digits or all letters would not."""
-    short = commit[:7]
-    return commit[:12] if short.isalpha() or short.replace("e", "", 1).isdigit() else short
-
-
-def _listed(items: Sequence[str]) -> str:
-    lines = [f"- {item}" for item in items[:_MOST_LISTED]]
-    left = len(items) - len(lines)
-    return "\n".join(lines + [f"- and {counted(left, 'more', 'more')}"] * bool(left))
-
-
-def _proposed(
-    workspace: Workspace, entry: Draft, done: Work, seen: set[str]
-) -> Iterator[tuple[str, str]]:
-    """Links to the cards that cite the same files, commits or issues, each with the reason."""
-    files = {old for path in done.files for old in (path, *workspace.history.former_names(path))}
-    things = [f"file:{path}" for path in sorted(files)] + [f"issue:{name}" for name in done.issues]
-    things += [f"commit:{commit.id}" for commit in done.commits]
-    if not things:
+def _recalled(
+    base: KnowledgeBase, entry: Draft, change: Situation, content: Content
+) -> Iterator[str]:
+    """Links to the notes whose lessons recall finds for the change, each with its reason."""
+    workspace = base.workspace
+    if not (change.hunks or change.paths) or not len(workspace.store):
         return
-    from kb.graph.related import cards_citing
+    try:
+        lessons = base.recaller.recall(change).lessons
+    except GitError as error:
+        git.warn(error, "The entry links no lessons.")
+        return
+    seen = {workspace.references.note(reference).id for reference in content.links}
+    for lesson in lessons:
+        note = workspace.store[lesson.sources[0].id]
+        if note.id not in seen and not note.draft:
+            seen.add(note.id)
+            yield f"{new_note.wiki_link(workspace, entry, note)} - {escaped(lesson.reasons[0])}"
 
-    for related in cards_citing(workspace, things, _MOST_CARDS):
-        card = workspace.successors.get(related.id) or workspace.store[related.id]
-        if card.id not in seen and not card.draft:
-            seen.add(card.id)
-            why = related.reasons[0].replace("both cite", "also cites")
-            yield new_note.wiki_link(workspace, entry, card), escaped(why)
+
+def draft(workspace: Workspace, content: Content) -> tuple[Draft, None]:
+    """For the MCP server, until it calls `new_entry`."""
+    return _draft(KnowledgeBase(workspace), content, None), None

@@ -1,0 +1,153 @@
+"""Journal entries from the commits whose messages explain a cause, a trap or a reason."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kb.errors import KbError
+from kb.resolve.workspace import Workspace
+from kb.store.rows import citation_key
+from kb.system import git, workers
+from kb.text.names import clipped
+from kb.text.words import LESSON_KINDS, Vocabulary
+from kb.write.create import changed_files, commit_sections, commits, saving
+from kb.write.create.commits import Commit
+from kb.write.create.compose import Draft
+from kb.write.create.last_entry import HARVESTED
+from kb.write.create.living import Code
+from kb.write.create.message import HEADINGS, as_markdown
+from kb.write.create.people import People
+
+_MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
+_BATCH = 500  # commits whose patches are in memory at once
+_LONGEST_TITLE = 120
+
+
+class Harvested(NamedTuple):
+    id: str
+    path: str
+    commit: str
+
+
+class Harvest(NamedTuple):
+    entries: list[Harvested]  # best first
+    more: int  # how many were as eligible, but past the limit
+    remarks: list[str]
+
+
+class _Candidate(NamedTuple):
+    commit: Commit
+    files: Sequence[str]
+    written: dict[str, set[str]]
+
+
+def harvest(
+    workspace: Workspace, since: str | None = None, limit: int = 50, *, dry_run: bool = False
+) -> Harvest:
+    """Write the best `limit` entries, or with 0 all of them."""
+    top = workspace.settings.git_top
+    if top is None:
+        raise KbError(
+            f"{workspace.settings.root} is not in a git repository, so it has no history."
+        )
+    bounds = [f"^{commits.revision(top, since)}"] if since else []
+    workers.report("Reading the history", 0, 1)
+    history = commits.log(top, head, *bounds) if (head := git.commit_id(top, "HEAD")) else []
+    code = Code(workspace)
+    found = list(_eligible(workspace, code, _explaining(history, workspace.settings.vocabulary)))
+    chosen, people = found[: limit or None], People(history)
+    drafts = [
+        _draft(candidate, code, people, workspace.settings.vocabulary)
+        for candidate in workers.reported("Writing entries", chosen, len(chosen))
+    ]
+    created = saving.save(workspace, drafts, dry_run=dry_run) if drafts else []
+    remarks = [remark for note in created for remark in note.remarks]
+    if git.is_shallow(top):
+        remarks.append("the clone is shallow. For the older commits, run git fetch --unshallow")
+    entries = [Harvested(n.id, n.path, c.commit.id) for n, c in zip(created, chosen, strict=True)]
+    return Harvest(entries, len(found) - len(chosen), remarks)
+
+
+def _explaining(history: list[Commit], vocabulary: Vocabulary) -> list[Commit]:
+    """The commits that explain something, best first and among equals newest first."""
+    told = [commit for commit in history if commit.body]
+    weights = {}
+    for commit in workers.reported("Reading messages", told, len(told)):
+        found = commit_sections.explained(commit, vocabulary)
+        if found.lesson:
+            weights[commit] = found.weight
+    return sorted(weights, key=lambda commit: -weights[commit])
+
+
+def _eligible(workspace: Workspace, code: Code, ranked: list[Commit]) -> Iterator[_Candidate]:
+    """Those that no note covers, and whose lines still live. A copied commit counts once."""
+    top = workspace.repository.top
+    cited = workspace.store.citing(citation_key("commit", commit.id) for commit in ranked)
+    prefixes = {text for _, text in cited}
+    lengths = set(map(len, prefixes))
+    seen = {_story(c) for c in ranked if any(c.id[:length] in prefixes for length in lengths)}
+    ranked = [c for c in ranked if _story(c) not in seen and not _was_rebased(workspace, c)]
+    for start in range(0, len(ranked), _BATCH):
+        workers.report("Looking for their lines", start, len(ranked))
+        batch = ranked[start : start + _BATCH]
+        files = commits.files_of(top, batch)
+        batch = [c for c in batch if 0 < len(files[c.id]) <= _MOST_FILES]
+        batch = [c for c in batch if not _wrote_a_lesson(workspace, files[c.id])]
+        for commit, patch in zip(batch, commits.patches_of(top, batch), strict=True):
+            written = code.written(patch)
+            # A revert that only takes lines away stays true with no lines of its own.
+            lives = code.keeps(written) if written else commit.is_revert
+            if lives and _story(commit) not in seen:
+                seen.add(_story(commit))
+                yield _Candidate(commit, list(files[commit.id]), written)
+    workers.report("Looking for their lines", 1, 1)
+
+
+def _story(commit: Commit) -> str:
+    """What a commit has in common with a cherry-pick of it."""
+    return commit.body.partition("(cherry picked from")[0].strip()
+
+
+def _title(commit: Commit) -> str:
+    return clipped(" ".join(commit.subject.split()), _LONGEST_TITLE)
+
+
+def _was_rebased(workspace: Workspace, commit: Commit) -> bool:
+    """Whether an entry was harvested from this commit when it had another id."""
+    store = workspace.store
+    namesakes = (store[note_id] for note_id in store.named("title", _title(commit)))
+    return any(store.detail(n).meta.get("created_at") == commit.time for n in namesakes)
+
+
+def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:
+    """Whether the commit brought its own note: a new one with a lesson, or a journal's entry."""
+    store = workspace.store
+    for path, letter in files.items():
+        notes = store.notes_in(workspace.repository.to_root(path))
+        with_lessons = sum(bool(store.detail(note).lessons) for note in notes[:20])
+        if (letter == "A" and with_lessons) or (notes[1:] and 2 * with_lessons >= len(notes[1:20])):
+            return True
+    return False
+
+
+def _draft(candidate: _Candidate, code: Code, people: People, vocabulary: Vocabulary) -> Draft:
+    commit = candidate.commit.masked()
+    issues = commit.issues()
+    commit = commit._replace(message=people.left_out(commit.message))
+    fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
+    entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
+    _, lesson, rest = commit_sections.explained(commit, vocabulary)
+    if commit.is_revert:
+        entry.add("Dead End", commit_sections.dead_end(commit, lesson))
+    elif lesson and lesson[0].section in LESSON_KINDS:
+        rest = commit_sections.paragraphs_of(commit, vocabulary)
+    else:
+        entry.add("Lesson", as_markdown(lesson))
+    for kind, heading in HEADINGS.items():
+        if kind != "next":  # what was next back then is no open work today
+            entry.add(heading, as_markdown(part for part in rest if part.section == kind))
+    entry.add("Details", as_markdown(part for part in rest if not part.section))
+    paths = [path for path in map(code.path_today, candidate.files) if path]
+    files = [code.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
+    entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))
+    commit_sections.add_issues(entry, issues)
+    return entry

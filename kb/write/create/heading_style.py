@@ -1,0 +1,115 @@
+"""Writing an entry's heading the way that the other entries of a journal file have theirs."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kb.parse import dates, entries
+from kb.parse.markdown import plain_text
+from kb.parse.records import Head
+from kb.text.lines import Lines
+from kb.text.names import slug
+from kb.write.create import date_style
+from kb.write.create.compose import Draft
+from kb.write.create.markup import escaped
+
+# A pattern is a heading with these in place of its parts. No note holds a NUL.
+_DATE, _TITLE, _BRANCH = "\0<", "\0>", "\0="
+_PART = re.compile("\0.")
+_ANY_DATE = "2000-01-01"
+_MOST_COMPARED = 30
+_BRANCH_NAME = re.compile(r"(?i)(?<=[(\[]branch)(:? `?)[^()\[\]`]+")
+_BRANCH_PART = re.compile(rf"(?i) ?[(\[]branch:? `?{_BRANCH}`?[)\]]")
+_COUNTER = re.compile(r"(?i)((?:day|session|entry|week) #?)(\d{1,9})\b\W*")
+_WEEKDAY = re.compile(r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_TIME = re.compile(r"(?i)(?<![\d+:-])\d\d?:\d\d(:\d\d)?(?:( ?)([ap]m)\b)?")
+
+
+class HeadingStyle:
+    """`patterns` holds the file's own style first, and then plainer ones to fall back on."""
+
+    def __init__(self, lines: Lines, heads: Sequence[Head]) -> None:
+        heads = sorted(heads, key=lambda head: head.date, reverse=True)
+        typed = {_typed(lines, head): head.date for head in heads}
+        self._count = max((int(m[2]) for m in map(_COUNTER.search, typed) if m), default=0)
+        newest = list(typed)[:_MOST_COMPARED]
+        self.level = Counter(map(_level, newest)).most_common(1)[0][0] if newest else 2
+        newest = [heading for heading in newest if _level(heading) == self.level]
+        self._dates = date_style.of([(heading, typed[heading]) for heading in newest])
+        own = list(filter(None, map(_pattern, newest)))
+        votes = Counter(map(_shape, own))
+        marks = "#" * self.level
+        self.patterns = [
+            *sorted(own, key=lambda pattern: -votes[_shape(pattern)])[:1],
+            f"{marks} {_ANY_DATE}: {_TITLE}",
+            f"{marks} {_TITLE}",
+        ]
+
+    def heading(self, draft: Draft, pattern: str, taken: set[tuple[str, str]]) -> str:
+        """`taken` has the date and title slug of each entry, since those two make its id."""
+        day, title = str(draft.fields["date"]), draft.title
+        if _TITLE not in pattern and (day, day) in taken:
+            pattern = re.sub("(?m)$", f": {_TITLE}", pattern, count=1)
+        number = 1
+        while (day, slug(title)) in taken or ("", slug(title)) in taken:
+            number += 1
+            title = f"{draft.title} ({number})"
+        taken.add((day, slug(title) if _TITLE in pattern else day))
+        branch = str(draft.fields.get("branch", ""))
+        if not branch or set(branch) & set("()[]`"):
+            pattern = _BRANCH_PART.sub("", pattern)
+        if counter := _COUNTER.search(pattern):
+            self._count += 1
+            pattern = f"{pattern[: counter.start(2)]}{self._count}{pattern[counter.end(2) :]}"
+        date = datetime.date.fromisoformat(day)
+        time = datetime.datetime.fromisoformat(str(draft.fields["created_at"]))
+        pattern = _TIME.sub(lambda typed: _time_like(typed, time), pattern.replace(_ANY_DATE, day))
+        pattern = _WEEKDAY.sub(lambda typed: date_style.weekday_like(typed[0], date), pattern)
+        parts = {
+            _DATE: date_style.spelled(self._dates, date),
+            _TITLE: escaped(title),
+            _BRANCH: branch if f"`{_BRANCH}" in pattern else escaped(branch),
+        }
+        return _PART.sub(lambda part: parts[part[0]], pattern)
+
+
+def _typed(lines: Lines, head: Head) -> str:
+    """The heading's line, or for an underlined heading its two lines."""
+    first = lines.all[head.line - 1].strip()
+    return first if first.startswith("#") else lines.between(head.line, head.line + 1)
+
+
+def _level(heading: str) -> int:
+    return len(heading) - len(heading.lstrip("#")) or (1 if heading.rstrip().endswith("=") else 2)
+
+
+def _pattern(heading: str) -> str | None:
+    """None for a heading whose parts cannot be told apart."""
+    if spelled := dates.find(heading):
+        heading = heading[: spelled.start] + _ANY_DATE + heading[spelled.end :]
+    words = plain_text(heading.partition("\n")[0].strip("# "))
+    title = entries.read_heading(words).title
+    if counter := _COUNTER.match(title):
+        title = title[counter.end() :]
+    heading = _BRANCH_NAME.sub(lambda name: name[1] + _BRANCH, heading.replace(_ANY_DATE, _DATE, 1))
+    if title:
+        # The title as typed may have markup between its letters.
+        letters = r"[`*_\\]{0,4}".join(map(re.escape, title[:300]))
+        heading, found = re.subn(rf"`?(?<!\w){letters}(?!\w)`?", lambda _: _TITLE, heading, count=1)
+        if not found:
+            return None
+    return None if dates.find(heading) else heading
+
+
+def _shape(pattern: str) -> str:
+    """What is the same in the patterns of two headings of one style."""
+    return re.sub(r"\d+|\n.*", "", _WEEKDAY.sub("", _TIME.sub("", _BRANCH_PART.sub("", pattern))))
+
+
+def _time_like(typed: re.Match[str], time: datetime.datetime) -> str:
+    rest = f":{time:%M:%S}" if typed[1] else f":{time:%M}"
+    if not typed[3]:
+        return f"{time:%H}{rest}"
+    half = "AM" if time.hour < 12 else "PM"
+    return f"{time.hour % 12 or 12}{rest}{typed[2]}{half if typed[3].isupper() else half.lower()}"

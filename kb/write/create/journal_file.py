@@ -1,0 +1,153 @@
+"""Adding entries to a journal that is one file, without changing a byte of what it holds."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+
+from filelock import SoftFileLock, Timeout
+
+from kb.errors import KbError, UnreadableError
+from kb.model import Note
+from kb.parse.records import Head
+from kb.resolve.workspace import Workspace
+from kb.settings import Settings
+from kb.system import files
+from kb.text.lines import Lines, decode
+from kb.text.names import slug
+from kb.write.create.compose import Draft
+from kb.write.create.heading_style import HeadingStyle
+from kb.write.create.markup import closed, code, escaped, fenced, with_headings_from
+from kb.write.documents import Document
+from kb.write.refactor.edits import Edit, applied
+
+_SECONDS_TO_WAIT = 60
+_RULE = re.compile(r"\n\n((?:[-*_] ?){3,})\n+$")
+
+
+def add(
+    workspace: Workspace, path: str, drafts: Sequence[Draft], *, dry_run: bool
+) -> tuple[Workspace, list[Note]]:
+    """The workspace with the entries added, and the new entry for each draft."""
+    file = workspace.settings.root / path
+    try:
+        if dry_run:
+            data, parts = _with_entries(workspace.settings, path, files.current(file), drafts)
+        else:
+            with _locked(file):
+                before = files.current(file)
+                data, parts = _with_entries(workspace.settings, path, before, drafts)
+                files.replace(file, before, data)
+    except UnreadableError as error:
+        raise KbError(f"{path}: {error}.") from None
+    after = workspace.changed({path: decode(data)})
+    return after, [after.store[after.store.ids.at(path, part)] for part in parts]
+
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    """The lock stands beside the file, so that writers with different caches share it."""
+    real = Path(os.path.realpath(file))
+    lock = real.with_name(f".{real.name}.lock")
+    try:
+        with SoftFileLock(lock, timeout=_SECONDS_TO_WAIT):
+            yield
+    except Timeout:
+        raise KbError(f"another kb is writing to {file}. If none is, delete {lock}.") from None
+
+
+def _with_entries(
+    settings: Settings, path: str, data: bytes | None, drafts: Sequence[Draft]
+) -> tuple[bytes, list[int]]:
+    """The file's new bytes, and the number of each new entry among the file's notes."""
+    data = data or b""
+    old = Document(path, decode(data), settings)
+    lines, entries = Lines(old.text), old.heads[1:]
+    style = HeadingStyle(lines, entries)
+    forward = _runs_forward(entries)
+    # Each new entry goes before the old one with this index.
+    places = [_place(entries, str(draft.fields["date"]), forward) for draft in drafts]
+    order = sorted(
+        range(len(drafts)), key=lambda i: (drafts[i].fields["date"], i), reverse=not forward
+    )
+    order.sort(key=places.__getitem__)
+    parts = {index: places[index] + 1 + earlier for earlier, index in enumerate(order)}
+    for pattern in style.patterns:
+        taken = {(head.date, slug(head.title)) for head in entries}
+        texts: dict[int, list[str]] = {}
+        for index in order:
+            heading = style.heading(drafts[index], pattern, taken)
+            texts.setdefault(places[index], []).append(_text(drafts[index], heading, style.level))
+        after = applied(data, _insertions(old, lines, texts))
+        heads = Document(path, decode(after), settings).heads
+        kept = [head for part, head in enumerate(heads) if part and part not in parts.values()]
+        if len(heads) == len(old.heads) + len(drafts) and _names(kept) == _names(entries):
+            return after, [parts[index] for index in range(len(drafts))]
+    raise KbError(
+        f"an entry added to {path} would not be read as one. Check the file for an unclosed code "
+        "block or comment, and give each entry a heading with a date."
+    )
+
+
+def _names(entries: Sequence[Head]) -> list[str]:
+    return [head.id for head in entries]
+
+
+def _runs_forward(entries: Sequence[Head]) -> bool:
+    """Whether most entries are newer than the one above. Undated journals grow at the end."""
+    dates = [head.date for head in entries if head.date]
+    steps = Counter(above < below for above, below in pairwise(dates) if above != below)
+    if steps[True] == steps[False]:
+        return dates[0] < dates[-1] if dates else bool(entries)
+    return steps[True] > steps[False]
+
+
+def _place(entries: Sequence[Head], date: str, forward: bool) -> int:
+    """From the newest end of the file, the first place that the date fits."""
+    if forward:
+        older = (i + 1 for i in reversed(range(len(entries))) if entries[i].date <= date)
+        return next(older, 0)
+    return next((i for i, head in enumerate(entries) if head.date <= date), len(entries))
+
+
+def _text(draft: Draft, heading: str, level: int) -> str:
+    """An entry has no front matter here, so what matters of it opens the text."""
+    branch = str(draft.fields.get("branch", ""))
+    lead = [
+        "" if escaped(draft.title) in heading else f"**{escaped(draft.title)}**",
+        f"Branch: {code(branch)}" if branch and escaped(branch) not in heading else "",
+        f"Commit: {code(str(draft.fields['commit']))}" if "commit" in draft.fields else "",
+        " ".join("#" + "-".join(tag.split()) for tag in draft.tag_names()),
+    ]
+    if others := [f"id: {draft.id}"] * bool(draft.id) + draft.others_lines():
+        lead.append(fenced("\n".join(others)))
+        draft.remarks[:] = dict.fromkeys([*draft.remarks, "the front matter is kept as text"])
+    body = closed(with_headings_from(level + 1, draft.body))
+    return "\n\n".join(filter(None, [heading, *lead, body]))
+
+
+def _insertions(old: Document, lines: Lines, texts: dict[int, list[str]]) -> Iterator[Edit]:
+    """Edits that put each list of texts before the entry with that index, or after the last."""
+    entries = old.heads[1:]
+    starts = [lines.starts[head.line - 1] for head in entries]
+    rules = [_RULE.search(old.text, max(start - 200, 0), start) for start in starts[1:]]
+    used = [rule[1] for rule in rules if rule]
+    between = f"\n\n{used[0]}\n\n" if 2 * len(used) > len(rules) else "\n\n"
+    for place, added in texts.items():
+        text = between.join(added)
+        if place < len(entries):
+            at = starts[place]
+            yield Edit(at, at, text + between)
+            continue
+        last_line = old.details[-1].spans[-1][1] if entries else len(lines.all)
+        at = min(lines.starts[last_line], len(old.text))
+        above = old.text[max(at - 200, 0) : at]
+        blank = "\n" * (2 - min(len(above) - len(above.rstrip("\n")), 2)) if at else ""
+        if _RULE.search(above + "\n"):  # each entry ends with a rule, the last one too
+            text += between.rstrip("\n")
+        else:
+            text = between.lstrip("\n") + text
+        yield Edit(at, at, blank + text + ("\n\n" if at < len(old.text) else "\n"))

@@ -1,0 +1,70 @@
+"""Writing Markdown in which other people's words stay words."""
+
+import re
+from collections.abc import Sequence
+
+from kb.parse import outline
+from kb.text.names import counted
+
+_CODE_OR_SPECIAL = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`{1,2})[^`]{1,300}(?P=ticks)(?!`))"
+    r"|[\\\[\]<`*]|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=[\d_/-]{0,40}[^\W\d])|%(?=%)|~(?=~)|=(?==)"
+    r"|&(?=#?\w{1,30};)|\$(?=.{0,300}\$)|(?<!\S)\^(?=[\w-]+$)|\{(?=:? ?#)"
+)
+_OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=>|[-+#]+(?: |$)|!!!|\?\?\?))")
+_BLOCK_ENDS = (
+    (re.compile(r"\s*(`{3,}|~{3,})"), r"\1"),
+    (re.compile(r"(?i)\s*<(pre|script|style|textarea)\b"), r"</\1>"),
+    (re.compile(r"\s*<!--"), "-->"),
+)
+
+
+def escaped(text: str) -> str:
+    """One line of Markdown that shows `text`, and in which only `code` is markup."""
+    line = _CODE_OR_SPECIAL.sub(lambda m: m["code"] or "\\" + m[0], " ".join(text.split()))
+    return _OPENS_BLOCK.sub(lambda match: match[0] + "\\", line)
+
+
+def _ticks_for(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(text: str) -> str:
+    text = " ".join(text.splitlines())
+    ticks = _ticks_for(text, 1)
+    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
+
+
+def fenced(text: str) -> str:
+    ticks = _ticks_for(text, 3)
+    return f"{ticks}\n{text}\n{ticks}"
+
+
+def listed(items: Sequence[str], most: int | None = None) -> str:
+    """A list of the first `most` items, and a count of the rest. An item may have several lines."""
+    lines = ["- " + re.sub(r"\n(?=.)", "\n  ", item) for item in items[:most]]
+    if left := len(items) - len(lines):
+        lines.append(f"- and {counted(left, 'more', 'more')}")
+    return ("\n\n" if any("\n\n" in line for line in lines) else "\n").join(lines)
+
+
+def closed(text: str) -> str:
+    """`text` with an open fence, tag or comment ended, so that it does not swallow what follows."""
+    lines = text.split("\n")
+    last = outline.read(text + "\n\nend", {})[-1]
+    if last.line <= len(lines):
+        for opening, end in _BLOCK_ENDS:
+            if match := opening.match(lines[last.line - 1]):
+                return f"{text}\n{match.expand(end)}"
+    return text
+
+
+def with_headings_from(level: int, text: str) -> str:
+    """`text` with its headings moved up or down, so that the highest has this level."""
+    lines = text.split("\n")
+    headings = [block for block in outline.read(text, {}) if block.level > 0]
+    shift = level - min((block.level for block in headings), default=level)
+    for block in reversed(headings if shift else []):
+        words = " ".join(block.content.split("\n"))
+        lines[block.line - 1 : block.last] = [f"{'#' * min(block.level + shift, 6)} {words}"]
+    return "\n".join(lines)

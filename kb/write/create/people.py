@@ -1,0 +1,55 @@
+"""Taking people's names and addresses out of a commit message."""
+
+import re
+from collections.abc import Sequence
+
+from kb.write.create.commits import Commit
+
+_SOMEONE = "a contributor"
+_PERSON = re.compile(r"(?im)^(?:[\w-]{1,30}-by: +)?([^<>:\n]{1,80}?) +<([^<>\s]{1,200})>$")
+_PROGRAM = re.compile(r"(?i)\bbot\b|\bactions?\b|^no-?reply@")
+# `git@host:path` is a repository, and `action@v1.2` a version.
+_ADDRESS = re.compile(
+    r"<?(?<![\w.+:/-])(?!git@)[\w.+-]{1,64}@(?:[a-zA-Z][\w-]{0,62}\.){1,8}"
+    r"(?!png|jpe?g|svg|service)[a-zA-Z]{2,24}\b>?"
+)
+_HANDLE = re.compile(
+    r"(?i)(\b(?:by|thanks|thanks to|cc|per) )?(?<![\w`/])@([\w-]{2,39})(?![\w/(-])"
+)
+_WORD = re.compile(r"[^\W\d_][\w'-]*")
+
+
+class People:
+    """Those who wrote some commits, or whom their trailers name."""
+
+    def __init__(self, commits: Sequence[Commit]) -> None:
+        said = {commit.author for commit in commits}
+        said.update(
+            line
+            for c in commits
+            if "<" in c.body
+            for line in c.body.split("\n")
+            if line[-1:] == ">"
+        )
+        people = [m.groups() for m in map(_PERSON.match, said) if m and "@" in m[2]]
+        people = [person for person in people if not any(map(_PROGRAM.search, person))]
+        self._names = {name for name, _ in people}
+        logins = (address.partition("@")[0].rpartition("+")[2] for _, address in people)
+        self._handles = {handle.lower() for handle in (*logins, *self._names)}
+
+    def left_out(self, text: str) -> str:
+        """A name of one word may be any word, so it goes only after `by` or as an `@handle`."""
+        text = _ADDRESS.sub("(address removed)", text)
+        text = _HANDLE.sub(
+            lambda m: (m[1] or "") + _SOMEONE if m[1] or m[2].lower() in self._handles else m[0],
+            text,
+        )
+        words = set(_WORD.findall(text.replace("'s", "")))
+        for name in sorted(self._names, key=len, reverse=True):
+            parts = name.split()
+            if parts[0] in words:
+                lead = "" if parts[1:] else r"(?<=\bby )"
+                text = re.sub(
+                    lead + r"\b" + r"\s+".join(map(re.escape, parts)) + r"(?!\w)", _SOMEONE, text
+                )
+        return text

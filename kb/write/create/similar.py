@@ -1,0 +1,34 @@
+"""Cards that already say what a new one is about to say."""
+
+from itertools import islice
+
+from kb.api import KnowledgeBase
+from kb.model import Note
+from kb.store.store import Store
+from kb.text.names import fold, slug
+from kb.text.stop_words import STOP_WORDS
+
+_ALIKE = 0.6  # the share of the shorter title's words that both titles have
+_MOST_SIMILAR = 3
+
+
+def similar_cards(base: KnowledgeBase, title: str, text: str) -> list[Note]:
+    store = base.workspace.store
+    found = (store[note_id] for note_id in dict.fromkeys(_by_title(store, title)))
+    return list(islice((note for note in found if note.type != "journal"), _MOST_SIMILAR))
+
+
+def _words(title: str) -> set[str]:
+    words = (word for word in slug(title).split("-") if len(word) > 2 and word not in STOP_WORDS)
+    return {word.removesuffix("s")[:6] for word in words}
+
+
+def _by_title(store: Store, title: str) -> list[str]:
+    """The ids of the notes whose titles have much the same words, the most alike first."""
+    wanted, scored = _words(title), []
+    for other in set(store.names("title")):
+        words = _words(other) if any(word in other for word in wanted) else set()
+        shared = len(wanted & words)
+        if other == fold(title) or (shared > 1 and shared >= _ALIKE * min(len(wanted), len(words))):
+            scored.append((-shared / (len(wanted | words) or 1), other))
+    return [note_id for _, other in sorted(scored)[:50] for note_id in store.named("title", other)]
