@@ -58,7 +58,7 @@ def test_git_fills_in_the_entry(repo):
         (),
     )
     assert subjects(text) == [r"Use \[\[jitter\]\] \<b> \#tag", "Test it"]
-    assert repo.targets(note.id) == ["jitter"]
+    assert repo.findings() == []
     cited = set(repo.targets(note.id, "cites"))
     assert {"file:src/a.py", "file:tests/a b.py", "file:new.txt", "issue:34", "issue:40"} <= cited
     assert "## Problem" not in text

@@ -16,9 +16,9 @@ from kb.write.create.compose import Draft
 from kb.write.create.markup import closed, with_headings_from
 from kb.write.create.new_note import Content, Editor
 from kb.write.create.similar import similar_cards
-from kb.write.documents import Document, overlay
 from kb.write.refactor.edits import applied
-from kb.write.refactor.relink import UNLINKABLE, Relinker
+from kb.write.refactor.relink import Relinker
+from kb.write.refactor.spelling import UNLINKABLE
 
 
 class CreatedCard(NamedTuple):
@@ -90,10 +90,9 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     path = f"{new_note.folder_for(workspace, card.type)}/.excerpt.md"
     stub = "---\ntitle: .\ntype: note\n---\n"  # so that the excerpt answers to no name of its own
     text = stub + text
-    document = Document(path, text, workspace.settings)
-    after = workspace.changed(overlay([document]))
+    after = workspace.changed({path: text})
     copy = after.store.notes_in(path)[0]
-    edits = Relinker(workspace, after).of_copy(note, copy, document, text)
+    edits = Relinker(workspace, after).of_copy(note, copy)
     return applied(text.encode(), edits).decode().removeprefix(stub)
 
 

@@ -45,8 +45,9 @@ def of(headings: Sequence[tuple[str, str]]) -> str:
     for heading, day in headings:
         if found := dates.find(heading):
             text = heading[found.start : found.end]
-            with_year = found if found.date else dates.find(f"{text} 2000")
-            date = datetime.date.fromisoformat(day) if day else with_year and with_year.date
+            date = datetime.date.fromisoformat(day) if day else found.date
+            if found.month_and_day:
+                date = datetime.date(2000, *found.month_and_day)
             examples += [(text, date)] if date else []
 
     def fit(style: str) -> tuple[int, bool]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,16 +13,15 @@ from filelock import SoftFileLock, Timeout
 
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
-from kb.parse.records import Head
+from kb.parse.records import Head, Parsed
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
+from kb.store.loading import parsed
 from kb.system import files
 from kb.text.lines import Lines, decode
-from kb.text.names import slug
 from kb.write.create.compose import Draft
 from kb.write.create.heading_style import HeadingStyle
-from kb.write.create.markup import closed, code, escaped, fenced, with_headings_from
-from kb.write.documents import Document
+from kb.write.create.markup import closed, code, escaped, fenced, with_headings_from, with_labels
 from kb.write.refactor.edits import Edit, applied
 
 _SECONDS_TO_WAIT = 60
@@ -43,6 +43,11 @@ def add(
                 files.replace(file, before, data)
     except UnreadableError as error:
         raise KbError(f"{path}: {error}.") from None
+    for draft in drafts:
+        if draft.id or draft.stated.keys() - {"title", "tags", "date"}:
+            draft.remarks.append(
+                f"an entry in {path} has no front matter, so yours is kept as text"
+            )
     after = workspace.changed({path: decode(data)})
     return after, [after.store[after.store.ids.at(path, part)] for part in parts]
 
@@ -64,36 +69,35 @@ def _with_entries(
 ) -> tuple[bytes, list[int]]:
     """The file's new bytes, and the number of each new entry among the file's notes."""
     data = data or b""
-    old = Document(path, decode(data), settings)
-    lines, entries = Lines(old.text), old.heads[1:]
+    lines = Lines(decode(data))
+    old = parsed(path, lines.text, settings)
+    entries = old.heads[1:]
     style = HeadingStyle(lines, entries)
     forward = _runs_forward(entries)
     # Each new entry goes before the old one with this index.
     places = [_place(entries, str(draft.fields["date"]), forward) for draft in drafts]
-    order = sorted(
-        range(len(drafts)), key=lambda i: (drafts[i].fields["date"], i), reverse=not forward
-    )
-    order.sort(key=places.__getitem__)
+    moments = [(draft.fields["date"], draft.fields["created_at"]) for draft in drafts]
+    by_age = sorted(range(len(drafts)), key=moments.__getitem__)
+    order = sorted(by_age if forward else reversed(by_age), key=places.__getitem__)
     parts = {index: places[index] + 1 + earlier for earlier, index in enumerate(order)}
     for pattern in style.patterns:
-        taken = {(head.date, slug(head.title)) for head in entries}
+        headings = dict(
+            zip(by_age, style.headings([drafts[i] for i in by_age], pattern), strict=True)
+        )
         texts: dict[int, list[str]] = {}
         for index in order:
-            heading = style.heading(drafts[index], pattern, taken)
-            texts.setdefault(places[index], []).append(_text(drafts[index], heading, style.level))
+            text = _text(drafts[index], headings[index], style.level)
+            texts.setdefault(places[index], []).append(text)
         after = applied(data, _insertions(old, lines, texts))
-        heads = Document(path, decode(after), settings).heads
-        kept = [head for part, head in enumerate(heads) if part and part not in parts.values()]
-        if len(heads) == len(old.heads) + len(drafts) and _names(kept) == _names(entries):
+        heads = parsed(path, decode(after), settings, whole=False).heads
+        new = set(parts.values())
+        kept = [head.id for part, head in enumerate(heads) if part and part not in new]
+        if len(heads) == len(old.heads) + len(drafts) and kept == [head.id for head in entries]:
             return after, [parts[index] for index in range(len(drafts))]
     raise KbError(
         f"an entry added to {path} would not be read as one. Check the file for an unclosed code "
         "block or comment, and give each entry a heading with a date."
     )
-
-
-def _names(entries: Sequence[Head]) -> list[str]:
-    return [head.id for head in entries]
 
 
 def _runs_forward(entries: Sequence[Head]) -> bool:
@@ -124,16 +128,17 @@ def _text(draft: Draft, heading: str, level: int) -> str:
     ]
     if others := [f"id: {draft.id}"] * bool(draft.id) + draft.others_lines():
         lead.append(fenced("\n".join(others)))
-        draft.remarks[:] = dict.fromkeys([*draft.remarks, "the front matter is kept as text"])
-    body = closed(with_headings_from(level + 1, draft.body))
-    return "\n\n".join(filter(None, [heading, *lead, body]))
+    body = with_headings_from(level + 1, draft.body) if level else with_labels(draft.body)
+    text = "\n\n".join(filter(None, [*lead, closed(body)]))
+    margin = "" if level else " " * (heading.index(" ") + 1)  # that of a list item's text
+    return f"{heading}\n\n{textwrap.indent(text, margin)}".rstrip("\n")
 
 
-def _insertions(old: Document, lines: Lines, texts: dict[int, list[str]]) -> Iterator[Edit]:
+def _insertions(old: Parsed, lines: Lines, texts: dict[int, list[str]]) -> Iterator[Edit]:
     """Edits that put each list of texts before the entry with that index, or after the last."""
     entries = old.heads[1:]
     starts = [lines.starts[head.line - 1] for head in entries]
-    rules = [_RULE.search(old.text, max(start - 200, 0), start) for start in starts[1:]]
+    rules = [_RULE.search(lines.text, max(start - 200, 0), start) for start in starts[1:]]
     used = [rule[1] for rule in rules if rule]
     between = f"\n\n{used[0]}\n\n" if 2 * len(used) > len(rules) else "\n\n"
     for place, added in texts.items():
@@ -143,11 +148,11 @@ def _insertions(old: Document, lines: Lines, texts: dict[int, list[str]]) -> Ite
             yield Edit(at, at, text + between)
             continue
         last_line = old.details[-1].spans[-1][1] if entries else len(lines.all)
-        at = min(lines.starts[last_line], len(old.text))
-        above = old.text[max(at - 200, 0) : at]
+        at = min(lines.starts[last_line], len(lines.text))
+        above = lines.text[max(at - 200, 0) : at]
         blank = "\n" * (2 - min(len(above) - len(above.rstrip("\n")), 2)) if at else ""
         if _RULE.search(above + "\n"):  # each entry ends with a rule, the last one too
             text += between.rstrip("\n")
         else:
             text = between.lstrip("\n") + text
-        yield Edit(at, at, blank + text + ("\n\n" if at < len(old.text) else "\n"))
+        yield Edit(at, at, blank + text + ("\n\n" if at < len(lines.text) else "\n"))

@@ -28,7 +28,7 @@ class Code:
         Tests and documents count only where the patch adds nothing else.
         """
         added: dict[str, set[str]] = {}
-        removed = set()
+        removed: set[str] = set()
         for hunk in hunks_of(patch):
             removed.update(map(str.strip, hunk.removed))
             added.setdefault(hunk.place.path, set()).update(map(str.strip, hunk.added))

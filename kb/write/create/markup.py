@@ -68,3 +68,12 @@ def with_headings_from(level: int, text: str) -> str:
         words = " ".join(block.content.split("\n"))
         lines[block.line - 1 : block.last] = [f"{'#' * min(block.level + shift, 6)} {words}"]
     return "\n".join(lines)
+
+
+def with_labels(text: str) -> str:
+    """`text` with bold labels in place of its headings, so that it can stand in a list item."""
+    lines = text.split("\n")
+    for block in reversed(outline.read(text, {})):
+        if block.level > 0:
+            lines[block.line - 1 : block.last] = [f"**{' '.join(block.content.split())}:**", ""]
+    return re.sub(r"(?<=:\*\*\n\n)\n", "", "\n".join(lines))

@@ -13,7 +13,7 @@ from kb.text.lines import LINE_END
 from kb.text.names import clipped, folder_of
 from kb.write.create.compose import Draft
 from kb.write.create.markup import closed, listed
-from kb.write.refactor.relink import link_name
+from kb.write.refactor.spelling import link_name
 
 # Lets the author change a draft, and returns whether an editor was opened.
 Editor = Callable[[Draft], bool]

@@ -1,22 +1,24 @@
 """Saving drafts: each under a name that nothing else has, or into the team's journal file."""
 
-import os
 import posixpath
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from kb.errors import KbError, UnreadableError
+from kb.errors import GitError, KbError, UnreadableError
 from kb.model import Note
-from kb.parse.records import MARKDOWN, WIKI
+from kb.parse.records import MARKDOWN, WIKI, Parsed
 from kb.resolve.workspace import Workspace
-from kb.store import discovery
-from kb.system import files
+from kb.settings import Settings
+from kb.store.loading import parsed
+from kb.system import files, git
+from kb.text.lines import decode
 from kb.text.names import file_stem, fold
 from kb.write.create.compose import Draft
 from kb.write.create.new_note import folder_for
-from kb.write.documents import Document, overlay
+from kb.write.destinations import unread
 from kb.write.refactor.relink import pins
+from kb.write.refactor.transaction import carry_out
 
 
 class Created(NamedTuple):
@@ -25,17 +27,26 @@ class Created(NamedTuple):
     remarks: list[str]
 
 
+class _File(NamedTuple):
+    """A draft as a file of its own."""
+
+    id: str
+    path: str
+    text: str
+    parsed: Parsed
+
+
 def save(workspace: Workspace, drafts: Sequence[Draft], *, dry_run: bool = False) -> list[Created]:
     """Write drafts of one type. Remarks that concern them all come with the first."""
     settings, taken = workspace.settings, set[str]()
     journal = settings.journal_file if drafts[0].type == "journal" else None
     # An entry of a journal file answers to the same names as it would in a file of its own.
-    documents = [_as_file(workspace, draft, taken) for draft in drafts]
-    if journal and any(document.heads[0].draft for document in documents):
+    planned = [_as_file(workspace, draft, taken) for draft in drafts]
+    if journal and any(file.parsed.heads[0].draft for file in planned):
         raise KbError(f"an entry in {journal} cannot be kept off the site. Use kb new-card.")
-    changes, remarks = pins(workspace, documents)
-    for change in () if dry_run else changes:
-        change.write(settings)
+    rewrites, remarks = pins(workspace, {file.path: file.text for file in planned})
+    if not dry_run:
+        carry_out(settings, rewrites)
     if journal:
         from kb.write.create import journal_file
 
@@ -43,21 +54,16 @@ def save(workspace: Workspace, drafts: Sequence[Draft], *, dry_run: bool = False
         created = [Created(note.id, journal, _broken_links(after, note)) for note in notes]
     else:
         created = []
-        for draft, document in zip(drafts, documents, strict=True):
-            written = document
-            while not (
-                dry_run or files.create(settings.root / written.path, written.text.encode())
-            ):
-                written = _as_file(workspace, draft, taken)  # another process took the name
-            created.append(Created(written.heads[0].id, written.path, _check(workspace, written)))
-    if not discovery.is_source(settings, created[0].path):
-        place = journal or posixpath.dirname(created[0].path)
-        remarks.append(f"{place} is not among the sources in the settings, so kb will not read it")
-    created[0].remarks.extend(remarks)
+        for draft, first in zip(drafts, planned, strict=True):
+            file = first
+            while not (dry_run or files.create(settings.root / file.path, file.text.encode())):
+                file = _as_file(workspace, draft, taken)  # another process took the name
+            created.append(Created(file.id, file.path, _broken_links_in(workspace, file)))
+    created[0].remarks.extend([*remarks, *_unread(settings, created[0].path)])
     return [c._replace(remarks=d.remarks + c.remarks) for c, d in zip(created, drafts, strict=True)]
 
 
-def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> Document:
+def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> _File:
     """The draft under a free name, which is added to `taken`."""
     settings, ids = workspace.settings, workspace.store.ids
     if not draft.title:
@@ -68,32 +74,38 @@ def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> Document:
     stem = file_stem(f"{draft.fields['date']} {draft.title}" if is_entry else draft.title, "card")
     for number in count(1):
         name = stem if number == 1 else f"{stem}-{number}"
-        path = posixpath.normpath(f"{folder_for(workspace, draft.type)}/{name}.md")
-        is_used = fold(name) in taken or ids.by_id.get(name) or ids.by_stem.get(name)
-        if not (is_used or os.path.lexists(settings.root / path)):
+        if not (fold(name) in taken or ids.by_id.get(name) or ids.by_stem.get(name)):
             break
     taken.add(fold(name))
+    path = posixpath.normpath(f"{folder_for(workspace, draft.type)}/{name}.md")
     text = draft.text(draft.id or name)
-    if "\0" in text:
-        raise KbError("the text holds NUL bytes, so it is not UTF-8 text.")
     try:
-        text.encode()
-        return Document(path, text, settings)
+        # Decoding applies the checks that reading the file will apply.
+        return _File(draft.id or name, path, text, parsed(path, decode(text.encode()), settings))
     except UnreadableError as error:
         raise KbError(f"kb could not read this note back: {error}.") from None
     except UnicodeEncodeError:
         raise KbError("the title or text is not UTF-8. Check the terminal's encoding.") from None
 
 
-def _check(workspace: Workspace, document: Document) -> list[str]:
+def _unread(settings: Settings, path: str) -> list[str]:
+    try:
+        reasons = unread(settings, [path]).values()
+    except GitError as error:
+        git.warn(error, f"kb cannot tell whether git ignores {path}.")
+        return []
+    return [f"{path} is {reason}, so kb will not read it" for reason in reasons]
+
+
+def _broken_links_in(workspace: Workspace, file: _File) -> list[str]:
     """`_broken_links` for a new file, without the cost of an overlay where all links are ids."""
-    links = [link for link in document.links[0] if link.form in (WIKI, MARKDOWN)]
+    links = [link for link in file.parsed.links[0] if link.form in (WIKI, MARKDOWN)]
     if all(
         link.form == WIKI and link.name in workspace.store and not link.anchor for link in links
     ):
         return []
-    after = workspace.changed(overlay([document]))
-    return _broken_links(after, after.store.notes_in(document.path)[0])
+    after = workspace.changed({file.path: file.text})
+    return _broken_links(after, after.store.notes_in(file.path)[0])
 
 
 def _broken_links(workspace: Workspace, note: Note) -> list[str]:
