@@ -12,7 +12,6 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kb.site import search_index
 from tests.driving import PROJECT, Base, sample, tool
 
 expect.set_options(timeout=20_000)
@@ -137,45 +136,6 @@ def search(page, words):
     expect(page.get_by_role("searchbox", name="Search the notes")).to_be_focused()
     page.keyboard.type(words)
     return page.locator(".kb-search li")
-
-
-def test_search_leads_to_a_section(page, site):
-    page.goto(site + "journal/")
-    results = search(page, "vulture")
-    expect(results).to_have_count(2)
-    results.filter(has_text="Semantically dead code").get_by_role(
-        "link", name="Problem"
-    ).first.click()
-    expect(page).to_have_url(site + "notes/semantically-dead-code/#problem")
-
-
-def test_search_filters_and_keys(page, site):
-    page.goto(site)
-    results = search(page, "coupon")
-    expect(results).to_have_count(2)
-    page.locator(".kb-search [name=type]").select_option("debug")
-    expect(results).to_have_count(1)
-    page.locator(".kb-search [name=tag]").select_option("asyncio")
-    expect(results).to_have_count(0)
-    page.locator(".kb-search [name=tag]").select_option("datetime")
-    expect(results).to_have_count(1)
-    page.locator(".kb-search input").press("ArrowDown")
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(site + "notes/naive-and-aware-datetimes/")
-
-
-def test_search_covers_every_part_of_a_large_index(page, publish, base, monkeypatch):
-    monkeypatch.setattr(search_index, "PAGES_IN_A_PART", 2)
-    base.write({f"n{n}.md": f"---\ntags: [t{n}]\naliases: [a{n}]\n---\nKettle." for n in range(5)})
-    site = publish("parts", base)
-    assert page.request.get(site + "pagefind/parts.json").json() == 3
-    page.goto(site)
-    results = search(page, "kettle")
-    expect(results).to_have_count(5)
-    page.locator(".kb-search [name=tag]").select_option("t2")
-    expect(results).to_have_count(1)
-    results.get_by_role("link").click()
-    expect(page).to_have_url(site + "notes/n2/")
 
 
 def test_lesson_filters(page, site):

@@ -230,7 +230,7 @@ def test_in_a_site_of_your_own(base, theme):
     assert all(words in home.text for words in ("Welcome", "Front door", "Knowledge base"))
     index = base.read("site/search/search_index.json")
     assert ("zebra" in index, "hush" in index) == (True, False)
-    assert not list(base.root.glob("site/**/pagefind"))
+    assert not list(base.root.glob("site/**/kb/search"))
     assert dead_links(base.root / "site") == []
 
 

@@ -29,13 +29,19 @@ def names(note: Note) -> str:
 
 
 def sections(workspace: Workspace, note: Note) -> list[Section]:
-    """Values from the front matter, such as symptoms, and then the body, cut at its headings."""
+    """Values from the front matter, such as symptoms, and then the body, cut at its headings.
+
+    Sections that nobody filled are left out.
+    """
     detail = workspace.store.detail(note)
     values = [detail.meta[key] for key in detail.meta if key.lower() not in _UNSEARCHED_KEYS]
     headings = {place.line: place.text for place in workspace.store.places(note) if place.level}
     headings[detail.title_line] = ""
+    unfilled = {line for first, last in detail.unfilled for line in range(first, last + 1)}
     found = [Section("", [(note.line, text) for text in _texts(values)]), Section("", [])]
     for number, line in workspace.masked_texts.numbered_body(note):
+        if number in unfilled:
+            continue
         if number in headings:
             found.append(Section(headings[number], []))
         found[-1].lines.append((number, line))

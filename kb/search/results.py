@@ -5,14 +5,18 @@ from functools import cached_property
 from kb.model import Hit, Note
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
-from kb.search import content, query, snippets, spelling, terms
+from kb.search import blend, content, query, snippets, spelling, terms
 from kb.search.index import Index
-from kb.search.ranking import Ranker, Scored
+from kb.search.meaning import Meaning
+from kb.search.ranking import SECOND_LOOK, Ranker, Scored
+
+_TELLING_SHARE = 0.5
 
 
 class Searcher:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.meaning = Meaning(workspace)
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -24,8 +28,22 @@ class Searcher:
             notes = filter(asked.admits, self._workspace.store.notes if asked.filters else ())
             return [self._hit(note, 0, {}) for note in newest_first(notes)[:limit]]
         weights = {term: self.ranker.rarity(term) for term in asked.terms}
-        found = self._by_words(asked, limit)
-        return [self._hit(note, score, weights) for note, score, _ in found]
+        found = self._by_words(asked, max(limit, SECOND_LOOK))
+        scores, store = {note.id: score for note, score, _ in found}, self._workspace.store
+        lines: dict[str, int] = {}
+        if not (words or blend.is_literal(asked, bool(found))):
+            near = self.meaning.near(
+                asked.text,
+                max(limit, SECOND_LOOK),
+                admits=lambda note_id: asked.admits(store[note_id]),
+                also=scores,
+            )
+            if near:
+                similarities = {note_id: similarity for note_id, similarity, _ in near}
+                scores = blend.scores(scores, sum(weights.values()), similarities)
+                lines = {note_id: line for note_id, _, line in near}
+        best = sorted(scores, key=lambda note_id: (-scores[note_id], note_id))[:limit]
+        return [self._hit(store[i], scores[i], weights, lines.get(i)) for i in best]
 
     def did_you_mean(self, typed: str) -> str | None:
         return spelling.did_you_mean(self.ranker, typed)
@@ -40,8 +58,15 @@ class Searcher:
             return [f for f in found if f.note.id in whole or spelled in f.sequence] or found
         return found
 
-    def _hit(self, note: Note, score: float, weights: dict[str, float]) -> Hit:
-        found = weights and snippets.best(content.sections(self._workspace, note), weights)
+    def _hit(
+        self, note: Note, score: float, weights: dict[str, float], nearest: int | None = None
+    ) -> Hit:
+        """`nearest` is the line that is nearest in meaning."""
+        sections = content.sections(self._workspace, note) if weights else []
+        found = snippets.best(sections, weights)
+        # A word or two in common say less about where the answer is than meaning does.
+        if nearest and not (found and found.share >= _TELLING_SHARE):
+            found = snippets.first_from(sections, nearest) or found
         summary = self._workspace.store.detail(note).summary or note.title
-        line, section, text = found or (note.line, "", snippets.shortened(summary))
+        line, section, text, _ = found or (note.line, "", snippets.shortened(summary), 0)
         return Hit(note.id, note.title, note.path, line, round(score, 3), text, section=section)

@@ -17,6 +17,7 @@ class Snippet(NamedTuple):
     line: int
     section: str
     text: str
+    share: float = 0  # how much of the query's weight the section holds
 
 
 def best(sections: list[Section], weights: Mapping[str, float]) -> Snippet | None:
@@ -48,13 +49,14 @@ def best(sections: list[Section], weights: Mapping[str, float]) -> Snippet | Non
             )
             if found and weight > most:
                 rarest = found[max(found, key=weights.__getitem__)]
-                most, chosen = weight, Snippet(number, heading, shortened(text, rarest))
+                share = around / sum(weights.values())
+                most, chosen = weight, Snippet(number, heading, shortened(text, rarest), share)
     return chosen
 
 
 def first_from(sections: list[Section], line: int) -> Snippet | None:
-    """The first line of prose in the body, from `line` on."""
-    for heading, lines in sections[1:]:
+    """The first line of prose from `line` on."""
+    for heading, lines in sections[1:]:  # the first holds the front matter
         for number, text in lines:
             if number >= line and terms.words(text) and not text.startswith(("#", "```", "~~~")):
                 return Snippet(number, heading, shortened(text))

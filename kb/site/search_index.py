@@ -1,58 +1,180 @@
-"""The site's search index, made by Pagefind from the finished note pages."""
+"""The site's search index, made from the published pages with the terms of `kb search`.
 
+The browser reads it with the modules in `assets/search/`, and fetches only what a query needs:
+
+- `index.json`: each page's length, the first term of each part, and the weights of the ranking.
+- `FOLDER/terms/N.json`: a run of the sorted terms, as `[term, [[page, count, place...]...]]`.
+  A filter is a term too, such as `tag:net`.
+- `FOLDER/pages/N.json`: a page's address, title and text, for showing it as a result.
+
+FOLDER is named after the content, so that a browser never mixes the files of two builds.
+"""
+
+import json
 import shutil
-import subprocess
-import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from kb.errors import KbError
+from mkdocs.structure.pages import Page as MkDocsPage
+
+from kb.model import Note
+from kb.resolve.selection import newest_first
+from kb.search import content, ranking, terms
+from kb.site import search_text
+from kb.site.model import Site
+from kb.site.pages.pages import Page
+from kb.store import caches
 from kb.system import workers
+from kb.text.lines import digest_of
 
-# Pagefind needs about 0.2 MB of memory for each page that it indexes in one run, so a large site
-# is indexed in parts, which the browser searches together.
-PAGES_IN_A_PART = 4000
-_LABEL = "Indexing the site"
+_MODULES = Path(__file__).parent / "assets/search"
+_CHARACTERS_IN_A_PART = 32_000
+_PAGES_IN_A_BATCH = 100
 
-
-def build(folder: Path) -> None:
-    pages = sorted(page.relative_to(folder) for page in folder.glob("notes/**/*.html"))
-    # A redirect has nothing to find, and a part of redirects alone would be indexed as pages.
-    pages = [page for page in pages if b"data-pagefind-body" in (folder / page).read_bytes()]
-    count = -(-len(pages) // PAGES_IN_A_PART)
-    bundle = folder.resolve() / "pagefind"
-    for number in range(count):
-        with tempfile.TemporaryDirectory(prefix="kb-search-") as scratch:
-            # Dealt out in turn, so that a word is about as rare in each part and scores compare.
-            for page in pages[number::count]:
-                Path(scratch, page).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(folder / page, Path(scratch, page))
-            _index(scratch, bundle / str(number) if number else bundle, (number, count))
-    workers.report(_LABEL, count, count)
-    (bundle / "parts.json").write_text(str(count), encoding="utf-8")
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def _index(pages: str, bundle: Path, progress: tuple[int, int]) -> None:
-    from pagefind.service import get_executable
+class Searchable(NamedTuple):
+    """`url` starts from kb's part of the site. A page about a cited file has no `html`."""
 
-    program = get_executable()
-    if program is None:
-        raise KbError("Pagefind's program is missing. Install it with: pip install 'pagefind[bin]'")
-    # Pagefind reads a configuration from the folder that it runs in, and this one has none.
-    with subprocess.Popen(
-        [str(program), "--site", ".", "--output-path", str(bundle), "--quiet"],
-        cwd=pages,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as process:
-        said = None
-        while said is None:
-            workers.report(_LABEL, *progress)
-            try:
-                said = process.communicate(timeout=workers.TICK)[0]
-            except subprocess.TimeoutExpired:
-                continue
-    if process.returncode:
-        raise KbError(f"Pagefind failed: {said.decode(errors='replace').strip()[-500:]}")
-    for unused in bundle.glob("pagefind-*ui*"):  # kb brings its own interface
-        unused.unlink()
+    url: str
+    title: str
+    type: str
+    html: str | None = None
+    note: Note | None = None
+    evidence: str = ""
+
+
+def kb_pages(site: Site, pages: Iterable[Page]) -> list[Searchable]:
+    """The notes, newest first, and the pages of cited files. Other pages only repeat them."""
+    by_path = {page.path: page for page in pages}
+    found = []
+    for note in newest_first(site.workspace.store.everything):
+        page = by_path[site.page_of(note)]
+        url, evidence = site.style.url(page.path), _front_matter_evidence(site, note)
+        found.append(Searchable(url, page.title, note.type, page.html, note, evidence))
+    files = (page for path, page in by_path.items() if path.startswith("files/"))
+    return found + [Searchable(site.style.url(page.path), page.title, "file") for page in files]
+
+
+def own_page(page: MkDocsPage, prefix: str) -> list[Searchable]:
+    """One of the site's own pages, unless its front matter keeps it out of search."""
+    options = page.meta.get("search")
+    if isinstance(options, dict) and options.get("exclude"):
+        return []
+    url, title = "../" * prefix.count("/") + page.url, search_text.plain(str(page.title))
+    return [Searchable(url, title, "page", page.content or "")]
+
+
+def _front_matter_evidence(site: Site, note: Note) -> str:
+    """The commits and files that the page lists as evidence, but that its text does not have."""
+    spans = site.workspace.store.detail(note).spans
+    return ", ".join(
+        cited.name
+        for cited in site.workspace.evidence.of(note)
+        if cited.kind != "note" and not cited.name.startswith("/")
+        if not any(first <= cited.citation.line <= last for first, last in spans)
+    )
+
+
+def write(site_folder: Path, pages: list[Searchable]) -> None:
+    out = site_folder / "assets/kb/search"
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
+    for module in _MODULES.iterdir():
+        shutil.copyfile(module, out / module.name)
+    pages = sorted(pages, key=lambda page: page.html is None)
+    code = caches.code_version(Path(__file__), Path(search_text.__file__), Path(terms.__file__))
+    digests = [code, *(digest_of(ascii(page).encode()) for page in pages)]
+    folder = out / digest_of("".join(digests).encode())
+    for name in ("pages", "terms"):
+        (folder / name).mkdir(parents=True)
+
+    numbered = list(enumerate(pages))
+    groups = [
+        numbered[at : at + _PAGES_IN_A_BATCH] for at in range(0, len(pages), _PAGES_IN_A_BATCH)
+    ]
+    batches = workers.spread("Indexing the site", partial(_batch, folder), groups, 1)
+    postings = defaultdict(list)
+    for _, listed in batches:
+        for term, text in listed.items():
+            postings[term].append(text)
+    firsts = []
+    for number, part in enumerate(_parts(postings)):
+        firsts.append(next(iter(part), ""))
+        rows = ",".join(f"[{_encode(term)},[{text}]]" for term, text in part.items())
+        (folder / f"terms/{number}.json").write_bytes(f"[{rows}]".encode())
+
+    lengths = [length for listed, _ in batches for length in listed]
+    tags = {terms.plain(tag): tag for page in pages if page.note for tag in page.note.tags}
+    contents = {
+        "folder": folder.name,
+        "parts": firsts,
+        "lengths": lengths,  # the pages of files come last, and have none
+        "meanLength": max(sum(lengths) / max(len(lengths), 1), 1),
+        "weights": {
+            "k1": ranking.K1,
+            "b": ranking.B,
+            "pair": ranking.PAIR_WEIGHT,
+            "secondLook": ranking.SECOND_LOOK,
+        },
+        "stopTerms": sorted(terms.STOP_TERMS),
+        "choices": {
+            "type": sorted({page.type for page in pages}),
+            "tag": [tags[key] for key in sorted(tags)],
+        },
+    }
+    (out / "index.json").write_bytes(_encode(contents).encode())
+
+
+def _batch(folder: Path, pages: list[tuple[int, Searchable]]) -> tuple[list[int], dict[str, str]]:
+    """Write the files of some pages. Returns their lengths, and each term's postings as JSON."""
+    lengths, postings = [], defaultdict(list)
+    for number, page in pages:
+        sections = search_text.sections(page.html or "")
+        if sections and sections[0].heading == page.title:
+            sections[0] = sections[0]._replace(anchor="", heading="")
+        facts = [", ".join(page.note.aliases), page.evidence] if page.note else []
+        sections.append(search_text.PageSection("", "", list(filter(None, facts))))
+        shown = {"url": page.url, "title": page.title, "type": page.type, "sections": sections}
+        (folder / f"pages/{number}.json").write_bytes(_encode(shown).encode())
+
+        text = "\n".join(line for _, heading, lines in sections for line in (heading, *lines))
+        sequence, counted = terms.of_note(
+            content.names(page.note) if page.note else page.title, text
+        )
+        places = defaultdict(list)
+        for place, term in enumerate(sequence):
+            places[term].append(f",{place}")
+        for term, count in Counter([*counted, *_filter_terms(page)]).items():
+            postings[term].append(f"[{number},{count}{''.join(places[term])}]")
+        if page.html is not None:
+            lengths.append(len(counted))
+    return lengths, {term: ",".join(listed) for term, listed in postings.items()}
+
+
+def _filter_terms(page: Searchable) -> Iterator[str]:
+    yield f"type:{terms.plain(page.type)}"
+    if page.note:
+        if page.note.branch:
+            yield f"branch:{terms.plain(page.note.branch)}"
+        for tag in page.note.tags:  # a tag also finds the tags nested in it
+            steps = terms.plain(tag).split("/")
+            yield from (f"tag:{'/'.join(steps[: depth + 1])}" for depth in range(len(steps)))
+
+
+def _parts(postings: dict[str, list[str]]) -> Iterator[dict[str, str]]:
+    """The terms in JavaScript's order of strings. A very common term gets a part to itself."""
+    part: dict[str, str] = {}
+    size = 0
+    for term in sorted(postings, key=lambda term: term.encode("utf-16-be", "surrogatepass")):
+        text = ",".join(postings[term])
+        if part and size + len(text) > _CHARACTERS_IN_A_PART:
+            yield part
+            part, size = {}, 0
+        part[term] = text
+        size += len(term) + len(text)
+    yield part

@@ -11,18 +11,20 @@ from kb.cli import options, output
 @click.option(
     "--limit", type=options.COUNT, default=10, metavar="N", help="At most N notes (default: 10)."
 )
+@click.option("--words", is_flag=True, help="Match words alone, even if a model is set.")
 @options.json_option
-def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+def command(query: tuple[str, ...], limit: int, words: bool, as_json: bool) -> None:
     """Search the notes for words, a question or an error line.
 
     Any word may match. "Quoted phrases", tag:NAME, type:NAME and branch:NAME narrow it.
+    With the setting meaning.model, notes that say it in other words are found too.
 
     \b
     Example:
       kb search 'why do retries pile up tag:network'
     """
     base, typed = options.open_base(), " ".join(query)
-    hits = base.search(typed, limit)
+    hits = base.search(typed, limit, words=words)
     if as_json:
         output.as_json(hits)
     else:

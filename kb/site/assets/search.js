@@ -1,132 +1,172 @@
-// Pagefind in the theme's header, with section results and filters for type and tag.
+// The search box in the theme's header. What it searches with is in search/, loaded on first use.
 kb.onPage(() => {
-  if (document.querySelector(".kb-search")) return;
   const { element } = kb;
+  const known = document.querySelector(".kb-search");
+  if (known) return void known.dispatchEvent(new Event("kb-restore"));
+
   const PAGE_SIZE = 8;
-  const ENTRY_WEIGHT = 0.5;
+  const PAUSE = 80; // milliseconds without a keystroke before a search starts
   const input = element("input", {
     type: "search", placeholder: "Search  /", "aria-label": "Search the notes", autocomplete: "off",
   });
-  const choice = (name) =>
-    element("select", { name }, element("option", { value: "" }, "All"));
-  const choices = { type: choice("type"), tag: choice("tag") };
+  const choices = { type: element("select", { name: "type" }), tag: element("select", { name: "tag" }) };
   const status = element("output", { "aria-live": "polite" });
   const list = element("ol");
   const more = element("button", { type: "button", class: "kb-search__more", hidden: "" }, "More results");
   const filters = element("div", { class: "kb-filters" },
     element("label", {}, "Type ", choices.type), element("label", {}, "Tag ", choices.tag), status);
-  const panel = element("div", { class: "kb-search__panel", hidden: "" }, filters, list, more);
-  const search = element("div", { class: "kb-search", role: "search" }, input, panel);
+  // The panel can take the focus, so that a click in it does not count as leaving.
+  const panel = element("div", { class: "kb-search__panel", tabindex: "-1", hidden: "" }, filters, list, more);
+  const box = element("div", { class: "kb-search", role: "search" }, input, panel);
   const header = document.querySelector(".md-header__inner");
-  if (header) header.insertBefore(search, header.querySelector(".md-header__source"));
-  else (document.querySelector("[role=main], main") ?? document.body).prepend(search);
+  if (header) header.insertBefore(box, header.querySelector(".md-header__source"));
+  else (document.querySelector("[role=main], main") ?? document.body).prepend(box);
 
-  let engine, waiting = [], turn = 0;
+  let engine, found, pause, turn = 0;
 
   async function start() {
-    const bundle = new URL("pagefind/", kb.base);
-    const options = { baseUrl: kb.base.pathname, excerptLength: 22 };
-    const [pagefind, parts] = await Promise.all([
-      import(`${bundle}pagefind.js`), fetch(`${bundle}parts.json`).then((answer) => answer.json()),
+    const load = (name) => import(new URL(`assets/kb/search/${name}.js`, kb.base));
+    const [index, ...modules] = await Promise.all([
+      load("parts").then(({ open }) => open()), ...["query", "ranking", "snippets"].map(load),
     ]);
-    await pagefind.options(options);
-    await pagefind.init();
-    const others = Array.from({ length: parts - 1 }, (_, index) => `${bundle}${index + 1}/`);
-    await Promise.all(others.map((part) => pagefind.mergeIndex(part, options)));
-    pagefind.filters().then((known) => {
-      for (const [name, select] of Object.entries(choices)) {
-        const values = Object.keys(known[name] ?? {}).sort();
-        select.append(...values.map((value) => element("option", { value }, value)));
-      }
-    });
-    return pagefind;
+    for (const [field, select] of Object.entries(choices)) {
+      select.replaceChildren(new Option("All", ""), ...index.choices[field].map((value) => new Option(value, value)));
+    }
+    return Object.assign({ index }, ...modules);
   }
 
-  // An excerpt is HTML. Only its text is used, and which words Pagefind marked.
-  function excerpt(html) {
-    const parts = html.split(/<\/?mark>/).map((part, index) => {
-      const text = part.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
-      return index % 2 ? element("mark", {}, text) : text;
-    });
-    return element("span", { class: "kb-summary" }, ...parts);
+  async function result(number, rarities) {
+    const { index, best } = await engine;
+    const { url, title, type, sections } = await index.page(number);
+    const { anchor, heading, pieces } = best(sections, rarities);
+    const href = new URL(url + (anchor && `#${encodeURIComponent(anchor)}`), kb.base);
+    const marked = pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
+    return element("li", {}, element("a", { href },
+      element("strong", {}, title), heading && ` › ${heading}`, " ", element("span", { class: "kb-type" }, type),
+      element("span", { class: "kb-summary" }, ...marked)));
   }
 
-  function result(found) {
-    const sections = found.sub_results
-      .filter((section) => section.anchor && section.anchor.element !== "h1")
-      .sort((a, b) => b.locations.length - a.locations.length)
-      .slice(0, 2);
-    const head = element("a", { href: found.url },
-      element("strong", {}, found.meta.title), element("span", { class: "kb-type" }, found.meta.type));
-    if (!sections.length) head.append(excerpt(found.excerpt));
-    return element("li", {}, head, ...sections.map((section) =>
-      element("a", { href: section.url }, section.title, excerpt(section.excerpt))));
-  }
+  const results = ({ pages, rarities }, from) =>
+    Promise.all(pages.slice(from, from + PAGE_SIZE).map((number) => result(number, rarities)));
 
-  async function showMore(replace) {
-    const mine = turn;
-    const load = async (hit) => ({ ...(await hit.data()), score: hit.score });
-    const found = await Promise.all(waiting.splice(0, PAGE_SIZE).map(load));
-    if (mine !== turn) return;
-    // A card is the distilled answer, so it goes before an entry unless that matches twice as well.
-    const worth = ({ score, meta }) => score * (meta.type === "journal" ? ENTRY_WEIGHT : 1);
-    found.sort((a, b) => worth(b) - worth(a));
-    list[replace ? "replaceChildren" : "append"](...found.map(result));
-    more.hidden = !waiting.length;
-  }
-
-  async function run() {
+  // Runs `load`, and then what it returns, unless something newer was asked meanwhile.
+  async function inTurn(load) {
     const mine = ++turn;
-    const chosen = Object.entries(choices).filter(([, select]) => select.value);
-    const filters = Object.fromEntries(chosen.map(([name, select]) => [name, select.value]));
-    const words = input.value.trim();
-    try {
-      const pagefind = await (engine ??= start());
-      const isAsked = words || chosen.length;
-      const { results } = isAsked ? await pagefind.search(words || null, { filters }) : { results: [] };
-      if (mine !== turn) return;
-      waiting = results;
-      status.value = isAsked ? `${results.length} ${results.length === 1 ? "note" : "notes"}` : "";
-      await showMore(true);
-    } catch {
-      engine = undefined;
-      status.value = "Search needs the site to be served over HTTP.";
+    box.ariaBusy = "true";
+    const show = await load().catch(() => fail);
+    if (mine !== turn) return false;
+    show();
+    more.hidden = list.children.length >= found.pages.length;
+    box.ariaBusy = "false";
+    return true;
+  }
+
+  function fill(items) {
+    if (list.contains(document.activeElement)) panel.focus(); // or the focus would leave the box
+    list.replaceChildren(...items);
+  }
+
+  function fail() {
+    engine = undefined; // the site may have been published again, with a new index
+    found = { pages: [] };
+    fill([]);
+    status.value = location.protocol === "file:"
+      ? "Search needs the site to be served over HTTP."
+      : "The search index could not be loaded. Try again, or reload the page.";
+  }
+
+  function run() {
+    clearTimeout(pause);
+    panel.hidden = false;
+    const typed = input.value;
+    remember(typed);
+    return inTurn(async () => {
+      const { index, search, filtersOf } = await (engine ??= start());
+      const answer = await search(index, typed);
+      const items = await results(answer, 0);
+      return () => {
+        found = answer;
+        fill(items);
+        const count = `${found.pages.length} ${found.pages.length === 1 ? "result" : "results"}`;
+        status.value = found.unfinished ? `${count} for “${found.unfinished}…”` : typed.trim() && count;
+        const chosen = Object.fromEntries(filtersOf(typed));
+        for (const [field, select] of Object.entries(choices)) select.value = chosen[field] ?? "";
+      };
+    });
+  }
+
+  // The query is in the address, so that Back and a shared link bring it up again.
+  function remember(typed) {
+    const address = new URL(location);
+    if (typed.trim()) address.searchParams.set("q", typed.slice(0, 2000));
+    else address.searchParams.delete("q");
+    if (address.href !== location.href) history.replaceState(history.state, "", address);
+  }
+
+  function restore() {
+    input.value = new URL(location).searchParams.get("q") ?? "";
+    panel.hidden = true;
+    if (input.value) {
+      run();
+      input.focus();
     }
   }
 
-  const open = () => {
-    panel.hidden = false;
-    run();
-  };
-  let pause;
-  input.addEventListener("focus", () => panel.hidden && open());
+  function close() {
+    clearTimeout(pause);
+    panel.hidden = true;
+  }
+
+  input.addEventListener("focus", () => panel.hidden && run());
   input.addEventListener("input", () => {
     clearTimeout(pause);
-    pause = setTimeout(open, 80);
+    turn++;
+    box.ariaBusy = "true";
+    pause = setTimeout(run, PAUSE);
   });
-  filters.addEventListener("change", run);
-  more.addEventListener("click", () => showMore(false));
-  addEventListener("click", ({ target }) => {
-    if (!search.contains(target) || target.closest("a")) panel.hidden = true;
+  // A choice is written into the query, which stays the only state.
+  filters.addEventListener("change", async ({ target: { name, value } }) => {
+    const { FILTER } = await (engine ??= start());
+    const rest = input.value.replace(FILTER, (filter, field) => (field.toLowerCase() === name ? "" : filter));
+    input.value = `${rest.trim()} ${value && `${name}:${/\s/.test(value) ? `"${value}"` : value}`}`.trim();
+    run();
+  });
+  more.addEventListener("click", () => inTurn(async () => {
+    const items = await results(found, list.children.length);
+    return () => {
+      list.append(...items);
+      items[0].firstChild.focus();
+    };
+  }));
+  list.addEventListener("click", (event) => event.ctrlKey || event.metaKey || close());
+  box.addEventListener("focusout", ({ relatedTarget }) => {
+    if (document.hasFocus() && !box.contains(relatedTarget)) close();
+  });
+  box.addEventListener("keydown", async (event) => {
+    const { key, target } = event;
+    if (event.isComposing) return;
+    const stops = [input, ...list.querySelectorAll("a")];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (step && !target.matches("select")) {
+      event.preventDefault();
+      stops[stops.indexOf(target) + step]?.focus();
+    } else if (key === "Enter" && target === input) {
+      if (await run()) list.querySelector("a")?.click();
+    } else if (key === "Escape") {
+      event.preventDefault(); // the browser would empty the box
+      target.blur();
+      close();
+      remember("");
+    }
   });
   addEventListener("keydown", (event) => {
-    const { key, target } = event;
-    if (key === "/" && !target.closest("input, textarea, select, [contenteditable]")) {
+    if (event.key === "/" && !event.target.closest("input, textarea, select, [contenteditable]")) {
       event.preventDefault();
       input.focus();
       input.select();
     }
-    if (!search.contains(target) || target.matches("select")) return;
-    const stops = [input, ...list.querySelectorAll("a")];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
-    if (step) {
-      event.preventDefault();
-      stops[stops.indexOf(target) + step]?.focus();
-    } else if (key === "Enter" && target === input) {
-      stops[1]?.click();
-    } else if (key === "Escape") {
-      panel.hidden = true;
-      target.blur();
-    }
   });
+  box.addEventListener("kb-restore", restore);
+  addEventListener("pageshow", ({ persisted }) => persisted && restore());
+  restore();
 });

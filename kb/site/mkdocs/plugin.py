@@ -148,6 +148,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         # A site that has its own search keeps it, and that search finds the notes too.
         has_search = any(name.rpartition("/")[2] == "search" for name in config.plugins)
         self._searches = bool(site.workspace.store.notes) and not has_search
+        self._searchable = search_index.kb_pages(site, publication.pages) if self._searches else []
         # Each goes to the front, so that the user's own styles win. That leaves common.js first.
         for asset in sorted(_ASSETS.iterdir(), reverse=True):
             if asset.is_file() and (asset.stem != "search" or self._searches):
@@ -171,6 +172,8 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         return nav
 
     def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
+        if not isinstance(page, _FinishedPage):
+            self._searchable += search_index.own_page(page, self._prefix)
         self._done += 1
         workers.report("Applying the theme", self._done, self._total)
         return output
@@ -181,7 +184,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         (folder / OUTPUT_MARKER).write_bytes(b"")  # MkDocs has made an earlier record untrue
         if self._searches:
             try:
-                search_index.build(folder / self._prefix)
+                search_index.write(folder / self._prefix, self._searchable)
             except KbError as error:
                 raise PluginError(f"kb: {error}") from None
 

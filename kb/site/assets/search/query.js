@@ -1,0 +1,37 @@
+// What people type or paste, as kb/search/query.py reads it. A test holds the two together.
+import { analyse } from "./terms.js";
+
+export const FILTER = /(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))/gi;
+const PHRASE = /["“]([^"“”]+)["”]/g;
+const WORDS_OF_A_MESSAGE = 3;
+const MOST_TERMS = 120;
+
+const distinct = (items) => [...new Set(items)];
+
+function contentTerms(text, stopTerms) {
+  const { sequence, wholes } = analyse(text);
+  const all = [...sequence, ...wholes.filter((whole) => [...whole].length > 1)];
+  return distinct(all).filter((term) => !stopTerms.includes(term));
+}
+
+export const filtersOf = (typed) =>
+  [...typed.matchAll(FILTER)].map(([, field, quoted, bare]) => [field.toLowerCase(), quoted ?? bare]);
+
+export function parse(typed, stopTerms) {
+  const text = typed.replace(FILTER, " ");
+  const { sequence } = analyse(text);
+  let terms = contentTerms(text, stopTerms);
+  if (!terms.length) terms = distinct(sequence);
+  if (terms.length > MOST_TERMS) terms.splice(MOST_TERMS / 2, terms.length - MOST_TERMS);
+  const pairs = distinct(sequence.slice(1).map((term, at) => `${sequence[at]} ${term}`))
+    .map((pair) => pair.split(" "))
+    .filter((pair) => pair.every((term) => terms.includes(term)))
+    .slice(0, 2 * MOST_TERMS);
+  // Quotes inside a pasted error message are not a demand for a phrase.
+  const isMessage = contentTerms(text.replace(PHRASE, " "), stopTerms).length >= WORDS_OF_A_MESSAGE;
+  const phrases = [...(isMessage ? [] : text.matchAll(PHRASE))]
+    .map(([, phrase]) => analyse(phrase).sequence)
+    .filter((phrase) => phrase.length)
+    .slice(0, 10);
+  return { text, terms, pairs, phrases, filters: filtersOf(typed) };
+}
