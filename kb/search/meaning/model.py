@@ -1,5 +1,6 @@
 """A sentence-embedding model in ONNX form: fetching it, and turning text into vectors."""
 
+import logging
 import re
 import zlib
 from collections.abc import Sequence
@@ -41,7 +42,7 @@ def from_hub(name: str, *, download: bool) -> Path:
         return Path(cached).parent
     if not download:
         raise KbError("it has not been downloaded. Run: kb index")
-    hub.utils.logging.set_verbosity_error()  # it would log each retry
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it would log each retry
     try:
         folder = Path(hub.hf_hub_download(name, _TOKENIZER)).parent
         for weights in _WEIGHTS:

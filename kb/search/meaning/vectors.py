@@ -99,7 +99,8 @@ class NoteVectors:
 
     def _add(self, ids: list[str], most: float) -> None:
         workspace = self._workspace
-        by_note, texts, settled = {}, {}, []
+        texts: dict[str, str] = {}
+        by_note, settled = {}, []
         for note in map(workspace.store.__getitem__, ids):
             found = [(_hash(c.text), c) for c in chunks.of(workspace, note)]
             by_note[note.id] = [(digest, chunk.line - note.line) for digest, chunk in found]
