@@ -1,109 +1,259 @@
 import asyncio
 import json
 import os
+import shutil
+import subprocess
 import time
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.driving import BIN
+from kb.agent.edits import Edit, Replacement, edits_in_patch
+from tests.driving import BIN, Base
+from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor
+from tests.test_agent_install import ALL, released
 
-CARD = (
-    "# Pool\n\n`src/pool.py` raised QueuePoolOverflow.\n\n## Fix\n\nClose it.\n\n## Lesson\n\n"
-    "Use `with`.\n\n## Next\n\n- Audit"
-)
-THEIRS = (
-    '{\r\n\t"model":   "é",\r\n'
-    '\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "mine"}]}]}\r\n}'
-)
+HEADLINE = "Release each pooled connection in a finally block."
+ERROR = "db.QueuePoolOverflowError: limit of size 5 overflow 10 reached"
+CARD = f"""---
+forbid:
+  - regex: 'pool\\.grab\\('
+---
+# Pooled connections leak in checkout
+
+`src/pool.py` raised `{ERROR}`.
+
+## Fix
+
+Close it.
+
+## Lesson
+
+{HEADLINE}
+
+## Next
+
+- Audit the workers
+"""
+LEAKY = "    rows = link.run(query)\n"
+FIXED = "    try:\n        rows = link.run(query)\n    finally:\n        link.release()\n"
+FILLER = "".join(f"\n\ndef shape{n}():\n    return {n}\n" for n in range(8))
+TASK = "Pooled connections leak in checkout again, release them"
+TOKEN = "ghp_" + "Zq3vK8mN2xR7tB5wY9cD4fH6jL1pS0uA8eG2"
+
+
+def source(body):
+    return f"def fetch(link, query):\n{body}    return rows\n{FILLER}"
+
+
+def with_history(repo, notes=""):
+    """A fix that was committed with its card."""
+    others = {
+        f"{notes}cards/{w}.md": f"# {w}\n\n## Lesson\n\nOil the {w}." for w in ("gate", "cog")
+    }
+    repo.commit("Start", {"src/pool.py": source(LEAKY), "README.md": "Hello\n", **others})
+    entry = {f"{notes}journal/2026-01-02-day.md": "# A day\n\nText."}
+    repo.commit("Write", entry)
+    repo.commit("Fix", {"src/pool.py": source(FIXED), f"{notes}cards/pool.md": CARD})
+    return repo
+
+
+@pytest.fixture
+def project(repo, monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    with_history(repo).write({"kb.toml": 'sources = ["cards", "journal"]'})
+    repo.ok("agent", "install", *ALL)
+    repo.commit("Install")
+    return repo
 
 
 def hook(base, name, session="s", **fields):
+    """One event of Claude Code's, in this process."""
     event = {"hook_event_name": name, "session_id": session, "cwd": str(base.root), **fields}
     result = base.ok("agent", "hook", stdin=json.dumps(event))
     assert result.err == ""
-    if not result.out:
-        return ""
-    (specific,) = json.loads(result.out).values()
-    assert specific.keys() == {"hookEventName", "additionalContext"}
-    assert specific["hookEventName"] == name
-    return specific["additionalContext"]
+    return json.loads(result.out)["hookSpecificOutput"]["additionalContext"] if result.out else ""
+
+
+def read(base, path, session="s", **fields):
+    return hook(
+        base, "PostToolUse", session, tool_name="Read", tool_input={"file_path": path}, **fields
+    )
+
+
+def edit(base, old, new, session="s"):
+    """An edit of the fixed file, announced before it is written."""
+    arguments = {"file_path": "src/pool.py", "old_string": old, "new_string": new}
+    return hook(base, "PreToolUse", session, tool_name="Edit", tool_input=arguments)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_session_of_each_agent(project, name):
+    agent, file = AGENTS[name](project.root), project.root / "src/pool.py"
+    assert "A day" in agent.start()
+    assert HEADLINE in agent.read(file)
+    undone = agent.edit(file, FIXED, "    rows = pool.grab(query)\n")
+    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE[:-1]}" in undone
+    assert "Why: " in undone
+    assert agent.command("3 passed, 0 failed", 0) == ""
+    assert "Fix: Close it." in agent.command(ERROR, 1)
+    if name not in ("cursor", "copilot"):
+        assert HEADLINE in AGENTS[name](project.root, "another").prompt(TASK)
+    assert agent.stderr == ""
+
+
+@pytest.mark.parametrize("guest", [Cursor, Copilot])
+@pytest.mark.parametrize("set_up", ["both", "claude", "released"])
+def test_agents_that_also_run_claudes_file_are_told_once(project, guest, set_up):
+    if set_up == "released":
+        project.write(released())
+    files = [Claude.hook_file] + [guest.hook_file] * (set_up != "claude")
+    agent = guest(project.root, hook_files=files)
+    assert agent.start().count("A day") == 1
+    assert agent.prompt(TASK) == ""  # and the lesson is not used up
+    assert agent.read(project.root / "src/pool.py").count(HEADLINE) == 1
+
+
+def test_copilot_gets_the_lessons_for_its_first_prompt_at_the_start(project):
+    assert HEADLINE in Copilot(project.root).start(TASK)
+
+
+def test_codex_is_not_told_of_an_error_that_a_command_only_quotes(project):
+    agent = Codex(project.root)
+    assert agent.use("Bash", "rg -n Queue cards && cat cards/pool.md", CARD) == ""
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_teammate_without_kb_is_not_blocked(project, name):
+    agent = AGENTS[name](project.root)
+    agent.environment["PATH"] = os.defpath
+    assert agent.start() == agent.edit(project.root / "src/pool.py", FIXED, LEAKY) == ""
+    assert "kb" in agent.stderr
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed")
+def test_the_hooks_run_in_powershell(repo):
+    Base(with_history(repo, "my notes/").root / "my notes").ok("agent", "install")
+    agent = Claude(repo.root)
+    agent.shell = [shutil.which("pwsh"), "-NoProfile", "-NonInteractive", "-Command"]
+    agent.environment |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    assert "Fix: Close it." in agent.command(ERROR, 1, "PowerShell")
+    agent.environment["PATH"] = os.defpath
+    assert agent.start() == ""
+
+
+def test_released_hooks_keep_working(project):
+    agent, file = Claude(project.write(released()).root), project.root / "src/pool.py"
+    assert HEADLINE in agent.read(file)
+    assert "src/pool.py:2" in agent.edit(file, FIXED, "    rows = pool.grab(query)\n")
+
+
+@pytest.mark.parametrize("command", [None, 'kb --root "$CLAUDE_PROJECT_DIR"/notes agent hook'])
+def test_hooks_follow_the_agent_to_other_folders_and_worktrees(repo, tmp_path, command):
+    Base(with_history(repo, "notes/").root / "notes").ok("agent", "install")
+    repo.commit("Install", released(command) if command else {})
+    inner, outer = repo.root / ".claude/worktrees/a", tmp_path / "b"
+    for worktree in (inner, outer):
+        repo.git("worktree", "add", "-q", worktree)
+    shutil.rmtree(outer / "notes")  # as where the notes are not committed
+    (inner / "notes/cards/pool.md").write_text(CARD.replace("Release each", "Return each"))
+    for cwd, top, expected in (
+        (repo.root / "src", repo.root, f"{HEADLINE} (notes/cards/pool.md:"),
+        (tmp_path, repo.root, HEADLINE),
+        (inner, inner, "Return each"),
+        (outer, outer, f"{HEADLINE} ({repo.root.as_posix()}/notes/cards/pool.md:"),
+    ):
+        agent = Claude(repo.root, str(cwd))
+        agent.cwd = cwd
+        assert expected in agent.read(top / "src/pool.py")
+
+
+def test_another_repositorys_notes_are_not_read(project, tmp_path):
+    other = Base(tmp_path / "other")
+    other.git("init", "-q")
+    agent = Claude(project.root)
+    agent.cwd = with_history(other).root
+    assert agent.read(other.root / "src/pool.py") == ""
+
+
+def test_a_lesson_is_given_once_to_each_context(project):
+    assert HEADLINE in read(project, "src/pool.py", agent_id="helper")
+    assert read(project, "src/pool.py", agent_id="helper") == ""
+    assert HEADLINE in read(project, "src/pool.py")
+    assert read(project, "src/pool.py") == hook(project, "UserPromptSubmit", prompt=TASK) == ""
+    assert HEADLINE in read(project, "src/pool.py", "another")
+    hook(project, "SessionStart", source="compact")
+    assert HEADLINE in read(project, "src/pool.py")
+
+
+def test_a_read_gives_three_headlines_at_most(project):
+    card = (
+        "# Pool {0}\n\nIn `src/pool.py`.\n\n## Lesson\n\nMind the {0} in `src/pool.py`. "
+        + "A detail follows. " * 20
+    )
+    project.write({f"cards/{w}.md": card.format(w) for w in ("size", "timeout", "lock", "order")})
+    said = read(project, "src/pool.py")
+    assert (said.count("\n- "), len(said) < 800) == (3, True)
+    assert read(project, "src/pool.py") == ""
+
+
+def test_what_no_lesson_is_about_draws_nothing(project):
+    assert read(project, "README.md") == read(project, "../pool.py") == ""
+    assert hook(project, "UserPromptSubmit", prompt="Run the tests and commit") == ""
+    assert hook(project, "PostToolUseFailure", error="Exit code 1\nls: no such file") == ""
+    assert hook(project, "PostToolUseFailure", error=ERROR, is_interrupt=True) == ""
+
+
+def test_an_edit_is_judged_by_its_own_lines(project):
+    project.write({"src/pool.py": source("    rows = pool.grab(query)\n")})
+    said = edit(project, "return 7", "pool.grab(7)")
+    assert "src/pool.py:35" in said
+    assert "src/pool.py:2" not in said
+    assert edit(project, "return 6", "pool.grab(6)  # kb-allow: pool").count("check") == 0
 
 
 @pytest.mark.parametrize(
-    "files",
+    ("made", "on_disk", "texts"),
     [
-        {},
-        {"CLAUDE.md": "# Mine\r\nNo final line end", ".claude/settings.json": THEIRS},
-        {"AGENTS.md": "A\n", "CLAUDE.md": "C\n"},
+        (Edit("a", (Replacement("b", "b c"),)), "a b", ("a b", "a b c")),
+        (Edit("a", (Replacement("b", "b c"),)), "a b c", ("a b", "a b c")),
+        (Edit("a", (Replacement("b c", "b"),)), "a b c", ("a b c", "a b")),
+        (Edit("a", (Replacement("b c", "b"),)), "a b", ("a b c", "a b")),
+        (Edit("a", (Replacement("a", "b", True),)), "a a", ("a a", "b b")),
+        (Edit("a", (Replacement("a\r\n", "b\r\n"), Replacement("b", "c"))), "c\n", ("a\n", "c\n")),
+        (Edit("a", (Replacement("gone", ""),)), "a", (None, "a")),
+        (Edit("a", content="new"), "old", ("old", "new")),
+        (Edit("a", content="new\r\n"), "new\n", (None, "new\n")),
+        (Edit("a", content="new", original="old"), "new", ("old", "new")),
     ],
 )
-def test_install_is_repeatable_and_can_be_undone(repo, files):
-    before = repo.write(files).files()
-    name = "CLAUDE.md" if list(files)[:1] == ["CLAUDE.md"] else "AGENTS.md"
-    assert repo.json("agent", "install")["changed"] == [name, ".claude/settings.json"]
-    assert repo.read(name).startswith(files.get(name, ""))
-    hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
-    assert hooks.keys() == {"SessionStart", "PreToolUse", "PostToolUseFailure"}
-    assert hooks["PreToolUse"][-1]["hooks"][0]["command"] == "kb agent hook"
-    assert repo.json("agent", "install")["changed"] == []
-    repo.ok("agent", "install", "--remind")
-    repo.ok("agent", "uninstall")
-    assert repo.files() == before
+def test_an_edit_gives_both_texts_whether_or_not_it_is_written_yet(made, on_disk, texts):
+    assert made.texts(on_disk) == texts
 
 
-def test_install_changes_nothing_if_the_settings_are_broken(repo):
-    assert "not valid JSON" in repo.write({".claude/settings.json": "{oops"}).refused(
-        "agent", "install"
+def test_a_patch_of_several_files():
+    patch = (
+        "*** Begin Patch\n*** Add File: new file.py\n+a\n+\n*** Delete File: old.py\n"
+        "*** Update File: a.py\n*** Move to: b.py\n@@ def f():\n x\n\n-y\n+z\n@@\n+w\n v\n"
+        "*** End of File\n*** End Patch\n"
     )
+    assert list(edits_in_patch(patch)) == [
+        Edit("new file.py", content="a\n\n"),
+        Edit("old.py", content=""),
+        Edit("b.py", (Replacement("x\n\ny\n", "x\n\nz\n"), Replacement("v\n", "w\nv\n"))),
+    ]
 
 
-def test_the_start_gives_recent_entries_and_open_work(base):
-    base.write(
-        {
-            "pool.md": CARD,
-            "LOG.md": "".join(f"## 2026-01-0{n}: Day{n}\n\nx\n\n" for n in range(1, 8)),
-        }
-    )
-    context = hook(base, "SessionStart")
-    assert ("Day7" in context, "Day2" in context, "- Audit [[pool]]" in context) == (
-        True,
-        False,
-        True,
-    )
-
-
-def test_a_lesson_is_given_once_in_a_session(base):
-    base.write({"pool.md": CARD + " src/other.py"})
-
-    def read(path, session="s"):
-        return hook(
-            base,
-            "PreToolUse",
-            session,
-            tool_name="Read",
-            tool_input={"file_path": str(base.root / path)},
-        )
-
-    assert "Use `with`." in read("src/pool.py")
-    assert (
-        read("src/pool.py")
-        == read("src/other.py")
-        == read("src/none.py")
-        == read("../pool.py", "t")
-        == ""
-    )
-    assert "Use `with`." in read("src/pool.py", "t")
-    hook(base, "SessionStart", source="compact")
-    assert "Use `with`." in read("src/pool.py")
-
-
-def test_a_failure_brings_the_earlier_fix(base):
-    base.write({"pool.md": CARD})
-    assert hook(base, "PostToolUseFailure", error="Exit code 1\nls: no such file") == ""
-    assert "Fix: Close it." in hook(
-        base, "PostToolUseFailure", error="Exit code 1\ndb.QueuePoolOverflow"
-    )
+def test_the_start_gives_recent_entries_and_this_branchs_open_work(project):
+    log = "".join(f"## 2026-02-0{n}: Day{n}\n\nx\n\n" for n in range(1, 8))
+    entry = "---\nbranch: cache\n---\n# Cache\n\n## Next\n\n- Measure it"
+    project.write({"journal/LOG.md": log, "journal/2026-01-05-cache.md": entry})
+    said = hook(project, "SessionStart")
+    words = ("Day7", "Day2", "- Audit the workers [[pool]]", "Measure it")
+    assert [word in said for word in words] == [True, False, True, False]
+    project.git("switch", "-qc", "cache")
+    said = hook(project, "SessionStart", "another")
+    assert [word in said for word in words] == [True, False, False, True]
 
 
 def test_the_reminder_is_opt_in_and_comes_once(repo):
@@ -117,13 +267,25 @@ def test_the_reminder_is_opt_in_and_comes_once(repo):
     assert hook(repo, "Stop", "another") == ""
 
 
+def test_no_secret_reaches_a_hooks_output(project):
+    card = CARD.replace("Close it", f"Use {TOKEN}").replace("workers", TOKEN)
+    project.write({"cards/pool.md": card.replace("finally block", f"block with {TOKEN}")})
+    said = [
+        hook(project, "SessionStart"),
+        read(project, "src/pool.py"),
+        edit(project, FIXED, f"    pool.grab('{TOKEN}')\n"),
+        hook(project, "PostToolUseFailure", error=f"{ERROR} {TOKEN}"),
+    ]
+    assert all("•" in text and TOKEN[4:14].lower() not in text.lower() for text in said)
+
+
 @pytest.mark.parametrize(
     ("arguments", "stdin"),
     [
         (["agent", "hook"], "not json"),
         (["agent", "hook"], "[]"),
         (["agent", "hook"], '{"hook_event_name": "PreToolUse", "tool_input": 3}'),
-        (["agent", "hook", "--unknown"], "{}"),
+        (["agent", "hook", "--for", "nobody"], "{}"),
         (["--root", "nowhere", "agent", "hook"], '{"hook_event_name": "SessionStart"}'),
     ],
 )
@@ -133,9 +295,25 @@ def test_a_hook_always_exits_0(base, arguments, stdin):
     assert "Traceback" not in result.err
 
 
+@pytest.mark.parametrize(("command", "status"), [("agent hook", 0), ("mcp", 2)])
+def test_closed_stdin_is_named(base, command, status):
+    done = subprocess.run(["sh", "-c", f"kb {command} <&-"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, "stdin is closed" in done.stderr) == (status, "", True)
+
+
+@pytest.mark.parametrize("variable", ["KB_CACHE_DIR", "HOME"])
+def test_without_a_cache_a_hook_is_silent_and_says_why(project, monkeypatch, variable):
+    for name in ("KB_CACHE_DIR", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv(variable, str(project.root / "README.md" / "no folder"))
+    agent = Claude(project.root)
+    assert agent.start() == ""
+    assert "Set KB_CACHE_DIR" in agent.stderr
+
+
 def test_a_hook_does_not_wait_for_a_first_index(base):
-    base.write({"pool.md": CARD, **{f"n{n}.md": f"Note {n}" for n in range(150)}})
-    event = json.dumps({"hook_event_name": "PostToolUseFailure", "error": "QueuePoolOverflow"})
+    base.write({"pool.md": CARD, **{f"n{n}.md": f"Note {n}" for n in range(400)}})
+    event = json.dumps({"hook_event_name": "PostToolUseFailure", "error": ERROR})
     assert base.process("agent", "hook", stdin=event) == (0, "", "")
     for _ in range(100):
         if answer := base.process("agent", "hook", stdin=event).out:
@@ -144,32 +322,71 @@ def test_a_hook_does_not_wait_for_a_first_index(base):
     assert "Close it." in answer
 
 
-def test_the_mcp_server_with_the_sdk_client(base):
-    base.write({"cards/pool.md": CARD})
+def serve(entry, cwd, talk):
+    """Start the server as an agent's entry says, and talk to it with the SDK's client."""
     server = StdioServerParameters(
-        command=str(BIN / "kb"), args=["--root", str(base.root), "mcp"], env=dict(os.environ)
+        command=str(BIN / entry["command"]),
+        args=entry["args"],
+        cwd=cwd,
+        env=os.environ | entry.get("env", {}),
     )
 
     async def session():
         async with Client(server) as client:
 
             async def call(tool, **arguments):
-                return json.loads((await client.call_tool(tool, arguments)).content[0].text)
+                result = await client.call_tool(tool, arguments)
+                text = result.content[0].text
+                return text if result.is_error else json.loads(text)
 
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert names == {"search", "recall", "show", "lessons", "new_entry", "new_card"}
-            assert (await call("recall", paths=["src/pool.py"]))["lessons"][0][
-                "text"
-            ] == "Use `with`."
-            made = await call(
-                "new_entry", title="Zebra", lessons=["Stripes differ."], links=["pool"]
-            )
-            assert (await call("search", query="zebra"))[0]["id"] == made["id"]
-            assert (await call("lessons", query="stripes"))[0]["title"] == "Zebra"
-            card = await call("new_card", title="Stripes", from_ref=made["id"])
-            assert f"From [[{made['id']}]]" in (await call("show", ref=card["id"]))["body"]
-            failed = await client.call_tool("show", {"ref": "pol"})
-            assert failed.is_error
-            assert "Did you mean pool" in failed.content[0].text
+            await talk(call)
 
     asyncio.run(session())
+
+
+def test_the_mcp_server_reads_and_writes(project):
+    async def talk(call):
+        made = await call("new_entry", title="Zebra", lessons=["Stripes differ."], links=["pool"])
+        assert (await call("search", query="zebra"))[0]["id"] == made["id"]
+        assert (await call("lessons", query="stripes"))[0]["title"] == "Zebra"
+        card = await call("new_card", title="Stripes", from_ref=made["id"])
+        assert f"[[{made['id']}" in (await call("show", ref=card["id"]))["body"]
+        assert "Did you mean pool" in await call("show", ref="pol")
+        project.write({"cards/pool.md": CARD.replace("Close it", f"Close {TOKEN}")})
+        for answer in (
+            await call("search", query="close"),
+            await call("recall", error=f"{ERROR} {TOKEN}"),
+            await call("show", ref="pool"),
+        ):
+            assert "•" in str(answer)
+            assert TOKEN[4:14].lower() not in str(answer).lower()
+
+    serve(json.loads(project.read(".mcp.json"))["mcpServers"]["kb"], project.root, talk)
+
+
+def test_mcp_recall_has_the_commands_abilities(repo, tmp_path):
+    Base(with_history(repo, "notes/").root / "notes").ok("agent", "install", "--for", "cursor")
+    entry = repo.read(".cursor/mcp.json").replace("${workspaceFolder}", repo.root.as_posix())
+    repo.commit("Install")
+    repo.commit("Undo", {"src/pool.py": source(LEAKY)})
+
+    async def talk(call):
+        async def headlines(**arguments):
+            return [x["headline"] for x in (await call("recall", **arguments))["lessons"]]
+
+        assert await headlines(diff=True, error=None) == []
+        assert await headlines(base="HEAD~") == await headlines(about=TASK) == [HEADLINE]
+        assert await headlines(error=json.dumps({"error": ERROR})) == [HEADLINE]
+        repo.write({"src/pool.py": source(FIXED)})
+        (lesson,) = (await call("recall", paths=["src/pool.py:2-5"]))["lessons"]
+        assert lesson["places"] == [{"path": "src/pool.py", "line": 2, "end_line": 5}]
+        shown = (await call("show", ref=lesson["id"]))["body"]
+        assert (HEADLINE in shown, "Audit" in shown) == (True, False)
+        long = "# Size\n\n## Lesson\n\nSize `src/pool.py` by load. " + "It is so. " * 50
+        repo.write({"notes/cards/size.md": long})
+        for more, count in (({}, 2), ({"limit": 1}, 1), ({"full": True}, 1)):
+            assert len(await headlines(paths=["src/pool.py"], budget=500, **more)) == count
+
+    serve(json.loads(entry)["mcpServers"]["kb"], tmp_path, talk)

@@ -1,16 +1,20 @@
 """The MCP server. Each call reads the notes afresh and answers with the command's JSON."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BeforeValidator, Field
 
 from kb import __version__
 from kb.api import KnowledgeBase
 from kb.errors import KbError
+from kb.text import secrets
 from kb.text.serialise import to_data, to_json
 from kb.write.create import card, entry, new_note
 from kb.write.create.new_note import Content
@@ -19,6 +23,15 @@ _INSTRUCTIONS = (
     "This project's engineering journal and cards of solved problems. Call recall before you "
     "change a file and when something fails, and new_entry when you finish a piece of work."
 )
+
+
+def _as_text(value: object) -> object:
+    return json.dumps(value) if isinstance(value, dict | list) else value or ""
+
+
+# Some versions of the SDK parse a string that looks like JSON, unless its type is exactly `str`.
+Text = Annotated[str, BeforeValidator(_as_text)]
+Count = Annotated[int, Field(ge=0)]
 
 
 def create(root: Path) -> MCPServer:
@@ -42,20 +55,40 @@ def create(root: Path) -> MCPServer:
     @reads
     def recall(
         paths: list[str] | None = None,
-        error: str | None = None,
+        error: Text = "",
         diff: bool = False,
+        base: Text = "",
+        about: Text = "",
+        limit: Count | None = None,
+        full: bool = False,
         budget: int | None = None,
     ) -> str:
-        """The lessons that apply to files or folders, to an error's text, or to the git diff."""
-        with opened() as base:
-            return to_json(base.recall(paths or (), diff=diff, error=error, budget=budget))
+        """The lessons that apply. With no arguments, to the uncommitted changes.
+
+        paths: files, folders, or lines as PATH:LINE[-LINE]. error: a failure's text. diff: the
+        uncommitted changes. base: all changes since the merge base with this revision. about: a
+        task or a question, in words. limit: how many lessons, 0 for all. full: let the budget
+        count whole texts, not headlines. budget: how many characters.
+        """
+        with opened() as notes:
+            found = notes.recall(
+                paths or (),
+                diff=diff,
+                error=error or None,
+                budget=budget,
+                base=base or None,
+                about=about or None,
+                limit=limit,
+                full=full,
+            )
+            return to_json(found)
 
     @reads
     def show(ref: str) -> str:
-        """One note by id, title or path. `id#Heading` gives one section."""
+        """One note by id, title or path. A lesson's id or `id#Heading` gives just that part."""
         with opened() as base:
             note, body = base.workspace.references.excerpt(ref)
-            return to_json({**to_data(note), "body": body})
+            return to_json({**to_data(note), "body": secrets.masked(body)})
 
     @reads
     def lessons(query: str = "", limit: int = 10) -> str:
@@ -83,7 +116,7 @@ def create(root: Path) -> MCPServer:
         title: str,
         body: str = "",
         type: str = "qa",
-        from_ref: str | None = None,
+        from_ref: Text = "",
         lessons: list[str] | None = None,
         links: list[str] | None = None,
         tags: list[str] | None = None,
@@ -91,7 +124,7 @@ def create(root: Path) -> MCPServer:
         """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section."""
         with opened() as base:
             content = Content(title, body, lessons or (), links or (), tags or ())
-            draft, form = card.draft(base.workspace, content, type, from_ref)
+            draft, form = card.draft(base.workspace, content, type, from_ref or None)
             draft.drop_empty_sections(form)
             similar = [note.id for note in card.similar(base.workspace, draft.title)]
             return to_json({**to_data(new_note.save(base.workspace, draft)), "similar": similar})

@@ -3,6 +3,10 @@ import sys
 import click
 
 from kb.cli import options, output
+from kb.errors import KbError
+
+# The keys of `kb.agent.adapters.ADAPTERS`, which `kb --help` should not have to import.
+AGENTS = click.Choice(("claude", "codex", "cursor", "gemini", "copilot"), case_sensitive=False)
 
 
 @click.group("agent")
@@ -16,34 +20,48 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--remind", is_flag=True, help="Remind the agent once when commits have no entry.")
+@click.option("--for", "names", type=AGENTS, multiple=True, help="Repeatable. Default: claude.")
+@click.option("--remind", is_flag=True, help="Remind Claude Code once when commits have no entry.")
 @options.json_option
-def install(remind: bool, as_json: bool) -> None:
-    """Add instructions for agents, and Claude Code hooks.
+def install(names: tuple[str, ...], remind: bool, as_json: bool) -> None:
+    """Add an agent's hooks, MCP entry and instructions.
 
-    Edits AGENTS.md or CLAUDE.md and .claude/settings.json. kb agent uninstall undoes it.
+    Nothing else in the agent's files changes, and kb agent uninstall undoes it.
 
     \b
     Example:
-      kb agent install --remind
+      kb agent install --for claude --for codex
     """
-    from kb.write.setup import agent_setup
+    from kb.agent.adapters import ADAPTERS
+    from kb.agent.setup import install
 
-    _report(agent_setup.install(options.open_settings(), remind=remind), as_json)
+    agents = [ADAPTERS[name] for name in dict.fromkeys(names or ["claude"])]
+    changed = install.install(options.open_settings(), agents, remind=remind)
+    _report(changed, as_json)
+    for agent in agents:
+        if changed and agent.next_step:
+            output.remark(agent.next_step)
+    try:
+        options.require_extra("mcp", "mcp")
+    except KbError as error:
+        output.remark(f"the hooks work, but the MCP server will not start: {error}")
 
 
 @command.command()
+@click.option("--for", "names", type=AGENTS, multiple=True, help="Repeatable. Default: all.")
 @options.json_option
-def uninstall(as_json: bool) -> None:
+def uninstall(names: tuple[str, ...], as_json: bool) -> None:
     """Remove what install added.
 
     \b
     Example:
-      kb agent uninstall
+      kb agent uninstall --for codex
     """
-    from kb.write.setup import agent_setup
+    from kb.agent.adapters import ADAPTERS
+    from kb.agent.setup import install
 
-    _report(agent_setup.uninstall(options.open_settings()), as_json)
+    agents = [ADAPTERS[name] for name in names or ADAPTERS]
+    _report(install.uninstall(options.open_settings(), agents), as_json)
 
 
 def _report(changed: list[str], as_json: bool) -> None:
@@ -54,8 +72,9 @@ def _report(changed: list[str], as_json: bool) -> None:
 
 
 @command.command()
-def hook() -> None:
-    """Answer a Claude Code hook event from stdin. Always exits 0.
+@click.option("--for", "name", type=AGENTS, help="Default: whoever runs Claude Code's hook file.")
+def hook(name: str | None) -> None:
+    """Answer an agent's hook event from stdin. Always exits 0.
 
     \b
     Example:
@@ -64,7 +83,9 @@ def hook() -> None:
     try:
         from kb.agent import hooks
 
-        if answer := hooks.answer(sys.stdin.buffer.read(), options.given_root()):
+        if sys.stdin is None or sys.stdin.isatty():
+            raise KbError("stdin is closed or a terminal. Pipe an agent's event to it as JSON.")
+        if answer := hooks.answer(sys.stdin.buffer.read(), options.given_root(), name):
             output.lines([answer])
     except Exception as error:  # a fault in kb must never get in the agent's way
-        output.remark(f"hook skipped: {error}")
+        output.remark(f"hook skipped: {str(error) or type(error).__name__}")

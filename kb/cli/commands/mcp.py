@@ -1,7 +1,6 @@
 import click
 
 from kb.cli import options
-from kb.errors import KbError
 
 
 @click.command("mcp")
@@ -12,10 +11,16 @@ def command() -> None:
     Example:
       claude mcp add kb -- kb mcp
     """
-    from importlib.util import find_spec
+    import gc
+    import sys
+    from pathlib import Path
 
-    if find_spec("mcp") is None:
-        raise KbError("this needs the mcp extra. In a clone of kb, run: pip install '.[mcp]'")
-    from kb.agent import server
+    from kb.errors import KbError
 
-    server.create(options.open_settings().root).run("stdio")
+    options.require_extra("mcp", "mcp")
+    if sys.stdin is None:
+        raise KbError("stdin is closed. An agent starts this server and talks to it on stdin.")
+    from kb.agent import project, server
+
+    gc.set_threshold(50_000)  # unlike most commands, this one runs for hours
+    server.create(project.project_settings(options.given_root(), Path.cwd()).root).run("stdio")

@@ -1,0 +1,18 @@
+"""One adapter for each agent: its files, the events that it sends, and the answer that it takes."""
+
+from kb.agent.adapters import claude, codex, copilot, cursor, gemini
+from kb.agent.adapters.adapter import Adapter
+from kb.agent.adapters.payload import Payload
+
+ADAPTERS = {
+    module.ADAPTER.name: module.ADAPTER for module in (claude, codex, cursor, gemini, copilot)
+}
+
+
+def sender(payload: Payload) -> Adapter:
+    """Who ran a hook of Claude Code's. Cursor and Copilot read its file too, in their own terms."""
+    if payload.has("conversation_id"):
+        return cursor.ADAPTER
+    if payload.has("sessionId", "timestamp"):
+        return copilot.ADAPTER
+    return claude.ADAPTER

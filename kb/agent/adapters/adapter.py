@@ -1,0 +1,39 @@
+"""What kb needs to know of an agent, and the shapes that several agents share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kb.agent.adapters.payload import Payload
+from kb.agent.events import Event
+
+TIMEOUT_SECONDS = 10
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"  # Claude Code, Cursor and Gemini CLI all set it for hooks
+
+Json = dict[str, Any]
+
+
+class Adapter(NamedTuple):
+    """File names are from the top of the repository."""
+
+    name: str
+    event: Callable[[Payload], Event | None]  # None where kb has nothing to add, or may not
+    reply: Callable[[Payload, str], Json]
+    hook_file: str
+    matchers: Mapping[str, str]  # the events to hook, each with the tools to hook it for, if any
+    hook: Callable[[str], Json]  # the hook that runs this command
+    is_grouped: bool  # hooks stand in groups under a matcher, not in the list of a versioned file
+    mcp_file: str
+    instruction_files: Callable[[Path], list[str]]  # the first that exists, or else the last
+    mcp_environment: Mapping[str, str] = {}
+    next_step: str = ""
+
+
+def never_failing(command: str) -> str:
+    """A line for sh or PowerShell that exits 0 where kb is absent. Some agents block otherwise."""
+    return f"{command}; exit 0"
+
+
+def specific_output(payload: Payload, context: str) -> Json:
+    name = payload.text("hook_event_name")
+    return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}

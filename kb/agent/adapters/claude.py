@@ -1,0 +1,53 @@
+"""Claude Code."""
+
+from kb.agent.adapters.adapter import (
+    TIMEOUT_SECONDS,
+    Adapter,
+    Json,
+    never_failing,
+    specific_output,
+)
+from kb.agent.adapters.payload import Payload
+from kb.agent.events import Event
+
+REMINDER_EVENT = "Stop"
+_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+
+
+def _event(payload: Payload) -> Event | None:
+    match payload.text("hook_event_name"):
+        case "SessionStart":
+            return payload.event("start")
+        case "UserPromptSubmit":
+            return payload.event("prompt", payload.text("prompt"))
+        case "PreToolUse" | "PostToolUse":
+            is_edit = payload.text("tool_name") in _EDITS
+            return payload.file_event(payload.part("tool_input"), is_edit=is_edit)
+        case "PostToolUseFailure" if not payload.value("is_interrupt"):
+            return payload.event("failure", payload.text("error"))
+        case "Stop" if not payload.value("stop_hook_active"):
+            return payload.event("stop")
+    return None
+
+
+def _hook(command: str) -> Json:
+    return {"type": "command", "command": never_failing(command), "timeout": TIMEOUT_SECONDS}
+
+
+ADAPTER = Adapter(
+    name="claude",
+    event=_event,
+    reply=specific_output,
+    hook_file=".claude/settings.json",
+    # Context from PreToolUse would arrive no sooner, and Cursor and Copilot would drop it.
+    matchers={
+        "SessionStart": "",
+        "UserPromptSubmit": "",
+        "PostToolUse": "|".join(("Read", *_EDITS)),
+        "PostToolUseFailure": "Bash|PowerShell",
+    },
+    hook=_hook,
+    is_grouped=True,
+    mcp_file=".mcp.json",
+    instruction_files=lambda top: ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"],
+)

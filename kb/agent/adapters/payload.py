@@ -1,0 +1,69 @@
+"""The JSON that an agent sends to a hook. A field that is absent or of another type is empty."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from kb.agent.edits import Edit, Replacement
+from kb.agent.events import Event, Kind
+
+
+class Payload:
+    """Methods take several names where agents, or versions of one, spell a field differently."""
+
+    def __init__(self, value: object) -> None:
+        if isinstance(value, str):  # Cursor and Copilot put JSON inside a string
+            with suppress(ValueError):
+                value = json.loads(value)
+        self._fields = value if isinstance(value, dict) else {}
+
+    def value(self, *names: str) -> object:
+        return next((self._fields[n] for n in names if self._fields.get(n) is not None), None)
+
+    def has(self, *names: str) -> bool:
+        return self.value(*names) is not None
+
+    def text_or_none(self, *names: str) -> str | None:
+        value = self.value(*names)
+        return value if isinstance(value, str) else None
+
+    def text(self, *names: str) -> str:
+        return self.text_or_none(*names) or ""
+
+    def part(self, *names: str) -> "Payload":
+        return Payload(self.value(*names))
+
+    def items(self, name: str) -> list[object]:
+        value = self.value(name)
+        return value if isinstance(value, list) else []
+
+    def strings(self) -> str:
+        """Every string in a result whose fields are not documented."""
+        return "\n".join(value for value in self._fields.values() if isinstance(value, str))
+
+    def event(self, kind: Kind, text: str = "") -> Event:
+        """An event with the fields that all agents share."""
+        session = self.text("conversation_id", "session_id", "sessionId")
+        if subagent := self.text("agent_id"):
+            session += f"/{subagent}"
+        is_cleared = kind == "start" and self.text("source") in ("clear", "compact")
+        return Event(kind, session, Path(self.text("cwd")).absolute(), text, is_cleared=is_cleared)
+
+    def file_event(self, arguments: "Payload", *, is_edit: bool) -> Event | None:
+        """A read or an edit of the one file that a tool's arguments name."""
+        path = arguments.text("file_path", "notebook_path", "path")
+        if not path:
+            return None
+        if not is_edit:
+            return self.event("read")._replace(reads=(path,))
+        steps = [arguments, *map(Payload, arguments.items("edits"))]
+        replacements = tuple(
+            Replacement(old, step.text("new_string", "new_str"), step.value("replace_all") is True)
+            for step in steps
+            if (old := step.text("old_string", "old_str"))
+        )
+        content = arguments.text_or_none("content", "contents", "file_text")
+        if content is None and arguments.value("old_string") == "":  # how Edit makes a new file
+            content = arguments.text("new_string")
+        original = self.part("tool_response").text_or_none("originalFile")
+        return self.event("edit")._replace(edits=(Edit(path, replacements, content, original),))

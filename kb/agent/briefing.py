@@ -1,0 +1,163 @@
+"""What an agent is told for each kind of event. Nobody asked, so it is short and said once."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from kb.agent.edits import Edit
+from kb.agent.events import Event
+from kb.agent.session import Session
+from kb.api import KnowledgeBase
+from kb.lessons.recall.formats import headline_of
+from kb.lessons.recall.situation import Situation
+from kb.model import RecalledLesson
+from kb.text.names import clipped, counted
+
+_MOST_LESSONS = 3
+_MOST_FILES = 10  # of one patch or command
+_MOST_BREACHES = 5
+_LONGEST_REASON = 160
+_LONGEST_FIX = 400
+
+
+class Briefing:
+    """`checkout` is the top of the work tree in which the agent works."""
+
+    def __init__(self, base: KnowledgeBase, session: Session, checkout: Path) -> None:
+        self._base = base
+        self._workspace = base.workspace
+        self._session = session
+        self._checkout = checkout
+
+    def of(self, event: Event) -> str:
+        handlers = {
+            "start": self._at_start,
+            "prompt": self._on_prompt,
+            "read": self._on_read,
+            "edit": self._on_edit,
+            "failure": self._on_failure,
+            "stop": self._at_stop,
+        }
+        return "\n\n".join(filter(None, handlers[event.kind](event)))
+
+    def _at_start(self, event: Event) -> Iterator[str]:
+        from kb.agent import overview
+
+        entries = _section(
+            "Recent journal entries (kb show ID):", overview.entries(self._workspace)
+        )
+        tasks = _section("Open work (kb todo):", overview.tasks(self._workspace))
+        if self._session.tell(f"start {entries} {tasks}"):
+            yield from (entries, tasks)
+        yield from self._on_prompt(event)
+
+    def _on_prompt(self, event: Event) -> Iterator[str]:
+        if event.text.strip():
+            lessons = self._recalled(self._base.recaller.situations.of_prompt(event.text))
+            lines = map(self._line, self._untold(lessons))
+            yield _section("From the project's notes on this task:", lines)
+
+    def _on_read(self, event: Event) -> Iterator[str]:
+        found = [
+            (path, lesson)
+            for path in filter(None, map(self._from_top, event.files[:_MOST_FILES]))
+            for lesson in self._base.recaller.about_file(path, _MOST_LESSONS).lessons
+        ]
+        new = [pair for pair in found[:_MOST_LESSONS] if self._untold([pair[1]])]
+        paths = ", ".join(dict.fromkeys(path for path, _ in new))
+        lines = [self._line(lesson) for _, lesson in new]
+        yield _section(f"From the project's notes on {paths}:", lines)
+
+    def _on_edit(self, event: Event) -> Iterator[str]:
+        breaches: list[str] = []
+        rankings = []
+        for edit in event.edits[:_MOST_FILES]:
+            if path := self._from_top(event.cwd / edit.path):
+                situation, after = self._changed(path, edit)
+                breaches += self._breaches(path, after, situation)
+                rankings.append(self._recalled(situation))
+        yield _section("This edit breaks a check (kb check fails):", breaches[:_MOST_BREACHES])
+        best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
+        new = self._untold(list(best_first)[:_MOST_LESSONS], "edit")
+        lines = [
+            f"{self._line(lesson)}\n  Why: {clipped(lesson.reasons[0], _LONGEST_REASON)}"
+            for lesson in new
+        ]
+        yield _section("From the project's notes on this edit:", lines)
+
+    def _changed(self, path: str, edit: Edit) -> tuple[Situation, str]:
+        from kb.lessons.recall.changes import text_of
+
+        on_disk = text_of(self._checkout / path) or ""
+        before, after = edit.texts(on_disk)
+        situations = self._base.recaller.situations
+        file = self._workspace.settings.top / path
+        return situations.of_edit(file, before, after, applied=after == on_disk), after
+
+    def _breaches(self, path: str, text: str, situation: Situation) -> Iterator[str]:
+        from kb.lessons.checks.checker import Checker
+
+        places = [hunk.place for hunk in situation.hunks if hunk.added]
+        lines = {line for place in places for line in range(place.line, place.end_line + 1)}
+        for check, _, span in Checker(self._workspace).breaches(path, text, lines):
+            written = text.split("\n")[span.line - 1]
+            if self._session.tell(f"check {check.note.id} {path} {written}"):
+                yield f"{path}:{span.line}: {check.headline} ({self._shown(check.note.path)})"
+
+    def _on_failure(self, event: Event) -> Iterator[str]:
+        if event.text.strip():
+            lines = [
+                self._line(x) + (f"\n  Fix: {clipped(x.fix, _LONGEST_FIX)}" if x.fix else "")
+                for x in self._untold(self._recalled(Situation(error=event.text)), "failure")
+            ]
+            yield _section("From the project's notes on a failure like this:", lines)
+
+    def _at_stop(self, event: Event) -> Iterator[str]:
+        from kb.agent.setup import install
+        from kb.write.create import work
+
+        if self._session.knows("reminder") or not install.reminds(self._workspace.settings):
+            return
+        commits = work.since_last_entry(self._workspace).commits
+        if commits and self._session.tell("reminder"):
+            yield (
+                f"{counted(len(commits), 'commit has', 'commits have')} no journal entry. If the "
+                'work is finished, run: kb new-entry "TITLE" -m "What happened" '
+                '--lesson "What to remember"'
+            )
+
+    def _recalled(self, situation: Situation) -> list[RecalledLesson]:
+        return self._base.recaller.recall(situation, _MOST_LESSONS).lessons
+
+    def _untold(self, lessons: list[RecalledLesson], occasion: str = "") -> list[RecalledLesson]:
+        """The lessons that are new to the session, or new on this `occasion`.
+
+        The best are chosen before this, or each later event would show a few weaker ones.
+        """
+        new = []
+        for lesson in lessons:
+            is_new = self._session.tell(f"lesson {lesson.id}")
+            if self._session.tell(f"{occasion} {lesson.id}") if occasion else is_new:
+                new.append(lesson)
+        return new
+
+    def _from_top(self, file: Path) -> str | None:
+        real = Path(os.path.realpath(file))
+        is_inside = real.is_relative_to(self._checkout)
+        return real.relative_to(self._checkout).as_posix() if is_inside else None
+
+    def _line(self, lesson: RecalledLesson) -> str:
+        source = lesson.sources[0]
+        return f"{headline_of(lesson)} ({self._shown(source.path)}:{source.line})"
+
+    def _shown(self, note_path: str) -> str:
+        """A path at which the agent can read the note."""
+        repository = self._workspace.repository
+        path = repository.from_root(note_path)
+        return path if repository.top == self._checkout else (repository.top / path).as_posix()
+
+
+def _section(title: str, items: Iterable[str]) -> str:
+    lines = [f"- {item}" for item in items]
+    return "\n".join([title, *lines]) if lines else ""

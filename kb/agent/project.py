@@ -1,0 +1,57 @@
+"""Finding the project's notes for an agent that may have moved to another folder or worktree."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from kb import settings as kb_settings
+from kb.agent.adapters.adapter import PROJECT_VARIABLE
+from kb.settings import Settings
+from kb.system import git
+
+
+def project_settings(root: str | None, cwd: Path) -> Settings:
+    """The settings of the project in which the agent was started.
+
+    Installed hooks give a `root` that is relative to the top of the repository, since no way to
+    name that folder works in every shell. It is therefore looked for upward.
+    """
+    project = Path(os.environ.get(PROJECT_VARIABLE, ""))
+    start = project if project.is_absolute() and project.is_dir() else cwd
+    given = root or os.environ.get("KB_ROOT")
+    if not given:
+        return kb_settings.nearest(start)
+    folders = (git.top_level(start) or start, start, *start.parents)
+    return kb_settings.load(next((at / given for at in folders if (at / given).is_dir()), given))
+
+
+def checkout_of(settings: Settings, place: Path) -> Path | None:
+    """The top of the project's work tree that holds `place`. None if it lies in none of them."""
+    shared = settings.git_top and _shared_git_folder(settings.git_top)
+    for folder in (place, *place.parents):
+        if folder == settings.top or (shared and _shared_git_folder(folder) == shared):
+            return folder
+    return None
+
+
+def settings_for(settings: Settings, checkout: Path) -> Iterator[Settings]:
+    """The checkout's own notes, then the project's: a worktree lacks what is not committed."""
+    root = checkout / settings.root.relative_to(settings.top)
+    if checkout != settings.top and root.is_dir():
+        own = kb_settings.load(root)
+        if own.file or not settings.file:
+            yield own
+    yield settings
+
+
+def _shared_git_folder(top: Path) -> Path | None:
+    """The folder that all worktrees of a repository share, found without starting a process."""
+    folder = top / ".git"
+    try:
+        if folder.is_file():
+            folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+        if (folder / "commondir").is_file():
+            folder /= os.fsdecode((folder / "commondir").read_bytes()).strip()
+        return folder.resolve(strict=True)
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,1 @@
+"""Adding kb to the files that coding agents read, and taking it out again."""

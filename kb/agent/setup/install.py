@@ -1,0 +1,131 @@
+"""Installing and uninstalling. Every change is worked out before the first file is written."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kb.agent.adapters import ADAPTERS, claude
+from kb.agent.adapters.adapter import Adapter
+from kb.agent.setup import hook_file, instructions, mcp_entry
+from kb.agent.setup.json_file import JsonFile
+from kb.errors import KbError
+from kb.settings import Settings
+from kb.system import files
+
+_SHARED_INSTRUCTIONS = "AGENTS.md"
+
+
+def install(settings: Settings, agents: Sequence[Adapter], *, remind: bool) -> list[str]:
+    """Returns the files that changed, from the top of the repository."""
+    if remind and claude.ADAPTER not in agents:
+        raise KbError("--remind is only for Claude Code. Add --for claude, or leave it out.")
+    inner = settings.root.relative_to(settings.top).as_posix()
+    root = [] if inner == "." else ["--root", inner]
+    command = shlex.join(["kb", *root])
+    drafts = _Drafts(settings.top)
+    for agent in agents:
+        for file in [_instruction_file(drafts, agent), *_marked(drafts, [agent])]:
+            drafts[file] = instructions.with_block(file, drafts[file], command)
+        # Claude Code's hook names no agent, because others run that file too.
+        is_claude = agent is claude.ADAPTER
+        hook = f"{command} agent hook" + ("" if is_claude else f" --for {agent.name}")
+        events = {**agent.matchers, **({claude.REMINDER_EVENT: ""} if remind and is_claude else {})}
+        file = settings.top / agent.hook_file
+        drafts[file] = hook_file.with_hooks(file, drafts[file], agent, events, hook)
+        file = settings.top / agent.mcp_file
+        drafts[file] = mcp_entry.with_server(file, drafts[file], agent, [*root, "mcp"])
+    return drafts.write()
+
+
+def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
+    """What an agent that stays installed also uses is kept."""
+    drafts = _Drafts(settings.top)
+    staying = [a for a in ADAPTERS.values() if a not in agents and _is_installed(drafts, a)]
+    needed = {_real(_instruction_file(drafts, agent)) for agent in staying}
+    for file in _marked(drafts, agents):
+        if _real(file) not in needed:
+            drafts[file] = instructions.without_block(file, drafts[file])
+    for agent in agents:
+        file = settings.top / agent.hook_file
+        drafts[file] = hook_file.without_hooks(file, drafts[file])
+        if all(other.mcp_file != agent.mcp_file for other in staying):
+            file = settings.top / agent.mcp_file
+            drafts[file] = mcp_entry.without_server(file, drafts[file], agent)
+    return drafts.write()
+
+
+def reminds(settings: Settings) -> bool:
+    """Whether the team opted in to the reminder, which is to say installed its hook."""
+    document = JsonFile.read(settings.top / claude.ADAPTER.hook_file)
+    return any(own.event == claude.REMINDER_EVENT for own in hook_file.own_hooks(document))
+
+
+def _is_installed(drafts: "_Drafts", agent: Adapter) -> bool:
+    file = drafts.top / agent.hook_file
+    return hook_file.without_hooks(file, drafts[file]) != drafts[file]
+
+
+def _instruction_file(drafts: "_Drafts", agent: Adapter) -> Path:
+    """The file that this agent reads, or the one that it is told to import from there."""
+    choices = [drafts.top / name for name in agent.instruction_files(drafts.top)]
+    file = next(filter(os.path.lexists, choices), choices[-1])
+    shared = drafts.top / _SHARED_INSTRUCTIONS
+    if instructions.has_block(file, drafts[file]) or not shared.is_file():
+        return file
+    return shared if instructions.imports_agents_file(drafts[file]) else file
+
+
+def _marked(drafts: "_Drafts", agents: Sequence[Adapter]) -> list[Path]:
+    """The files that an install for these agents may have used, and that hold kb's block."""
+    names = [name for agent in agents for name in agent.instruction_files(drafts.top)]
+    found = (drafts.top / name for name in [_SHARED_INSTRUCTIONS, *names])
+    return [file for file in found if instructions.has_block(file, drafts[file])]
+
+
+def _real(file: Path) -> Path:
+    return Path(os.path.realpath(file))
+
+
+class _Drafts:
+    """The new texts of files. Names that are linked to one file share one text."""
+
+    def __init__(self, top: Path) -> None:
+        self.top = top
+        self._before: dict[Path, bytes | None] = {}
+        self._after: dict[Path, str] = {}
+        self._linked: set[Path] = set()
+
+    def __getitem__(self, file: Path) -> str:
+        real = _real(file)
+        self._linked.update(_real(at) for at in (file, *file.parents) if at.is_symlink())
+        if real not in self._before:
+            self._before[real] = files.current(real)
+        return self._after.get(real, (self._before[real] or b"").decode(errors="replace"))
+
+    def __setitem__(self, file: Path, text: str) -> None:
+        if text != self[file]:
+            files.as_typed(file, self._before[_real(file)] or b"")  # refuses what is not UTF-8
+            self._after[_real(file)] = text
+
+    def write(self) -> list[str]:
+        """A file that is left empty is removed, unless a symlink would then dangle."""
+        changed = []
+        for file, text in self._after.items():
+            before = self._before[file]
+            if text or file in self._linked:
+                files.replace(file, before, (text or "{}\n" * (file.suffix == ".json")).encode())
+            else:
+                self._remove(file, before or b"")
+            is_inside = file.is_relative_to(self.top)
+            changed.append((file.relative_to(self.top) if is_inside else file).as_posix())
+        return changed
+
+    def _remove(self, file: Path, before: bytes) -> None:
+        files.remove(file, before)
+        with suppress(OSError):  # a folder that holds anything else stays
+            for folder in file.parents:
+                if folder in self._linked or self.top not in folder.parents:
+                    break
+                folder.rmdir()
