@@ -170,7 +170,7 @@ async def test_rename_edits_saved_and_unsaved_links_and_moves_the_file(editor):
     )
     assert editor.base.files() == before
     with pytest.raises(JsonRpcException, match="already exists"):
-        await editor.ask("rename", types.RenameParams, "b.md", 0, 12, new_name="../a.md")
+        await editor.ask("rename", types.RenameParams, "b.md", 0, 12, new_name="./a.md")
 
 
 async def test_a_link_is_mended_by_another_buffer_or_by_the_disk(editor):

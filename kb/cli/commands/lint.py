@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 @click.command("lint")
 @printing.format_option
+@printing.root_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--fix", is_flag=True, help="Mend what is certain. On a terminal, also offer near names."
