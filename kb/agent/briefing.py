@@ -119,7 +119,7 @@ class Briefing:
 
         if self._session.knows("reminder") or not install.reminds(self._workspace.settings):
             return
-        commits = work.since_last_entry(self._workspace).commits
+        commits = work.commits_without_entry(self._workspace)
         if commits and self._session.tell("reminder"):
             yield (
                 f"{counted(len(commits), 'commit has', 'commits have')} no journal entry. If the "

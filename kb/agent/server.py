@@ -16,7 +16,7 @@ from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.text import secrets
 from kb.text.serialise import to_data, to_json
-from kb.write.create import card, entry, new_note
+from kb.write.create import card, entry
 from kb.write.create.new_note import Content
 
 _INSTRUCTIONS = (
@@ -107,9 +107,7 @@ def create(root: Path) -> MCPServer:
         """Write a journal entry about finished work. Git supplies branch, commits and files."""
         with opened() as base:
             content = Content(title, body, lessons or (), links or (), tags or ())
-            draft, form = entry.draft(base.workspace, content)
-            draft.drop_empty_sections(form)
-            return to_json(new_note.save(base.workspace, draft))
+            return to_json(entry.new_entry(base, content))
 
     @adds
     def new_card(
@@ -124,9 +122,6 @@ def create(root: Path) -> MCPServer:
         """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section."""
         with opened() as base:
             content = Content(title, body, lessons or (), links or (), tags or ())
-            draft, form = card.draft(base.workspace, content, type, from_ref or None)
-            draft.drop_empty_sections(form)
-            similar = [note.id for note in card.similar(base.workspace, draft.title)]
-            return to_json({**to_data(new_note.save(base.workspace, draft)), "similar": similar})
+            return to_json(card.new_card(base, content, type, from_ref or None))
 
     return server
