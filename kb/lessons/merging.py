@@ -62,6 +62,12 @@ class Told:
     """One lesson and all its tellings, the best worded first."""
 
     tellings: tuple[Telling, ...]
+    is_outdated: bool = False
+
+    @property
+    def date(self) -> datetime.date | None:
+        """When it was last told."""
+        return max(filter(None, (telling.date for telling in self.tellings)), default=None)
 
     @property
     def notes(self) -> list[Note]:
@@ -158,7 +164,8 @@ def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
         for one, other in _same_lessons(by_note[one_id], by_note[other_id]):
             join(one, other)
     distinct = {id(group): group for group in groups.values()}
-    return [Told(tuple(sorted(group, key=_precedence))) for group in distinct.values()]
+    ordered = (tuple(sorted(group, key=_precedence)) for group in distinct.values())
+    return [Told(tellings, is_outdated(workspace, tellings[0])) for tellings in ordered]
 
 
 def _precedence(telling: Telling) -> tuple[bool, int, str, int]:

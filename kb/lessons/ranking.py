@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.lessons.merging import Told, gather, in_force, is_outdated
+from kb.lessons.merging import Told, gather, in_force
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 
@@ -22,20 +22,22 @@ def newest_date(notes: Iterable[Note]) -> datetime.date:
 def merit(workspace: Workspace, told: Told, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question."""
     first = told.tellings[0]
-    dated = (telling.date for telling in told.tellings if telling.date)
-    age = max((newest - max(dated, default=datetime.date.min)).days, 0)
+    age = max((newest - (told.date or datetime.date.min)).days, 0)
     recency = math.pow(0.5, age / _HALF_LIFE_DAYS)
     retold = 1 + math.log2(len(told.notes)) / 2
     return _KIND_WEIGHT[first.written.kind] * retold * (1 + recency / 2)
 
 
-def ranked(workspace: Workspace, query: str = "") -> list[Told]:
+def ranked(workspace: Workspace, query: str = "", since: datetime.date | None = None) -> list[Told]:
     """Best first. An outdated lesson comes last, or not at all if another takes its place."""
     store = workspace.store
     notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
     found = gather(workspace, notes)
-    outdated = {told for told in found if is_outdated(workspace, told.tellings[0])}
-    found = [t for t in found if t not in outdated or not in_force(workspace, t.tellings[0])]
+    found = [
+        told for told in found if not (told.is_outdated and in_force(workspace, told.tellings[0]))
+    ]
+    if since:
+        found = [told for told in found if told.date and told.date >= since]
     newest, connections = store.newest_date(), _connections(workspace)
     scores = {
         told: merit(workspace, told, newest)
@@ -45,7 +47,7 @@ def ranked(workspace: Workspace, query: str = "") -> list[Told]:
     if query.strip():
         relevance = _relevance(workspace, found, query)
         scores = {told: value * scores[told] ** 0.3 for told, value in relevance.items()}
-    return sorted(scores, key=lambda told: (told in outdated, -scores[told]))
+    return sorted(scores, key=lambda told: (told.is_outdated, -scores[told]))
 
 
 def _connections(workspace: Workspace) -> Counter[str]:

@@ -1,5 +1,6 @@
 """The files and themes that keep causing trouble."""
 
+import datetime
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -7,16 +8,17 @@ from kb.model import Lesson, Note, Source
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, slug
+from kb.text.stop_words import STOP_WORDS
 
 _TROUBLE = ("problem", "root-cause", "dead-end")
 _FEWEST_FOR_A_TITLE_WORD = 3
 _MOST_LISTED = 8
-_NOT_THEMES = frozenset(
+# Any note about trouble may have these in its title.
+_NOT_THEMES = STOP_WORDS.union(
     """
-    bug bugs fix fixes fixed debug issue issues error errors problem note notes with
-    from into after before when should must need needs that this than then only keep
-    make does have over under without their them they every stay stays updated
-    investigation cause causes cannot""".split()
+    bug bugs fix fixes fixed debug issue issues error errors problem note notes must need needs
+    only keep make over under without every stay stays updated investigation
+    cause causes cannot""".split()
 )
 
 
@@ -26,7 +28,7 @@ class Trouble(NamedTuple):
     notes: list[Note]  # newest first
 
 
-def recurring(workspace: Workspace) -> list[Trouble]:
+def recurring(workspace: Workspace, since: datetime.date | None = None) -> list[Trouble]:
     """What two or more notes about a problem share, the most shared first."""
     troubled = [
         note
@@ -34,6 +36,8 @@ def recurring(workspace: Workspace) -> list[Trouble]:
         if note.type == "debug"
         or any(p.kind in _TROUBLE for p in workspace.store.detail(note).passages)
     ]
+    if since:
+        troubled = [note for note in troubled if note.date and note.date >= since]
     shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
     named = set()  # themes that someone chose as a tag or topic, not just words of titles
     for note in troubled:
@@ -63,7 +67,9 @@ def recurring(workspace: Workspace) -> list[Trouble]:
     return sorted(found, key=lambda trouble: (-len(trouble.notes), trouble.kind, trouble.name))
 
 
-def as_lessons(workspace: Workspace, query: str = "") -> list[Lesson]:
+def as_lessons(
+    workspace: Workspace, query: str = "", since: datetime.date | None = None
+) -> list[Lesson]:
     """The trouble spots whose names hold `query`, in the shape of lessons of kind file or theme."""
     return [
         Lesson(
@@ -74,7 +80,7 @@ def as_lessons(workspace: Workspace, query: str = "") -> list[Lesson]:
             trouble.kind,
             tuple(Source(note.id, note.path, note.line) for note in trouble.notes),
         )
-        for trouble in recurring(workspace)
+        for trouble in recurring(workspace, since)
         if fold(query) in fold(trouble.name)
     ]
 

@@ -1,13 +1,19 @@
 """Open work across the notes."""
 
+import datetime
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.model import Note
-from kb.resolve.selection import newest_first
+from kb.parse import dates
+from kb.parse.status import of_status
+from kb.resolve.selection import latest_first
 from kb.resolve.workspace import Workspace
 from kb.text.names import slug
 from kb.text.words import DONE_STATUSES
+
+QUIET_DAYS = 30  # before the newest note
+_UPDATE_KEYS = ("updated", "updated_at", "last_updated", "modified")
 
 
 class Task(NamedTuple):
@@ -20,13 +26,33 @@ class Task(NamedTuple):
 def is_done(workspace: Workspace, note: Note) -> bool:
     first_word = slug(note.status or "").partition("-")[0]
     flagged = str(workspace.store.detail(note).meta.get("done", "")).lower() in ("true", "yes")
-    return first_word in DONE_STATUSES or flagged or note.id in workspace.successors
+    is_retired = note.id in workspace.successors or of_status(note.status or "").retired
+    return first_word in DONE_STATUSES or flagged or is_retired
 
 
-def open_work(workspace: Workspace) -> Iterator[Task]:
-    """From the newest note to the oldest."""
+def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Task]:
+    """From the newest note to the oldest. With `everything`, quiet notes and checklists too.
+
+    An entry's task is left out once a later entry repeats it or ticks it.
+    """
     store = workspace.store
-    for note in newest_first(store[note_id] for note_id in store.having("trait", ["tasks"])):
-        if not is_done(workspace, note):
-            for text, line in workspace.store.detail(note).tasks:
-                yield Task(text, note.id, note.path, line)
+    newest = store.newest_date()
+    notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
+    later: set[str] = set()
+    for note in latest_first(workspace, notes):
+        detail = store.detail(note)
+        if not is_done(workspace, note) and (everything or not _is_quiet(workspace, note, newest)):
+            tasks = [*detail.tasks, *detail.checklist] if everything else detail.tasks
+            for text, line in sorted(tasks, key=lambda task: task[1]):
+                if note.type != "journal" or slug(text) not in later:
+                    yield Task(text, note.id, note.path, line)
+        if note.type == "journal":
+            later.update(map(slug, (*detail.ticked, *(text for text, _ in detail.tasks))))
+
+
+def _is_quiet(workspace: Workspace, note: Note, newest: datetime.date) -> bool:
+    """Whether a note's last sign of life lies long before the newest note."""
+    meta = workspace.store.detail(note).meta
+    changed = [dates.of_value(str(meta[key])) for key in _UPDATE_KEYS if key in meta]
+    days = [day for day in (note.date, *(found.date for found in changed if found)) if day]
+    return bool(days) and (newest - max(days)).days > QUIET_DAYS

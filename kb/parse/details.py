@@ -30,6 +30,7 @@ class Reader:
     def __init__(self, fields: Fields, lines: Lines, blocks: list[Block]) -> None:
         self._fields = fields
         self._vocabulary = fields.settings.vocabulary
+        self._headings = [block.content for block in blocks if block.level > 0]
         self._lines = comments.lines_without(blocks, lines)
 
     def read(
@@ -39,7 +40,7 @@ class Reader:
         fields, lines = self._fields, self._lines
         extents = [e._replace(blocks=comments.blocks_without(e.blocks)) for e in extents]
         notes = [self._tree(*pair) for pair in zip(heads, extents, strict=True)]
-        file_is = purpose.of(fields.path, heads[0], fields.front)
+        file_is = purpose.of(fields.path, heads[0], fields.front, self._headings)
         repeated = reading.repeated_names(notes)
         reader = reading.Reader(lines, file_is, repeated, self._vocabulary, fields.date)
         of_file = self._standing(fields.front, extents[0])
@@ -92,7 +93,7 @@ class Reader:
         title = next((b.content for b in extent.blocks if b.line == extent.title_line), "")
         flags = [key for key in ("deprecated", "obsolete", "retired") if front.text(key) == "true"]
         found = [status.of_status(text) for text in (front.text("status") or stated, *flags)]
-        return next((standing for standing in found if standing.retired), status.of_remark(title))
+        return next((standing for standing in found if standing.retired), status.of_title(title))
 
 
 def _line(block: Block) -> int:

@@ -11,7 +11,8 @@ _KEPT = (*LESSON_KINDS, "fix", "problem")
 # What a template leaves for its user to replace: `{{summary}}`, `[What broke?]`, `<the cause>`.
 PROMPT = re.compile(
     r"(?:[-*] |\d\. )?[*_]{0,2}(?:\{\{?[^{}]{0,300}\}\}?|\[[^\[\]]{1,300} [^\[\]]{1,300}\]"
-    r"|<[\w ,.?'’-]{1,300} [\w ,.?'’-]{1,300}>|\.\.\.|…)[*_]{0,2}\.?"
+    r"|<[\w ,.?'’-]{1,300} [\w ,.?'’-]{1,300}>|\.\.\.|…"
+    r"|\((?i:to be|add|none|empty|fill|describe|no )[^()]{0,100}\))[*_]{0,2}\.?"
 )
 
 

@@ -10,15 +10,21 @@ _STATUS = re.compile(
     rf"(?i)^\W*(?:{_RETIRED})\b|(?<!partly )(?<!partially )(?<!not )\bsuper[sc]eded\W{{1,4}}by\b"
     rf"|(?:~~|→|->|\bnow)\W{{0,4}}(?:{_RETIRED})\b"
 )
-# `(retired: why)`, `[DEPRECATED]`, `(superseded by x)`, or `Obsolete:` as the first word.
-_REMARK = re.compile(
-    rf"(?i)(?<![\w\]\[])[(\[][*_]{{0,2}}"
-    rf"((?:{_RETIRED})(?:[*_]{{0,2}}[)\]](?![(\[\]])|[:,;]| \d| [-–—] )"
-    rf"|super[sc]eded by\b)|^\W{{0,4}}((?:{_RETIRED})[*_]{{0,2}}(?::| [-–—(]| by\b))"
+_VERDICT = rf"(?i:{_RETIRED})(?=[*_]{{0,2}}(?:[)\]](?![(\[\]])|[:,;]| \d| [-–—]| by\b))"
+# "Never call utcnow (deprecated)" is advice. A remark on the lesson itself opens it, follows a
+# whole sentence or has a capital letter.
+_IN_TEXT = re.compile(
+    rf"(?:^\W{{0,4}}|(?<=[.!*~] )[*_]{{0,2}}[(\[][*_]{{0,2}}|(?<![\w\[\]])[(\[](?=[A-Z]))"
+    rf"(?!(?i:rejected:)){_VERDICT}"
 )
+_IN_TITLE = re.compile(
+    rf"(?i)(?:[(\[]|[-–—] )(?:{_RETIRED})\W*$|^\W*(?:{_RETIRED})(?: lessons| entries| rules)?\W*$"
+)
+REMARK_AS_WRITTEN = re.compile(rf" ?\({_VERDICT}(?:[^()]|\([^()]{{0,200}}\)){{0,1000}}\)")
 _SUCCESSOR = re.compile(
-    r"(?i)\bby\b[*_: ]{1,5}(?:\[\[([^\[\]|]{1,300})|\[[^\[\]]{0,300}\]\(<?([^()<>]{1,300})"
-    r"|`?((?:adr[ -]?)?[\w./#-]{1,200}))"
+    r"(?i)\W*\w+[^:\n]{0,30}?\bby\b[*_: ]{1,5}"
+    r"(?:\[\[(?P<name>[^\[\]|]{1,300})[^\[\]]{0,300}\]\](?P<slug>#[\w-]+)?"
+    r"|\[[^\[\]]{0,300}\]\(<?(?P<path>[^()<>]{1,300})|`?(?P<word>(?:adr[ -]?)?[\w./#-]{1,200}))"
 )
 
 
@@ -29,27 +35,30 @@ class Standing(NamedTuple):
 
 def of_status(status: str) -> Standing:
     """What the value of a `Status:` says."""
-    found = _STATUS.search(status)
-    return Standing(True, _successor(status, found.start())) if found else Standing()
+    return _standing(_STATUS.search(status))
 
 
-def of_remark(text: str) -> Standing:
-    """What a title or paragraph says of itself, in brackets or by being struck out."""
-    found = _REMARK.search(text)
-    is_struck = text.startswith("~~") and text.find("~~", 2) > min(len(text) // 2, 20)
-    if found or is_struck:
-        return Standing(True, _successor(text, found.start() if found else text.rfind("~~")))
-    return Standing()
+def of_text(text: str) -> Standing:
+    """What a paragraph says of itself, in brackets or by being struck out."""
+    if text.lstrip("*_").startswith("~~") and text.find("~~", 4) > min(len(text) // 2, 20):
+        return Standing(True, of_status(text[text.rfind("~~") :]).successor)
+    return _standing(_IN_TEXT.search(text))
+
+
+def of_title(title: str) -> Standing:
+    found = of_text(title)
+    return found if found.retired else _standing(_IN_TITLE.search(title))
 
 
 def without_remark(text: str) -> str:
-    """`text` up to a remark in brackets that retires it."""
-    found = _REMARK.search(text)
-    return text[: found.start()].rstrip() if found and found.start() and found[1] else text
+    return REMARK_AS_WRITTEN.sub("", text) if "(" in text and of_title(text).retired else text
 
 
-def _successor(text: str, start: int) -> str:
-    found = _SUCCESSOR.search(text, start)
-    if found is None or found.start() > start + 40:
-        return ""
-    return (found[1] or found[2] or found[3].rstrip(".")).strip()
+def _standing(verdict: re.Match[str] | None) -> Standing:
+    if verdict is None:
+        return Standing()
+    by = _SUCCESSOR.match(verdict.string, verdict.start())
+    if by is None:
+        return Standing(True)
+    name = by["name"] or by["path"] or by["word"].rstrip(".")
+    return Standing(True, name.strip() + (by["slug"] or ""))

@@ -1,7 +1,7 @@
 """Building the tree of a note's parts from its flat blocks."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from kb.parse import labels, markdown
 from kb.parse.outline import Block
@@ -16,6 +16,7 @@ _HTML_HEADING = re.compile(
 _TAG = re.compile(r"<[^<>]*>")
 _CONTINUES_A_LESSON = re.compile(r"(?i)action|corollary|why|how to apply|example|status")
 _TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
+_FEWEST_WORDS_IN_A_ROW = 12  # a table with shorter rows holds data, as code does
 _SUMMARY_LEVEL = 7  # a `<summary>` ranks below every heading
 
 
@@ -101,11 +102,15 @@ class Builder:
     def _rows(self, cells: list[Block]) -> list[Part]:
         header, *rows = [list(row) for _, row in groupby(cells, key=lambda cell: cell.line)]
         names = [markdown.plain_text(cell.content) for cell in header]
+        kinds = [marker.kind for marker in map(self._vocabulary.marker, names) if marker]
+        words = sum(cell.content.count(" ") for row in rows for cell in row)
+        if not set(kinds) & {*_TELLING_KINDS} and words < _FEWEST_WORDS_IN_A_ROW * len(rows):
+            return [Part("code", cells[0].line, cells[-1].line)]
         found = []
         for row in rows:
             line, fields = row[0].line, []
             for name, cell in zip(names, row, strict=False):
-                if text := cell.content.strip():
+                if (text := cell.content.strip()) and not text.isdigit():
                     label = Part("label", line, line, text)
                     label.children.append(Part("paragraph", line, line, text))
                     fields.append(labels.named(label, name, self._vocabulary))
@@ -191,13 +196,28 @@ def _is_subject(part: Part) -> bool:
 
 
 def _grouped(parts: list[Part]) -> list[Part]:
-    """Problem, Solution, Problem, Solution in a row are two groups."""
-    starts = [index for index, part in enumerate(parts) if part.kind == "problem"]
-    starts = [index for index in starts if parts[index].name[:5] == parts[starts[0]].name[:5]]
-    runs = [parts[a:b] for a, b in zip(starts, [*starts[1:], len(parts)], strict=False)]
-    if len(runs) < 2 or not all(any(p.kind in _TELLING_KINDS for p in run[1:]) for run in runs):
+    """Problem, Solution, Problem, Solution in a row are two groups, as are two `Lesson:` labels."""
+    first = next((part for part in parts if part.kind in _TELLING_KINDS), None)
+    if first is None or (
+        first.kind != "problem" and (first.kind, first.shape) != ("lesson", "label")
+    ):
         return parts
-    if any(part.shape == "titled" or _is_subject(part) for part in parts[starts[0] :]):
+    starts = [
+        index
+        for index, part in enumerate(parts)
+        if (part.kind, part.name[:5]) == (first.kind, first.name[:5])
+    ]
+    runs = [parts[start:end] for start, end in pairwise([*starts, len(parts)])]
+    is_whole = first.kind == "lesson" or all(
+        any(part.kind in _TELLING_KINDS for part in run[1:]) for run in runs
+    )
+    has_titles = any(
+        part.shape == "titled"
+        or (part.shape == "section" and first.shape != "section")
+        or _is_subject(part)
+        for part in parts[starts[0] :]
+    )
+    if len(runs) < 2 or not is_whole or has_titles:
         return parts
     groups = []
     for run in runs:

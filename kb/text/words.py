@@ -20,14 +20,14 @@ MARKERS: dict[str, tuple[str, ...]] = {
         what i learnt*, til, today i learned, note to self, reusable pattern, next time,
         thing learned, thing i learned, thing we learned, insight gained, takeaway for*,
         learning for*, learning from*, preventive rule, preventative rule, preventive measure,
-        教训, 教訓, 经验教训, 规则, 교훈, lección, lição, leçon, regla, regra"""),
+        教训, 教訓, 经验教训, 规则, 교훈, lección, lição, leçon, regla, regra, regel"""),
     "dead-end": _listed("""
         what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
         what i tried*, dead end, failed attempt, attempted solution, failed approach,
         what was tried, what failed, what still failed, false lead, thing that didn't work"""),
     "root-cause": _listed("""
         root cause, root cause analysis, root cause discovery, root cause found,
-        root cause identified, cause, why it happened, why this happened, possible cause,
+        root cause identified, cause, why it happened, why it happens, why this happened, possible cause,
         likely cause, diagnosis, 原因, 根因, 원인, causa, ursache"""),
     "next": _listed("""
         next, next step, next action, next up, up next, next session, what's next, follow-up,
@@ -43,7 +43,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
     "problem": _listed("""
         problem, symptom, what happened, bug, issue, error, question, current symptom,
         problem statement, problem description, error message, mistake, what went wrong,
-        what broke, failure, failure mode, trap, 问题, 現象, 现象, 問題, 문제, 증상, problema"""),
+        what broke, what goes wrong, failure, failure mode, trap, 问题, 現象, 现象, 問題, 문제, 증상, problema"""),
     "decision": _listed("decision, decision outcome, chosen option, design decision"),
     "summary": _listed("summary, tl dr, tldr, executive summary, description, abstract"),
     # One value each, as in `Status: done`.
@@ -56,7 +56,8 @@ MARKERS: dict[str, tuple[str, ...]] = {
         toc, index, template, entry template, lesson template, template for*, format, entry format,
         how to use this*, how to use, how to add*, adding new*, about this*, purpose, legend,
         status definition, getting help, get help, need help, need more help, still stuck,
-        still having*, additional resource, support, contributing, license, changelog"""),
+        reporting issue, reporting bug, still need help, getting more help, still having*,
+        additional resource, support, contributing, license, changelog"""),
     "generic": _listed("""
         overview, context, background, introduction, task, mission, goal, change, changes made,
         completed, done, note, detail, result, finding, observation, analysis, conclusion,
@@ -79,9 +80,16 @@ _GATHERS = re.compile(
     r"|faqs?|frequently asked questions|troubleshooting|(?:known|common) (?:issues|problems|errors)"
     r"|lecciones|lições|leçons)(?: (?:learn\w+|aprendidas|apprises|log|guide|notes|tips|file))*"
     r"(?:$| (?:and|from|for|in|on|of|with|when|while|to|we|i|that|so far) )"
-    r"|^troubleshooting |教训|教訓|踩坑|常见问题|교훈|트러블슈팅"
+    r"|^troubleshoot(?:ing)? |教训|教訓|踩坑|常见问题|교훈|트러블슈팅"
 )
 _LONGEST_GATHERING_TITLE = 9  # words
+# Among lessons, a section with such a title says what was done or where things are.
+_RECORDS_WORK = re.compile(
+    r"(?i)[\W\d]*(?:(?:overview|introduction|background|context|completed|done|timeline|progress"
+    r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
+    r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
+    r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?)\W*)"
+)
 
 FOLDER_TYPES = {
     "journal": "journal",
@@ -173,6 +181,10 @@ def gathers_lessons(title: str) -> bool:
         if len(words) <= _LONGEST_GATHERING_TITLE and _GATHERS.search(" ".join(words)):
             return True
     return False
+
+
+def records_work(title: str) -> bool:
+    return _RECORDS_WORK.fullmatch(title[:100]) is not None
 
 
 class Vocabulary:

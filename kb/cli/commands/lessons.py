@@ -1,6 +1,13 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from kb.cli import options, output
+
+if TYPE_CHECKING:
+    from kb.model import Lesson
 
 
 @click.command("lessons")
@@ -12,10 +19,15 @@ from kb.cli import options, output
     help="At most N (default: 10 on a terminal, else all).",
 )
 @click.option(
+    "--since", metavar="WHEN", help="Only lessons since a date, or within a span such as 7d."
+)
+@click.option(
     "--recurring", is_flag=True, help="Show the files and themes that keep causing trouble."
 )
 @options.json_option
-def command(query: tuple[str, ...], limit: int | None, recurring: bool, as_json: bool) -> None:
+def command(
+    query: tuple[str, ...], limit: int | None, since: str | None, recurring: bool, as_json: bool
+) -> None:
     """Show lessons and dead ends, best first.
 
     \b
@@ -23,32 +35,43 @@ def command(query: tuple[str, ...], limit: int | None, recurring: bool, as_json:
       kb lessons "dead code"
     """
     import sys
-    import textwrap
 
+    from kb.lessons.ranking import ranked
     from kb.lessons.recurring import as_lessons
+    from kb.resolve.selection import first_day
     from kb.text.names import counted
 
-    base, typed = options.open_base(), " ".join(query)
-    found = as_lessons(base.workspace, typed) if recurring else base.lessons(typed)
+    workspace, typed = options.open_workspace(), " ".join(query)
+    first = None if since is None else first_day(since, workspace.settings.date_order)
+    if recurring:
+        found = as_lessons(workspace, typed, first)
+    else:
+        found = [told.lesson for told in ranked(workspace, typed, first)]
     shown = found[: 10 if limit is None and not as_json and sys.stdout.isatty() else limit]
     if as_json:
         output.as_json(shown)
         return
     for lesson in shown:
-        kind = "" if lesson.kind == "lesson" else output.styled(f" ({lesson.kind})", "yellow")
-        sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:5])
-        text = textwrap.indent(output.safe(lesson.text), "  ")
-        output.lines(
-            [
-                output.styled(lesson.title, bold=True) + kind,
-                text,
-                output.styled(f"  {sources}", dim=True),
-                "",
-            ]
-        )
+        output.lines(_lines(lesson))
     if len(shown) < len(found):
         output.remark(
             f"{counted(len(found) - len(shown), 'more', 'more')}; raise --limit to see them"
         )
     elif not found:
         output.remark("nothing found")
+
+
+def _lines(lesson: Lesson) -> list[str]:
+    import textwrap
+
+    marks = [lesson.kind] * (lesson.kind != "lesson") + ["retired"] * getattr(
+        lesson, "retired", False
+    )
+    mark = output.styled(f" ({', '.join(marks)})", "yellow") if marks else ""
+    sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:5])
+    return [
+        output.styled(lesson.title, bold=True) + mark,
+        textwrap.indent(output.safe(lesson.text), "  "),
+        output.styled(f"  {sources}  {lesson.id}".rstrip(), dim=True),
+        "",
+    ]

@@ -1,23 +1,23 @@
 import click
 
 from kb.cli import options, output
-from kb.errors import KbError
 
 
 @click.command("list")
 @click.option("--type", "kind", metavar="TYPE", help="Only notes of this type.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only notes with this tag.")
-@click.option("--since", metavar="DATE", help="Only notes from this day on.")
+@click.option(
+    "--since", metavar="WHEN", help="Only notes since a date, or within a span such as 7d."
+)
 @options.json_option
 def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json: bool) -> None:
     """List the notes, newest first.
 
     \b
     Example:
-      kb list --type journal --since 2026-01-01
+      kb list --type journal --since 7d
     """
-    from kb.parse import dates
-    from kb.resolve.selection import has, newest_first
+    from kb.resolve.selection import first_day, has, newest_first
 
     workspace = options.open_workspace()
     wanted = [("tag", tag) for tag in tags] + ([("type", kind)] if kind else [])
@@ -25,12 +25,7 @@ def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json:
         note for note in workspace.store.notes if all(has(note, *condition) for condition in wanted)
     ]
     if since is not None:
-        spelled = dates.find(since)
-        first = spelled.read(workspace.settings.date_order) if spelled else None
-        if first is None:
-            raise KbError(
-                f'--since "{since}" is not a whole, unambiguous date. Write it as 2026-01-31.'
-            )
+        first = first_day(since, workspace.settings.date_order)
         notes = [note for note in notes if note.date and note.date >= first]
     notes = newest_first(notes)
     if as_json:

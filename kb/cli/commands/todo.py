@@ -4,8 +4,14 @@ from kb.cli import options, output
 
 
 @click.command("todo")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Include reusable checklists and notes that went quiet.",
+)
 @options.json_option
-def command(as_json: bool) -> None:
+def command(everything: bool, as_json: bool) -> None:
     """Gather open work from the notes, newest first.
 
     \b
@@ -15,9 +21,10 @@ def command(as_json: bool) -> None:
     from itertools import groupby
 
     from kb.lessons.todo import open_work
+    from kb.text.names import counted
 
     workspace = options.open_workspace()
-    tasks = list(open_work(workspace))
+    tasks = list(open_work(workspace, everything=everything))
     if as_json:
         output.as_json(tasks)
         return
@@ -27,5 +34,8 @@ def command(as_json: bool) -> None:
             f"  - {output.styled(t.text)}  {output.styled(f'{t.path}:{t.line}', dim=True)}"
             for t in own
         )
-    if not tasks:
+    folded = 0 if everything else sum(1 for _ in open_work(workspace, everything=True)) - len(tasks)
+    if folded:
+        output.remark(f"{counted(folded, 'task')} in checklists and quiet notes; --all shows them")
+    elif not tasks:
         output.remark("no open work")

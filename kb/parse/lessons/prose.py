@@ -19,13 +19,15 @@ _PREAMBLE = re.compile(
     r"|^\W*(?:add|append|record|list|document|capture|track|log|update)\b[^.]{0,80}"
     r"\b(?:here|below|corrections?|lessons|learnings)\b"
     r"|^[^.:]{0,60}\b(?:lessons|learnings|takeaways|gotchas|pitfalls|things|attempts|approaches"
-    r"|rules|principles|insights|mistakes|issues|problems)\b[^.:]{0,60}[:.]?\W*$"
+    r"|rules|principles|insights|mistakes|issues|problems|solutions)\b[^.:]{0,60}[:.]?\W*$"
 )
 _LEANS = re.compile(
     r"(?i)\W*(?:it|its|this|that|these|those|they|their|both|either|neither|otherwise|also|so|but"
     r"|and|then|instead|same|the same|such|here|there|yes|no|see|for example|e\.g|example)\b(?!-)"
 )
 _STEP = re.compile(r"(?i)\W*(?:step \d|(?:first|then|next|finally|afterwards?),? )")
+_CHECK = re.compile(r"(?i)\W*(?:check|verify|ensure|confirm|make sure|try|run|restart|is|are)\b")
+_PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _SENTENCE_END = re.compile(
     r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
     r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<!\b\d)(?<!\betc)"
@@ -71,6 +73,19 @@ def stands_alone(run: Sequence[Part]) -> bool:
 def are_steps(parts: Sequence[Part]) -> bool:
     steps = sum(_STEP.match(part.name or part.text[:40]) is not None for part in parts)
     return 3 * steps >= len(parts) and steps > 0
+
+
+def are_checks(parts: Sequence[Part]) -> bool:
+    """Whether these are the things to try for one symptom."""
+    return 3 * sum(_CHECK.match(part.text[:40]) is not None for part in parts) >= 2 * len(parts)
+
+
+def names_a_procedure(title: str) -> bool:
+    return _PROCEDURE.search(title) is not None
+
+
+def is_sentence(text: str) -> bool:
+    return text.rstrip("*_").endswith((".", "。")) or len(text) > 60 or bool(_VERB.search(text))
 
 
 def teaches(text: str) -> bool:

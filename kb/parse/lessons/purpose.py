@@ -1,6 +1,7 @@
 """What a file is for, as far as its name, title and front matter say."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from kb.parse.front_matter import FrontMatter
@@ -10,7 +11,7 @@ from kb.text.words import GUIDE_NAMES, gathers_lessons
 
 _TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
 _PLACEHOLDER = re.compile(
-    r"^\W*\{\{|\}\}\W*$|YYYY-MM-DD|^[^`]{0,12}[\[<{][\w ]*(?i:title)[\w ]*[\]>}]"
+    r"^\W*\{\{|\}\}\W*$|YYYY-MM-DD|^[^`]{0,12}(?<!\w)[\[<{][\w ]*(?i:title|name)[\w ]*[\]>}]"
 )
 _DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
 _TROUBLE = re.compile(
@@ -24,6 +25,7 @@ _COURSE = re.compile(r"(?:lesson-?)?\d{1,2}(?:-|$)")
 class Purpose(NamedTuple):
     is_template: bool
     gathers: bool  # the file as a whole is a collection of lessons
+    is_dated: bool  # by its name, as the report of one day's work is
     among_lessons: bool  # its folder is one
     is_guide: bool
     is_decision: bool
@@ -31,15 +33,18 @@ class Purpose(NamedTuple):
     is_plan: bool
 
 
-def of(path: str, head: Head, front: FrontMatter) -> Purpose:
+def of(path: str, head: Head, front: FrontMatter, headings: Iterable[str]) -> Purpose:
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
     is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
+    is_form = "template" in path.lower() and any(map(_PLACEHOLDER.search, headings))
     said = " ".join((folder, head.type, head.title, *head.tags, front.text("problem_type", "kind")))
     return Purpose(
-        is_template=bool(_PLACEHOLDER.search(head.title) or (is_named_template and not head.date)),
+        is_template=is_form
+        or bool(_PLACEHOLDER.search(head.title) or (is_named_template and not head.date)),
         gathers=gathers_lessons(without_date(stem))
         or gathers_lessons(head.title)
         or stem in _LOGS_OF_ERRORS,
+        is_dated=without_date(stem) != stem,
         among_lessons=(gathers_lessons(folder) or folder == "til")
         and not _COURSE.match(stem)
         and stem not in ("readme", "index"),

@@ -52,6 +52,7 @@ class Reader:
         self._vocabulary = vocabulary
         self._date_of = date_of
         self._facts: dict[Part, tuple[Standing, str]] = {}
+        self._titles: dict[Part, str] = {}
         self._fixes: dict[Part, str] = {}
 
     def read(
@@ -115,16 +116,17 @@ class Reader:
         finder = Finder(
             self._repeated,
             rules=is_card or is_entry or purpose.gathers or purpose.is_trouble,
-            fixes=not purpose.is_plan,
+            fixes=purpose.gathers or not purpose.is_plan,
             decisions=is_decision,
         )
         if note.kind in ("lesson", "dead-end") and note.title and not purpose.gathers:
             return finder.marked_in(note) or [Found(note, note.kind)]
         if is_entry and (purpose.gathers or purpose.among_lessons):
             return finder.in_collection(note)
-        if self._gathers(note) or (note.kind == "lesson" and not note.title):
-            return finder.gathered_in(note)
         found = finder.marked_in(note)
+        if self._gathers(note) or (note.kind == "lesson" and not note.title):
+            # The report of one day's work has other sections beside the lessons that it marks.
+            return found if found and purpose.is_dated else finder.gathered_in(note)
         if purpose.among_lessons and not (is_card and found):
             return finder.in_collection(note)
         if purpose.is_trouble and not purpose.is_plan and all(f.kind == "dead-end" for f in found):
@@ -156,9 +158,11 @@ class Reader:
         return title, headline, own or (problem if advice is not part else "") or said
 
     def _title_of(self, part: Part) -> str:
-        if not part.title:
-            return ""
-        title = wording.own_title(part.title)
+        if part.title and part not in self._titles:
+            self._titles[part] = self._unless_bare(part, wording.own_title(part.title))
+        return self._titles.get(part, "")
+
+    def _unless_bare(self, part: Part, title: str) -> str:
         is_bare = self._vocabulary.is_generic(title) or (
             gathers_lessons(title) and not prose.is_statement(title) and not part.first("problem")
         )
@@ -178,7 +182,7 @@ class Reader:
             lead = "" if is_headed else part.text or "".join(c.text for c in part.children[:1])
             heading = self._lines.all[part.line - 1].lstrip("# ") if is_headed else ""
             first = part.children[0].text if is_headed and part.children else ""
-            standings = [status.of_remark(text) for text in (heading, part.name, lead)]
+            standings = [status.of_title(heading or part.name), status.of_text(lead)]
             if "status" in stated:
                 said = stated["status"]
                 standings.append(status.of_status(said.markdown(self._lines) or said.title))

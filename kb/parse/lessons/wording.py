@@ -43,13 +43,7 @@ def opening(part: Part | None) -> str:
         return ""
     said = list(islice(_paragraphs(part), 6))
     if not said:
-        code = next((p.text for p in part.walk() if p.shape == "code"), "")
-        is_code = code.strip() and not code.lstrip().startswith("<")
-        return (
-            part.title
-            if part.kind and part.title
-            else code.strip().partition("\n")[0] * bool(is_code)
-        )
+        return part.title if part.kind else ""
     first, *more = list(islice(_sentences(said[0]), 2)) or [""]
     if len(first) < _SHORT and more:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
@@ -65,18 +59,21 @@ def _paragraphs(part: Part) -> Iterator[Part]:
             if child.text:
                 yield child
         elif child.shape == "code":
-            if (
-                "\n" not in child.text.strip()
-                and not child.text.startswith("<")
-                and child is not part.children[0]
-            ):
-                yield Part("paragraph", 0, 0, f"`{child.text.strip()}`")
+            if command := _command(child.text):
+                yield Part("paragraph", 0, 0, f"`` {command} ``")
         elif child.kind not in ("fact", "aside"):
             if child.title and child.shape != "label" and not child.kind:
                 is_lead = prose.is_statement(child.title) or not child.text
                 yield Part("paragraph", 0, 0, child.title if is_lead else child.text)
             else:
                 yield from _paragraphs(child)
+
+
+def _command(code: str) -> str:
+    """The one line of a short block of code that is no comment."""
+    lines = [line.strip() for line in code[:400].splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith(("#", "//", "<", "--"))]
+    return "; ".join(lines) if len(lines) <= 2 else ""
 
 
 def _sentences(paragraph: Part) -> Iterator[str]:
@@ -117,5 +114,6 @@ def headline(kind: str, title: str, subject: str, said: str, problem: str) -> st
 def _joined(lead: str, said: str, joint: str, room: int = HEADLINE_LENGTH) -> str:
     if not lead or not said:
         return clipped(lead or said, room)
+    joint = " — " if joint == ": " and ": " in f"{lead} {said}" else joint
     lead = clipped(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
     return clipped(f"{lead}{' ' if lead.endswith('?') else joint}{said}", room)

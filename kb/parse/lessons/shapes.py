@@ -1,0 +1,143 @@
+"""Telling a list of lessons from the details of one, by the shape of the parts."""
+
+from collections.abc import Container
+
+from kb.parse.lessons import prose
+from kb.parse.parts import Part
+from kb.text.words import gathers_lessons
+
+MARKED = ("lesson", "dead-end")
+TELLING = ("problem", "fix", "root-cause", "lesson", "summary", "decision")
+HEADED = ("section", "titled", "group", "callout")
+LISTED = ("item", "row")
+_LONGEST_INTRODUCTION = 120  # characters
+
+
+def substance(part: Part) -> list[Part]:
+    return [child for child in part.children if child.kind not in ("fact", "aside")]
+
+
+def opens_a_collection(part: Part) -> bool:
+    """`Known issues` does. `The FAQ page is blank`, with a fix below it, does not."""
+    is_bare = part.shape != "item" or (part.children and part.children[0].shape == "item")
+    is_named = bool(part.name and is_bare) and gathers_lessons(part.name)
+    return is_named and (part.shape == "section" or not prose.is_statement(part.name))
+
+
+def is_story(part: Part) -> bool:
+    """Whether a part has a title, and a cause, a fix or a lesson of its own."""
+    is_titled = part.shape == "group" or (bool(part.title) and part.shape != "label")
+    return is_titled and part.first("fix", "lesson", "root-cause") is not None
+
+
+def has_stories(part: Part) -> bool:
+    return sum(child.shape != "item" and is_story(child) for child in part.children) > 1
+
+
+def is_subject(part: Part) -> bool:
+    """Whether a part such as `Problem: port is taken` is a subject of its own, not a field."""
+    stands_alone = part.kind in MARKED or not part.kind
+    return (bool(part.title) and part.shape != "label" and stands_alone) or is_story(part)
+
+
+def is_explained(part: Part) -> bool:
+    """Whether a part opens with prose, code or fields, as one lesson does."""
+    children = substance(part)
+    is_plain = bool(children) and children[0].shape in ("paragraph", "label", "code")
+    return is_plain and all(child.shape != "section" for child in children)
+
+
+def are_alike(parts: list[Part]) -> bool:
+    """Whether these are several of one kind, as in a list of rules."""
+    return len(parts) > 1 and len({part.kind for part in parts}) == 1 and parts[0].shape != "label"
+
+
+def tell_one_story(parts: list[Part]) -> bool:
+    kinds = {part.kind for part in parts if not is_subject(part)}
+    is_solved = "fix" in kinds and not kinds.isdisjoint(("problem", "root-cause"))
+    return is_solved and not any(part.shape == "section" and is_subject(part) for part in parts)
+
+
+def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
+    """Whether a title gathers several lessons. With `singly`, bare bullets are one."""
+    children = [child for child in substance(part) if child.shape != "rule"]
+    if len({c.name for c in children if c.name in repeated and not is_story(c)}) > 1:
+        return False  # fields that kb has no word for
+    opening = children[0].text if children and children[0].shape == "paragraph" else ""
+    says = prose.is_statement(part.title)
+    if any(child.shape == "section" and (child.title or child.children[1:]) for child in children):
+        return not (says and opening) or has_stories(part)
+    parallel = [c for c in children if c.shape in (*LISTED, *HEADED) and c.kind != "generic"]
+    if parallel and all(is_story(c) or c.kind in MARKED for c in parallel):
+        return len(parallel) > 1
+    titled = sum(prose.is_statement(child.title) for child in parallel)
+    if says or not parallel or prose.are_steps(parallel) or prose.names_a_procedure(part.title):
+        return False
+    if not opening:
+        is_bare = 2 * titled <= len(parallel)
+        if is_bare and (len(parallel) < 2 or singly or prose.are_checks(parallel)):
+            return False
+        return children[0].shape != "code"
+    if part.shape == "item":
+        return len(parallel) > 1 and not part.title and prose.is_heading_like(opening)
+    is_brief = len(opening) < _LONGEST_INTRODUCTION
+    return len(parallel) > 1 and (prose.is_preamble(opening) or (is_brief and titled > 2))
+
+
+def headed_and_loose(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The parts that have a title of their own, and the rest."""
+    # `**Caching:** …` is a title where such labels are all there is, and else a field.
+    labels_title = sum(part.shape == "label" for part in parts) > 1 and not any(
+        part.kind in TELLING or part.shape == "section" for part in parts
+    )
+    headed: list[Part] = []
+    loose: list[Part] = []
+    for part in parts:
+        is_title = part.shape == "label" and (part.kind in MARKED or (labels_title and part.title))
+        is_preamble = part.shape == "titled" and not part.children and prose.is_preamble(part.name)
+        if not is_preamble:
+            (headed if part.shape in HEADED or is_title else loose).append(part)
+    return headed, loose
+
+
+def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: bool) -> list[Part]:
+    """The items, rows and stretches of prose that stand directly under a title about lessons.
+
+    Prose beside other lessons introduces them, except with `takes_prose`.
+    """
+    is_file = parent.shape == "note"
+    runs = _runs(loose, is_file)
+    listed = [run[0] for run in runs if run[0].shape in LISTED]
+    if len(listed) > 1 and prose.are_steps(listed):
+        runs, listed = [[part for run in runs for part in run]], []
+    found = []
+    for run in runs:
+        first = run[0]
+        if listed and first.shape in LISTED:
+            # Above the sections of a file, a list of bare topics is a table of contents.
+            if not (is_file and beside_others) or prose.is_sentence(first.text):
+                first.last = run[-1].last  # code that follows an item shows that item
+                found.append(first)
+        elif not prose.is_preamble(first.text):
+            is_more = (takes_prose or (len(run) > 1 and not is_file)) and prose.stands_alone(run)
+            if is_more or not (listed or beside_others):
+                found.append(Part("group", first.line, run[-1].last, rest=first.line, children=run))
+    return found
+
+
+def _runs(parts: list[Part], is_file: bool) -> list[list[Part]]:
+    """Each item with the code below it, and each stretch of prose with the list it introduces."""
+    runs: list[list[Part]] = [[]]
+    for part in parts:
+        run = runs[-1]
+        after_item = bool(run) and run[0].shape in LISTED
+        if part.shape in LISTED:
+            starts = after_item or is_file or not run or prose.is_preamble(run[0].text)
+        else:  # in a file with nothing but prose, each paragraph is a lesson
+            is_own = is_file and part.shape == "paragraph" and not prose.leans(part.text)
+            starts = part.shape == "rule" or is_own or (after_item and part.shape != "code")
+        if starts:
+            runs.append([])
+        if part.shape != "rule":
+            runs[-1].append(part)
+    return [run for run in runs if run]

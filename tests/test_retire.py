@@ -1,0 +1,103 @@
+import pytest
+
+REMARK = " (Retired: cents)"
+STATUS = "Status: retired: cents"
+BULLETS = "# Lessons\n\n- Round money once, at the\n  very end.\n- Freeze the clock in tests.\n"
+
+
+def retired(base):
+    store = base.open().workspace.store
+    found = (lesson for note in store.everything for lesson in store.detail(note).lessons)
+    return {lesson.slug: lesson.successor for lesson in found if lesson.retired}
+
+
+def first_id(base):
+    return min(base.json("lessons"), key=lambda lesson: lesson["sources"][0]["line"])["id"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "old", "new"),
+    [
+        (BULLETS, "end.", "end." + REMARK),
+        ("- Round once. ^r\n- Pin it.\n", "once.", "once." + REMARK),
+        ("## Round once\n\nLast.\n\n## Pin it\n\nDigest.\n", "once\n", f"once\n\n{STATUS}\n"),
+        ("## Round once\nLast.\n## Pin it\nDigest.\n", "once\n", f"once\n{STATUS}\n\n"),
+        ("## Round\n\n**Status**: open\n\nLast.\n\n## Pin\n\nIt.\n", "open", "retired: cents"),
+        ("**Round once**\n\nLast.\n\n**Pin it**\n\nDigest.\n", "once**", "once**" + REMARK),
+        ("|Trap|Fix|\n|-|-|\n| Loss | Round once |\n| Drift | Pin |\n", "once", "once" + REMARK),
+        ("[2026-01-03] [bug] Round.\n[2026-01-04] [bug] Pin.\n", "Round.", "Round." + REMARK),
+        ("Q: A cent?\nA: Round once.\n\nQ: Drift?\nA: Pin it.\n", "cent?", "cent?" + REMARK),
+        ("## 2026-01-03 One\n\nIt.\n\n## 2026-01-04 Two\n\nSo.\n", "One\n", f"One\n\n{STATUS}\n"),
+    ],
+)
+def test_one_lesson_takes_the_smallest_edit(base, before, old, new, line_end):
+    base.write({"lessons.md": "\ufeff" + before.replace("\n", line_end)})
+    lesson = first_id(base)
+    assert base.json("retire", lesson, "--why", "cents") == {
+        "id": lesson,
+        "path": "lessons.md",
+    }
+    assert base.read("lessons.md") == "\ufeff" + before.replace(old, new).replace("\n", line_end)
+    assert list(retired(base)) == [lesson.partition("#")[2]]
+    assert "already" in base.ok("retire", lesson).err
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("---\ntitle: A\n---\n", "---\ntitle: A\nstatus: retired\n---\n"),
+        ("---\nStatus:\n  - open\nx: 1\n---\n", "---\nStatus: retired\nx: 1\n---\n"),
+        ("+++\nx = 1\n[extra]\n+++\n", '+++\nstatus = "retired"\nx = 1\n[extra]\n+++\n'),
+        ("# A\n\n## Status\n\nAccepted\n\n", "# A\n\n## Status\n\nretired\n\n"),
+        ("# A\n\n* Status: accepted\n\n", "# A\n\n* Status: retired\n\n"),
+        ("# A\n\n", "# A\n\nStatus: retired\n\n"),
+        ("", "Status: retired\n\n"),
+    ],
+)
+def test_a_whole_note(base, before, after):
+    body = "## Lesson\n\nPoll.\n"
+    base.write({"a.md": before + body}).ok("retire", "a")
+    assert base.read("a.md") == after + body
+    assert retired(base) == {"poll": ""}
+
+
+def test_one_entry_of_a_journal(base):
+    journal = "## 2026-01-03 One\n\n**Rule:** Poll.\n\n## 2026-01-04 Two\n\n**Rule:** Push.\n"
+    base.write({"JOURNAL.md": journal}).ok("retire", "2026-01-03-one")
+    assert retired(base) == {"poll": ""}
+
+
+def test_a_successor_takes_the_place(base):
+    card = "---\ntype: qa\n---\n## Lesson\n\n"
+    base.write({"old.md": card + "Poll.", "new.md": card + "Subscribe.", "lessons.md": BULLETS})
+    base.ok("retire", "old", "--by", "new", "--why", 'it said "no": twice')
+    base.ok("retire", "lessons#round-money-once-at-the-very", "--by", "new#subscribe")
+    assert 'superseded_by: "[[new]]"' in base.read("old.md")
+    assert "end. (Superseded by [[new]]#subscribe)" in base.read("lessons.md")
+    assert {lesson["id"] for lesson in base.json("lessons")} == {
+        "new#subscribe",
+        "lessons#freeze-the-clock-in-tests",
+    }
+    assert base.findings() == []
+
+
+def test_a_second_reason_replaces_the_first(base):
+    lesson = first_id(base.write({"lessons.md": BULLETS}))
+    base.ok("retire", lesson, "--why", "one")
+    base.ok("retire", lesson, "--why", "two (really)")
+    assert base.read("lessons.md") == BULLETS.replace("end.", "end. (Retired: two (really))")
+
+
+def test_a_dry_run_shows_the_edit(base):
+    shown = base.write({"lessons.md": BULLETS}).ok("retire", "lessons", "--dry-run").out
+    assert "+Status: retired" in shown
+    assert base.read("lessons.md") == BULLETS
+
+
+def test_refusals(base):
+    base.write({"a.md": "# A\n\n## Gotchas\n\n- Round once.\n- Pin it.\n"})
+    assert "a#round-once, a#pin-it" in base.refused("retire", "a#Gotchas")
+    assert "itself" in base.refused("retire", "a", "--by", "a#pin-it")
+    assert "no note" in base.refused("retire", "a", "--by", "nowhere")
+    assert "a#round-once" in base.refused("retire", "a#round-twice")
