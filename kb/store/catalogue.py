@@ -17,7 +17,9 @@ from kb.store import caches
 
 _NAME = "catalogue.sqlite"
 _SECONDS_FOR_A_LOCK = {True: 10.0, False: 0.02}  # by whether the caller may wait
+_MOST_LENDERS = 5
 
+Fits = Callable[[sqlite3.Connection], bool]
 Schema = Mapping[str, str]  # for each table, what follows `CREATE TABLE name`
 
 
@@ -28,7 +30,8 @@ class Catalogue:
     differs was copied or changed from outside: it is `suspect` until its rows have been checked.
     """
 
-    def __init__(self, settings: Settings, *, wait: bool = True) -> None:
+    def __init__(self, settings: Settings, fits: Fits, *, wait: bool) -> None:
+        """`fits` says whether the catalogue of another folder is worth starting from."""
         self.wait = wait
         self.file: Path | None = None
         self.suspect = False
@@ -37,7 +40,7 @@ class Catalogue:
             file = caches.cache_folder(settings) / _NAME
             caches.prepare(file.parent)
             if not file.exists():
-                _borrow(file)
+                _borrow(file, fits)
             self.suspect = file.exists() and not _is_sealed(file)
             if self.suspect and not _is_sound(file):
                 _remove(file)
@@ -78,9 +81,11 @@ class Tables:
     def rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         try:
             return self._connection.execute(query, values).fetchall()
+        except UnicodeEncodeError:
+            return []  # no row holds a name that is not UTF-8
         except sqlite3.DatabaseError as error:
-            if type(error) is not sqlite3.DatabaseError:  # a fault of the query, not of the file
-                raise
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+                raise  # a fault of the query, not of the file
             if self._catalogue and self._catalogue.file:
                 _remove(self._catalogue.file)
             raise KbError(f"kb's cache was damaged ({error}). Run the command again.") from None
@@ -151,17 +156,22 @@ def _connect(file: Path | None, timeout: float = 0) -> sqlite3.Connection:
     return connection
 
 
-def _borrow(file: Path) -> None:
-    """Start from the newest catalogue of a checkout in another folder, as when CI restores one."""
-    others = sorted(file.parents[1].glob(f"*/{_NAME}"), key=os.path.getmtime)
-    partial = file.with_name(f"{os.getpid()}.tmp")
-    with suppress(OSError, sqlite3.Error, IndexError):
-        with closing(_connect(others[-1])) as other, closing(_connect(partial)) as own:
-            other.execute("BEGIN")
-            other.execute("SELECT * FROM versions")  # fails at once where a backup would wait
-            other.backup(own)
-        os.link(partial, file)
-    partial.unlink(missing_ok=True)
+def _borrow(file: Path, fits: Fits) -> None:
+    """Start from the catalogue of a checkout in another folder, as when CI restores the cache."""
+    others = sorted(file.parents[1].glob(f"*/{_NAME}"), key=os.path.getmtime, reverse=True)
+    for other in others[:_MOST_LENDERS]:
+        with suppress(OSError, sqlite3.Error), closing(_connect(other)) as lender:
+            lender.execute("BEGIN")
+            if fits(lender):
+                # A backup is one transaction, so other processes see all of it or nothing.
+                with closing(_connect(file, _SECONDS_FOR_A_LOCK[False])) as own:
+                    lender.backup(own, progress=_give_up_if_busy)
+                return
+
+
+def _give_up_if_busy(status: int, *_: int) -> None:
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise sqlite3.OperationalError("another process is filling the catalogue")
 
 
 def _is_sealed(file: Path) -> bool:

@@ -126,3 +126,10 @@ def are_intact(tables: Tables) -> bool:
     except (sqlite3.Error, TypeError):
         return False
     return not any(left.values())
+
+
+def shares_files(paths: Collection[str], other: sqlite3.Connection) -> bool:
+    """Whether another catalogue has at least half of these files."""
+    return 2 * sum(path in paths for (path,) in other.execute("SELECT path FROM files")) >= max(
+        len(paths), 1
+    )

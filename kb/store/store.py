@@ -5,7 +5,7 @@ import datetime
 import json
 import time
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from kb.model import Note
@@ -38,7 +38,8 @@ class Store:
         self.settings = settings
         self.found = discovery.discover(settings)
         self.version = loading.version(settings)
-        self.catalogue = Catalogue(settings, wait=wait)
+        fits = partial(rows.shares_files, self.found.files)
+        self.catalogue = Catalogue(settings, fits, wait=wait)
         tables = loading.open_tables(self.catalogue, self.version)
         on_disk = loading.stamps(self.found.files, started)
         self.files = loading.update(tables, settings, on_disk, wait=wait, whole=whole)
@@ -234,7 +235,7 @@ class Store:
     def named(self, kind: str, name: str) -> list[str]:
         """The ids of the notes with this `title` or `alias`. An exact match beats a folded one."""
         query = "SELECT path, part, written FROM names WHERE kind = ? AND name = ?"
-        found = sorted(self._rows(query, kind, fold(name.encode(errors="replace").decode())))
+        found = sorted(self._rows(query, kind, fold(name)))
         found = [row for row in found if row[2] == name] or found
         return list(dict.fromkeys(self.ids.at(path, part) for path, part, _ in found))
 
