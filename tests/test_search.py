@@ -100,3 +100,18 @@ def test_a_hit_points_to_the_section_that_holds_most_of_the_query(base):
     assert hit["line"] > 7
     assert "Troubleshooting › The upload stalls  troubles.md:5" in base.ok("search", "closes").out
     assert base.json("search", "troubleshooting")[0]["section"] == ""
+
+
+def test_a_section_that_nobody_filled_is_not_searched(base):
+    base.write(
+        {"a.md": "# A\n\n## Problem\n\nIt leaks.\n\n## Solution\n\n<!-- What mended it? -->"}
+    )
+    assert [hit["id"] for hit in base.json("search", "problem")] == ["a"]
+    assert base.json("search", "solution mended") == []
+
+
+def test_a_secret_is_neither_found_nor_shown(base):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    base.write({"a.md": f"The login used {token} once."})
+    assert base.json("search", token.removeprefix("ghp_")) == []
+    assert token[8:] not in base.json("search", "login")[0]["snippet"]

@@ -44,6 +44,8 @@ def from_hub(name: str, *, download: bool) -> Path:
         raise KbError("it has not been downloaded. Run: kb index")
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it would log each retry
     try:
+        # Without a network this fails at once, where a download would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, _TOKENIZER))
         folder = Path(hub.hf_hub_download(name, _TOKENIZER)).parent
         for weights in _WEIGHTS:
             try:
