@@ -1,20 +1,14 @@
-"""The site in Chromium, served under a sub-path. Every test also fails on any console error."""
-
-import itertools
-import socket
-import threading
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+"""The site in Chromium: its lists, its menu and its pages at large."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.driving import PROJECT, Base, sample, tool
+from tests import browsing
+from tests.browsing import PHONE, watched
+from tests.driving import PROJECT, Base, tool
 
-expect.set_options(timeout=20_000)
+browser, publish, page = browsing.browser, browsing.publish, browsing.page
+
 TRAP = "<img src=x onerror=alert(1)>"
 HOSTILE = {
     f"cards/{TRAP}.md": f"""---
@@ -73,69 +67,12 @@ x = {"1 + " * 60} 1  # comment
 """
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=tool("chromium"))
-
-
-@pytest.fixture(scope="module")
-def publish(tmp_path_factory):
-    """Builds a folder of notes, and gives the URL of its site."""
-    folder = tmp_path_factory.mktemp("sites")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-
-    def build(name, base):
-        base.ok("build", "--out", folder / "sub" / name)
-        return f"http://127.0.0.1:{server.server_port}/sub/{name}/"
-
-    yield build
-    server.shutdown()
-
-
 @pytest.fixture(scope="module")
 def site(publish, tmp_path_factory):
     base = Base(tmp_path_factory.mktemp("example")).write({"wide.md": WIDE})
     for folder in ("cards", "journal"):
         Base(base.root / folder).copy(PROJECT / folder)
     return publish("example", base)
-
-
-@contextmanager
-def watched(browser, **options):
-    context, problems = browser.new_context(**options), []
-    page = context.new_page()
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("dialog", lambda dialog: (problems.append("a script ran"), dialog.dismiss()))
-
-    def refuse(route):
-        problems.append(route.request.url)
-        route.abort()
-
-    context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse)
-    yield page
-    context.close()
-    assert problems == []
-
-
-@pytest.fixture
-def page(browser):
-    with watched(browser) as opened:
-        yield opened
-
-
-def search(page, words):
-    page.keyboard.press("/")
-    expect(page.get_by_role("searchbox", name="Search the notes")).to_be_focused()
-    page.keyboard.type(words)
-    return page.locator(".kb-search li")
 
 
 def test_lesson_filters(page, site):
@@ -164,50 +101,87 @@ def test_an_alias_redirects(page, site):
     expect(page).to_have_url(site + "notes/semantically-dead-code/#solution")
 
 
-@pytest.mark.parametrize("path", ["graph/", "notes/keep-state-with-its-owner/"])
-def test_the_graph(page, site, path):
-    page.goto(site + path)
-    graph = page.locator(".kb-graph")
-    dot = graph.get_by_role("link", name="Semantically dead code").locator("circle")
-    dot.hover()
-    start = dot.bounding_box()
-    page.mouse.down()
-    page.mouse.move(start["x"] + 30, start["y"] + 15, steps=4)
-    page.mouse.up()
-    dragged = dot.bounding_box()
-    assert dragged["x"] > start["x"] + 15
-    assert page.url == site + path
-    graph.get_by_role("button", name="Zoom in").click()
-    assert dot.bounding_box()["x"] != dragged["x"]
-    expect(graph.locator("[data-type=file]").first).to_be_visible()
-    graph.get_by_label("file", exact=True).uncheck()
-    expect(graph.locator("[data-type=file]")).to_have_count(0)
-    boxes = [label.bounding_box() for label in graph.locator("text:visible").all()]
-    assert len(boxes) > 3
-    for a, b in itertools.combinations(boxes, 2):
-        assert (
-            abs(a["y"] - b["y"]) > 12
-            or a["x"] > b["x"] + b["width"] - 5
-            or b["x"] > a["x"] + a["width"] - 5
-        )
-    dot.click()
-    expect(page).to_have_url(site + "notes/semantically-dead-code/")
-
-
-def test_a_large_base_shows_a_part_and_filters_all_of_it(page, publish, base):
+@pytest.fixture(scope="module")
+def large(publish, tmp_path_factory):
+    """Its lists take two pages."""
     entries = (
-        f"## 2026-01-01: N{n}\n\n[[n{n // 2}]] #t{n % 100}\n\n**Rule:** r{n}\n\n"
+        f"## 2026-0{1 + n % 2}-01: N{n}\n\n#t{n % 100}\n\n**Rule:** Keep r{n} short.\n\n"
         for n in range(300)
     )
-    url = publish("large", base.write({"LOG.md": "".join(entries)}))
-    page.goto(url + "graph/")
-    expect(page.locator(".kb-graph output")).to_contain_text("Showing 120 of 300")
-    page.get_by_label("Centre on").fill("N299")
-    expect(page.locator(".kb-centre")).to_have_accessible_name("N299")
-    page.goto(url + "lessons/?tag=t99")
+    card = "---\ndate: 2025-01-01\n---\n# Old card\n\nSee lib/Old/parse.py and lib/new.py."
+    base = Base(tmp_path_factory.mktemp("large"))
+    return publish("large", base.write({"LOG.md": "".join(entries), "cards/a.md": card}))
+
+
+def test_a_filter_covers_every_page_of_a_list(page, large):
+    page.goto(large + "lessons/?tag=t99")
     expect(page.locator(".kb-lesson")).to_have_count(3)
-    page.locator(".kb-lesson h2 a", has_text="N299").click()
+    page.locator(".kb-lesson h2 a", has_text="r299").click()
     expect(page.locator(":target")).to_contain_text("r299")
+
+
+def test_the_journal_is_filtered_by_type(page, large):
+    page.goto(large + "journal/?other=kept")
+    page.get_by_label("Type").select_option("qa")
+    expect(page.locator(".kb-listing")).to_contain_text("Old card")
+    expect(page.locator(".kb-group")).to_have_text(["January 2025"])
+    expect(page.locator("output.kb-total")).to_have_text("1 of 301 notes")
+    expect(page).to_have_url(large + "journal/?other=kept&type=qa")
+    page.get_by_label("Type").select_option("journal")
+    expect(page.locator(".kb-group")).to_have_text(["February 2026", "January 2026"])
+    page.get_by_label("Type").select_option("")
+    expect(page.locator(".kb-timeline > li")).to_have_count(250)
+
+
+def test_a_filter_says_when_a_page_failed_to_load(browser, large):
+    with watched(browser, expected=["status of 503"]) as page:
+        page.route("**/page_2/", lambda route: route.fulfill(status=503), times=1)
+        page.goto(large + "lessons/?kind=lesson")
+        expect(page.locator("output.kb-total")).to_contain_text("1 of 2 pages failed to load")
+        page.get_by_label("Tag").select_option("t99")
+        expect(page.locator("output.kb-total")).to_have_text("3 of 300 lessons")
+
+
+def test_a_file_is_found_by_part_of_its_path(page, large):
+    page.goto(large + "files/")
+    page.get_by_label("Path").press_sequentially("parse old")
+    expect(page.locator(".kb-listing li")).to_have_count(1)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".kb-timeline")).to_contain_text("Old card")
+
+
+def test_the_404_page_finds_its_site_and_offers_a_search(browser, site):
+    with watched(browser, expected=["status of 404", "MIME type"]) as page:
+        page.goto(site + "notes/dead-code/")
+        offer = page.get_by_role("link", name="Search for “dead code”")
+        expect(offer).to_have_attribute("href", site + "?q=dead+code")
+        page.locator("article").get_by_role("link", name="Lessons").click()
+        expect(page).to_have_url(site + "lessons/")
+
+
+def test_on_a_phone_tab_reaches_the_menu_and_skips_what_is_hidden(browser, site):
+    on_screen = """() => {
+        const box = document.activeElement.getBoundingClientRect();
+        return box.right > 0 && box.left < innerWidth;
+    }"""
+    with watched(browser, **PHONE) as page:
+        page.goto(site + "notes/closures-bind-late/")
+        reached = []
+        for _ in range(12):
+            page.keyboard.press("Tab")
+            assert page.evaluate(on_screen)
+            reached.append(page.evaluate("document.activeElement.ariaLabel"))
+        assert "Menu" in reached
+        menu = page.get_by_role("button", name="Menu")
+        menu.press("Enter")
+        expect(menu).to_have_attribute("aria-expanded", "true")
+        page.keyboard.press("Escape")
+        expect(page.locator(".md-sidebar--primary")).to_be_hidden()
+        page.keyboard.press("Space")
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page).to_have_url(site + "journal/")
 
 
 def test_nothing_from_a_note_runs(page, publish, base):
@@ -219,13 +193,13 @@ def test_nothing_from_a_note_runs(page, publish, base):
         "cards/",
         "tags/",
         "wanted/",
-        "graph/",
+        "graph/?centre=notes/other",
         "tags/img-src-x-onerror-alert-1/",
         "notes/other/",
         note,
     ):
         page.goto(url + path)
-        expect(search(page, "trap").first).to_contain_text(f"<script>alert(1)</script>{TRAP}")
+        page.wait_for_load_state("networkidle")
         dangers = (
             "[onerror], [onload], [onmouseover], [ontoggle], iframe, img[src=x], article "
             ":is(script, [style*=fixed])"
@@ -262,6 +236,7 @@ KINDS += [
     "todo/",
     "wanted/",
     "graph/",
+    "graph/?centre=notes/semantically-dead-code",
     "notes/wide/",
     "notes/2026-03-02-the-skip-option-did-nothing/",
 ]
@@ -279,10 +254,10 @@ def test_accessible_and_never_too_wide(browser, site, scheme, width):
         viewport={"width": width, "height": 800},
         reduced_motion="reduce",
     ) as page:
-        for path in [*KINDS, "?searching"]:
+        for path in KINDS:
             page.goto(site + path)
-            if path == "?searching":
-                expect(search(page, "cart").first).to_be_visible()
+            if "graph" in path:
+                expect(page.locator(".kb-graph circle").first).to_be_visible()
             page.add_script_tag(path=axe)
             found = page.evaluate(
                 "axe.run({resultTypes: ['violations']}).then(result => result.violations)"
@@ -295,38 +270,3 @@ def test_accessible_and_never_too_wide(browser, site, scheme, width):
             ]
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
     assert problems == []
-
-
-def test_serve_reloads_for_an_edited_and_a_new_note(page, base):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}/"
-    with base.write({"cards/a.md": "# First\n\nOld words."}).spawn(
-        "serve", "--port", port
-    ) as server:
-        try:
-            for _ in range(300):
-                with (
-                    suppress(OSError),
-                    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url),
-                ):
-                    break
-                time.sleep(0.1)
-            page.goto(url + "cards/")
-            base.write({"cards/a.md": "# First\n\nNew words."})
-            expect(page.locator("article")).to_contain_text("New words.")
-            base.write({"another/folder/b.md": "# Second\n\nA zebra."})
-            expect(page.locator("article")).to_contain_text("Second")
-            page.wait_for_load_state()
-            expect(search(page, "zebra")).to_have_count(1)
-            page.goto("about:blank")
-        finally:
-            server.terminate()
-
-
-def test_a_search_of_the_sample_leads_to_the_card(page, publish):
-    url = publish("tunacode", Base(sample("tunacode")))
-    page.goto(url)
-    expect(search(page, "vulture")).to_have_count(3)
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(url + "notes/semantically-dead-code/")

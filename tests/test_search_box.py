@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 
 from kb.search import query, terms
 from kb.site import search_index
-from tests import test_browser, test_search
+from tests import browsing, test_search
 from tests.driving import BIN, PROJECT, Base
 
-browser, publish, page = test_browser.browser, test_browser.publish, test_browser.page
+browser, publish, page = browsing.browser, browsing.publish, browsing.page
 
 NOTES = test_search.NOTES | {
     "troubles.md": test_search.TROUBLES,

@@ -1,14 +1,14 @@
 """Everything that the pages say about a knowledge base, worked out once."""
 
-from collections import defaultdict
-from functools import cached_property
+from collections import Counter, defaultdict
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from kb.graph.edges import Edge
 from kb.graph.network import all_edges
 from kb.graph.related import Relatedness
-from kb.lessons.merging import Told
 from kb.lessons.ranking import ranked
+from kb.lessons.recall.recaller import Recaller
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, Place
 from kb.resolve.anchors import heading_slugs
@@ -17,7 +17,7 @@ from kb.site import host, theme
 from kb.site.addresses import Addresses, Style
 from kb.site.privacy.published import Published
 from kb.text.names import fold
-from kb.text.words import LESSON_KINDS, STRICT_RELATIONS
+from kb.text.words import STRICT_RELATIONS
 
 
 class Group(NamedTuple):
@@ -52,6 +52,11 @@ class Site:
                 self.incoming[edge.target].append(edge)
         self.entries = latest_entries(workspace)
         self.lessons = ranked(workspace)
+        self.recaller = Recaller(workspace)
+        self.stale = cache(workspace.evidence.stale)
+        self.summaries: dict[str, str] = {}  # by note, filled as pages ask for them
+        types = Counter(note.type for note in workspace.store.everything).most_common()
+        self.type_ranks = {kind: rank for rank, (kind, _) in enumerate(types)}
         self.tags = _grouped([(tag, note) for note in workspace.store.notes for tag in note.tags])
         self.topics = _grouped(
             [
@@ -72,7 +77,7 @@ class Site:
         found = {}
         for node, edges in self.incoming.items():
             citers = {edge.source for edge in edges}
-            if node.startswith("file:") and not node.startswith("file:/") and len(citers) > 1:
+            if node.startswith("file:") and not node.startswith(("file:/", "file:../")):
                 path = node.removeprefix("file:")
                 found[path] = Group(
                     path, newest_first(self.workspace.store[i] for i in sorted(citers))
@@ -100,20 +105,11 @@ class Site:
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
         if note.id not in self._lesson_anchors:
-            passages = self.workspace.store.detail(note).passages
-            lines = sorted({p.line for p in passages if p.kind in LESSON_KINDS})
+            lines = sorted({lesson.line for lesson in self.workspace.store.detail(note).lessons})
             self._lesson_anchors[note.id] = {
                 line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)
             }
         return self._lesson_anchors[note.id]
-
-    @cached_property
-    def lessons_by_note(self) -> dict[str, list[tuple[int, Told]]]:
-        table = defaultdict(list)
-        for rank, told in enumerate(self.lessons):
-            for note in told.notes:
-                table[note.id].append((rank, told))
-        return table
 
     @cached_property
     def neighbours_in_time(self) -> dict[str, tuple[Note | None, Note | None]]:

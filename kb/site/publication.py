@@ -1,6 +1,7 @@
 """The whole site as data: pages, redirects and attachments."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +22,8 @@ class Publication(NamedTuple):
     attachments: dict[str, str]  # by address, the path from the root
 
 
-def publish(site: Site) -> Publication:
+def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication:
+    """`renamed` has the ids that former ids lead to, besides those on record."""
     notes = site.workspace.store.everything
     found = workers.spread(
         "Finding backlinks", partial(note_page.sentences_from, site), notes, 4 * _BATCH
@@ -34,21 +36,25 @@ def publish(site: Site) -> Publication:
     pages = workers.spread("Writing pages", lambda job: job(), jobs, _BATCH)
     used = {address: path for page in pages for address, path in page.attachments.items()}
     attachments = {at: path for at, path in used.items() if site.published.shows_file(path)}
-    return Publication(pages, _redirects(site), attachments)
+    return Publication(pages, _redirects(site, renamed or {}), attachments)
 
 
-def _redirects(site: Site) -> dict[str, Note]:
+def _redirects(site: Site, renamed: Mapping[str, str]) -> dict[str, Note]:
     """A note also answers at its aliases, its file's name, and the names that it once had."""
     workspace, redirects = site.workspace, {}
     former_ids = defaultdict(list)
     for former, path in moves.former_ids(workspace.settings).items():
-        former_ids[path].append(former)
+        former_ids[workspace.store.ids.of_file.get(path)].append(former)
+    for former, note_id in renamed.items():
+        former_ids[note_id].append(former)
     for note in workspace.store.everything:
         names = list(note.aliases)
-        if not workspace.store.part(note) and note.id not in site.published.public_names:
-            former = workspace.history.former_names(workspace.repository.from_root(note.path))
-            names += former_ids[note.path]
-            names += [stem_of(path) for path in (note.path, *former) if is_markdown(path)]
+        is_name_public = note.id not in site.published.public_names
+        if is_name_public:
+            names += former_ids[note.id]
+        if is_name_public and not workspace.store.part(note):
+            paths = workspace.history.former_names(workspace.repository.from_root(note.path))
+            names += [stem_of(path) for path in (note.path, *paths) if is_markdown(path)]
         for name in names:
             if path := site.addresses.claim("notes", name):
                 redirects[path] = note

@@ -21,13 +21,15 @@ def command(out: str | None, as_json: bool) -> None:
     from pathlib import Path
 
     from kb.site.mkdocs import engine
+    from kb.site.output import staged
     from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 
     workspace = options.open_workspace()
     folder = Path(out) if out else workspace.settings.root / "site"
     public = published(workspace)
-    engine.build(public, folder)
+    with staged(workspace, folder, "build") as empty:
+        engine.build(public, empty)
     count = len(public.workspace.store)
     if public.withheld:
         output.remark(summary(public.withheld))

@@ -15,6 +15,6 @@ def command(host: str, port: int) -> None:
     Example:
       kb serve --port 8080
     """
-    from kb.site.mkdocs import engine
+    from kb.site.mkdocs import serving
 
-    engine.serve(options.open_workspace(), host, port, output.remark)
+    serving.serve(options.open_workspace().settings, host, port, output.remark)

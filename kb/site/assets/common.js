@@ -19,6 +19,16 @@ window.kb = {
     return node;
   },
 
+  // This page's address with these parameters set, or taken out where they are empty.
+  urlWith(parameters) {
+    const url = new URL(location);
+    for (const [name, value] of Object.entries(parameters)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
+    return url;
+  },
+
   // Another page of the site, parsed but inert.
   async page(url) {
     const response = await fetch(url);

@@ -1,50 +1,82 @@
-// Filters the lessons page by kind and tag. The choice is kept in the URL, so it can be shared.
+// Filters a listing: each field of the form is compared with the items' data attribute of the
+// same name. The choice is kept in the URL, so it can be shared.
 kb.onPage(() => {
-  const form = document.getElementById("kb-lesson-filters");
-  const list = document.querySelector(".kb-lessons");
-  if (!form || !list) return;
+  const form = document.querySelector("form[data-filters]");
+  const listing = document.querySelector(".kb-listing");
+  const fields = [...(form?.querySelectorAll("[name]") ?? [])];
+  if (!fields.length) return;
   const MOST_SHOWN = 500;
+  const FITS = {
+    tag: (tags, wanted) => tags.split(" ").some((tag) => `${tag}/`.startsWith(`${wanted}/`)),
+    path: (path, words) => words.toLowerCase().split(/\s+/).every((word) => path.toLowerCase().includes(word)),
+  };
+  const ITEMS = `:scope > * > [data-${fields[0].name}]`;
   const pager = document.querySelector(".kb-pages");
-  const own = [...list.children];
-  const total = form.querySelector("output").value;
-  let everything;
+  const output = form.querySelector("output");
+  const total = output.value;
+  const own = [...listing.children];
+  const otherPages = new Map();
+  let latest;
 
-  async function lessonsOf(link) {
-    if (link.hasAttribute("aria-current")) return own;
-    const page = await kb.page(link.href);
+  async function fetchSections(url) {
+    const sections = [...(await kb.page(url)).querySelectorAll(".kb-listing > section")];
+    if (!sections.length) throw new Error(`${url} holds no list`);
     for (const name of ["href", "src"]) {
-      for (const node of page.querySelectorAll(`.kb-lessons [${name}]`)) {
-        node.setAttribute(name, new URL(node.getAttribute(name), link.href));
+      for (const node of sections.flatMap((section) => [...section.querySelectorAll(`[${name}]`)])) {
+        node.setAttribute(name, new URL(node.getAttribute(name), url));
       }
     }
-    return [...page.querySelectorAll(".kb-lessons > .kb-lesson")];
+    return sections;
+  }
+
+  // The sections of one page of the list, or null if it cannot be had. That is tried again later.
+  async function sectionsOf(link) {
+    if (link.hasAttribute("aria-current")) return own;
+    if (!otherPages.has(link)) otherPages.set(link, fetchSections(link.href));
+    return otherPages.get(link).catch(() => otherPages.delete(link) && null);
+  }
+
+  // Sections that hold only these items. A month that two pages share becomes one section.
+  function sectionsFor(items) {
+    const sections = new Map();
+    for (const item of items) {
+      const heading = item.closest("section").querySelector(".kb-group");
+      if (!sections.has(heading?.id)) {
+        const parts = [heading?.cloneNode(true), item.parentElement.cloneNode()].filter(Boolean);
+        sections.set(heading?.id, kb.element("section", {}, ...parts));
+      }
+      sections.get(heading?.id).lastChild.append(item.cloneNode(true));
+    }
+    return [...sections.values()];
   }
 
   async function apply() {
-    // A filter covers every page of the list, so the others are fetched when one is first set.
-    if (form.kind.value || form.tag.value) {
-      everything ??= pager ? Promise.all([...pager.children].map(lessonsOf)) : [own];
-    }
-    const all = everything ? (await everything).flat() : own;
-    const kind = form.kind.value;
-    const tag = form.tag.value;
-    const fits = ({ dataset }) =>
-      (!kind || dataset.kind === kind) &&
-      (!tag || dataset.tags.split(" ").some((name) => `${name}/`.startsWith(`${tag}/`)));
-    const isFiltered = Boolean(kind || tag);
-    const found = isFiltered ? all.filter(fits) : own;
-    list.replaceChildren(...found.slice(0, MOST_SHOWN));
-    if (pager) pager.hidden = isFiltered;
-    const cut = found.length > MOST_SHOWN ? `, the best ${MOST_SHOWN} shown` : "";
-    form.querySelector("output").value = isFiltered ? `${found.length} of ${total}${cut}` : total;
+    const chosen = (latest = fields.filter((field) => field.value.trim()));
+    const pages = chosen.length && pager ? await Promise.all([...pager.children].map(sectionsOf)) : [own];
+    if (chosen !== latest) return;
+    const fits = (item) =>
+      chosen.every(({ name, value }) => FITS[name]?.(item.dataset[name], value) ?? item.dataset[name] === value);
+    const found = pages.filter(Boolean).flat().flatMap((section) => [...section.querySelectorAll(ITEMS)]).filter(fits);
+    listing.replaceChildren(...(chosen.length ? sectionsFor(found.slice(0, MOST_SHOWN)) : own));
+    if (pager) pager.hidden = chosen.length > 0;
+    const failed = pages.filter((page) => !page).length;
+    const cut = found.length > MOST_SHOWN ? `, the first ${MOST_SHOWN} shown` : "";
+    const lack = failed ? `. ${failed} of ${pages.length} pages failed to load, so there may be more. Try again.` : "";
+    output.value = chosen.length ? `${found.length} of ${total}${cut}${lack}` : total;
+    output.classList.toggle("kb-failed", failed > 0);
   }
 
-  form.addEventListener("change", () => {
-    const chosen = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    history.replaceState(history.state, "", `${location.pathname}${chosen.size ? "?" : ""}${chosen}`);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("input", () => {
+    history.replaceState(history.state, "", kb.urlWith(Object.fromEntries(new FormData(form))));
     apply();
   });
   const asked = new URLSearchParams(location.search);
-  for (const name of ["kind", "tag"]) form[name].value = asked.get(name) ?? "";
-  if (asked.size) apply();
+  for (const field of fields) {
+    const value = asked.get(field.name) ?? "";
+    // A shared address may name a tag that no lesson has any more.
+    if (field.options && ![...field.options].some((option) => option.value === value)) field.add(new Option(value));
+    field.value = value;
+  }
+  if (fields.some((field) => field.value)) apply();
 });

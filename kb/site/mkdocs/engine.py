@@ -1,26 +1,27 @@
 """Running MkDocs for people who have no `mkdocs.yml`."""
 
+import io
 import logging
 import os
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
 
 from kb.errors import KbError
-from kb.resolve.workspace import Workspace
-from kb.site import output, theme
+from kb.site import theme
 from kb.site.privacy.published import Published
 
 # Material's notice about MkDocs 2 is for those who chose MkDocs. kb pins version 1.
 os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
 
+_OVERRIDES = str(Path(__file__).parent / "overrides")
+
 
 class _Relay(logging.Handler):
-    def __init__(self, tell: Callable[[str], None]) -> None:
-        super().__init__()
+    def __init__(self, tell: Callable[[str], None], level: int) -> None:
+        super().__init__(level)
         self._tell = tell
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -28,54 +29,43 @@ class _Relay(logging.Handler):
 
 
 @contextmanager
-def _project(workspace: Workspace, tell: Callable[[str], None], level: int) -> Iterator[str]:
-    """A throwaway MkDocs project, with MkDocs' messages passed on to `tell`."""
-    from mkdocs.exceptions import MkDocsException
-
-    logger, relay = logging.getLogger("mkdocs"), _Relay(tell)
+def relayed(name: str, level: int, tell: Callable[[str], None]) -> Iterator[None]:
+    """Pass the messages of one of MkDocs' loggers on to `tell`."""
+    logger, relay = logging.getLogger(name), _Relay(tell, level)
     logger.addHandler(relay)
     logger.setLevel(level)
     try:
-        with tempfile.TemporaryDirectory(prefix="kb-site-") as folder:
-            plugins = [{"kb": {"root": str(workspace.settings.root)}}]
-            file = Path(folder, "mkdocs.yml")
-            file.write_text(
-                yaml.safe_dump({**theme.mkdocs_settings(workspace.settings), "plugins": plugins})
-            )
-            Path(folder, "docs").mkdir()
-            yield str(file)
-    except MkDocsException as error:
-        raise KbError(f"MkDocs stopped: {error.message}") from None
+        yield
     finally:
         logger.removeHandler(relay)
 
 
-def build(published: Published, folder: Path) -> None:
+def build(
+    published: Published,
+    folder: Path,
+    url: str | None = None,
+    renamed: Mapping[str, str] | None = None,
+) -> None:
+    """Empty `folder` and write the site there. `renamed` has the ids that former ids lead to."""
     from mkdocs.commands.build import build as build_site
     from mkdocs.config import load_config
+    from mkdocs.exceptions import MkDocsException
 
     from kb.site.mkdocs.plugin import KbPlugin
 
+    settings = theme.mkdocs_settings(published.workspace.settings)
+    settings["theme"]["custom_dir"] = _OVERRIDES
+    # MkDocs insists on a folder of documents, and this one adds none.
+    settings |= {"docs_dir": _OVERRIDES, "exclude_docs": "/404.html", "plugins": ["kb"]}
     problems: list[str] = []
-    with output.staged(published.workspace, folder, "build") as out:
-        try:
-            with _project(published.workspace, problems.append, logging.ERROR) as file:
-                config = load_config(file, site_dir=str(out))
-                plugin = config.plugins["kb"]
-                assert isinstance(plugin, KbPlugin)
-                plugin.published = published
-                build_site(config)
-        except KbError as error:
-            raise KbError(problems[-1].removeprefix("kb: ") if problems else str(error)) from None
-
-
-def serve(workspace: Workspace, host: str, port: int, tell: Callable[[str], None]) -> None:
-    from mkdocs.commands.serve import serve as serve_site
-
-    with _project(workspace, tell, logging.INFO) as file:
-        try:
-            serve_site(file, livereload=True, dev_addr=f"{host}:{port}")
-        except OSError as error:
-            raise KbError(
-                f"cannot serve on {host}:{port}: {error.strerror}. Try another --port."
-            ) from None
+    try:
+        with relayed("mkdocs", logging.ERROR, problems.append):
+            file = io.StringIO(yaml.safe_dump(settings))
+            config = load_config(file, site_dir=str(folder), site_url=url)
+            plugin = config.plugins["kb"]
+            assert isinstance(plugin, KbPlugin)
+            plugin.published, plugin.renamed = published, renamed
+            build_site(config)
+    except MkDocsException as error:
+        said = problems[-1].removeprefix("kb: ") if problems else f"MkDocs stopped: {error.message}"
+        raise KbError(said) from None

@@ -1,7 +1,9 @@
 """The `kb` MkDocs plugin: it hands finished pages to MkDocs, which puts the theme around them."""
 
+import atexit
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
-from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.structure.toc import get_toc
 
@@ -21,7 +23,7 @@ from kb.errors import KbError
 from kb.resolve.workspace import Workspace
 from kb.site import attachments, search_index
 from kb.site.addresses import Style, Viewpoint
-from kb.site.mkdocs import watch
+from kb.site.mkdocs import navigation, watch
 from kb.site.model import Site
 from kb.site.pages import graph_data
 from kb.site.pages.overviews import NAVIGATION
@@ -32,7 +34,7 @@ from kb.store.discovery import OUTPUT_MARKER
 from kb.system import workers
 
 _ASSETS = Path(__file__).parents[1] / "assets"
-_OWN_FOLDERS = {*NAVIGATION, "notes", "topics", "attachments", "readme"}
+_OWN_FOLDERS = {*NAVIGATION, "notes", "topics", "trouble", "attachments", "readme"}
 _REDIRECT = (
     '<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
     '<meta name="robots" content="noindex"><meta http-equiv="refresh" content="0; url={url}">'
@@ -69,7 +71,9 @@ class _FinishedPage(MkDocsPage):
 
 
 class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
-    published: Published | None = None  # `kb build` sets this, having read the notes already
+    # `kb build` and `kb serve` set these, having read the notes already.
+    published: Published | None = None
+    renamed: Mapping[str, str] | None = None
 
     def _settings(self, config: MkDocsConfig) -> settings.Settings:
         folder = Path(config.config_file_path or ".").resolve().parent
@@ -127,12 +131,12 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             return file
 
         site = Site(public, Style("/" if config.use_directory_urls else ".html"))
-        publication = publish(site)
+        publication = publish(site, self.renamed)
         pages = {
             p.path: _FinishedPage(p, generated(p.path + ".md", ""), config)
             for p in publication.pages
         }
-        self._navigation = [pages[path] for path in NAVIGATION]
+        self._navigation: list[MkDocsPage] = [pages[path] for path in NAVIGATION]
         self._total, self._done = len(files.documentation_pages()), 0
         for path, note in publication.redirects.items():
             url = Viewpoint(site.style, path).to(site.page_of(note))
@@ -160,15 +164,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
                     listed.insert(0, url)
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
-        if self._prefix:
-            section = Section("Knowledge base", list(self._navigation))
-            for page in self._navigation:
-                page.parent = section
-            nav.items.append(section)
-        else:
-            nav.items[:0] = self._navigation
-            nav.homepage = self._navigation[0]
-        nav.pages.extend(self._navigation)
+        navigation.add(nav, config.nav, self._navigation, at_top=not self._prefix)
         return nav
 
     def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
@@ -191,5 +187,8 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., None]
     ) -> LiveReloadServer:
-        server.watch(watch.signal_file(lambda: self._settings(config)))
+        until_exit = ExitStack()
+        atexit.register(until_exit.close)
+        scratch = until_exit.enter_context(watch.scratch_folder())
+        server.watch(watch.signal_folder(scratch, lambda: self._settings(config)))
         return server

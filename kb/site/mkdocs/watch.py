@@ -4,13 +4,15 @@ Watching the root would poll `.git` and `node_modules`, and watching today's fol
 note in a new one. So kb's own discovery is polled, and a change is signalled through one file.
 """
 
-import atexit
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from kb.errors import KbError
 from kb.settings import Settings
@@ -19,6 +21,7 @@ from kb.text.names import extension_of
 from kb.text.words import ATTACHMENT_EXTENSIONS
 
 _SHORTEST_PAUSE = 0.4
+_SCRATCH = "kb-serve-"
 
 
 def _state(load: Callable[[], Settings]) -> object:
@@ -28,7 +31,7 @@ def _state(load: Callable[[], Settings]) -> object:
             path: caches.stamp(status)
             for path, status in discovery.discover(settings).files.items()
         }
-        walker = discovery.Walker(str(settings.root), discovery.ignored_by_git(settings))
+        walker = discovery.Walker(settings, asks_git=True)
         attached = {
             path: caches.stamp(entry.stat())
             for path, entry in walker.walk("")
@@ -39,11 +42,25 @@ def _state(load: Callable[[], Settings]) -> object:
     return settings, notes, attached
 
 
-def signal_file(load: Callable[[], Settings]) -> str:
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. Those of servers that were killed are removed."""
+    for lock in Path(tempfile.gettempdir()).glob(f"{_SCRATCH}*/lock"):
+        with suppress(OSError):  # a timeout is one too, and means that the server still runs
+            with FileLock(lock, timeout=0):
+                pass
+            shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True) as folder,
+        FileLock(Path(folder, "lock")),
+    ):
+        yield Path(folder)
+
+
+def signal_folder(scratch: Path, load: Callable[[], Settings]) -> str:
     """A folder whose one file is rewritten whenever a note, an attachment or a setting changes."""
-    folder = tempfile.mkdtemp(prefix="kb-watch-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    signal = Path(folder, "changed")
+    signal = scratch / "signal" / "changed"
+    signal.parent.mkdir()
 
     def poll(known: object) -> None:
         while signal.parent.exists():
@@ -54,4 +71,4 @@ def signal_file(load: Callable[[], Settings]) -> str:
             time.sleep(max(_SHORTEST_PAUSE, 5 * (time.monotonic() - started)))
 
     threading.Thread(target=poll, args=[_state(load)], daemon=True).start()
-    return folder
+    return str(signal.parent)

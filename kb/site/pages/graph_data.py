@@ -1,7 +1,12 @@
-"""What the browser draws: nodes as `[title, type, url]`, and edges as pairs of their indexes."""
+"""What the browser draws.
 
-from collections.abc import Iterable, Iterator
+`nodes` are `[title, type, url]`. `edges` are the links, and `related` the pairs that are only
+alike, both as indexes of nodes.
+"""
+
+from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 from kb.model import Note
 from kb.site.model import Site
@@ -10,16 +15,17 @@ from kb.site.pages.pages import Writer
 _NEIGHBOURS = 12
 
 
-def _drawn(site: Site, node: str) -> bool:
+def _is_drawn(site: Site, node: str) -> bool:
     """Notes, and the files that several notes cite, which connect a journal that has no links."""
-    return node in site.workspace.store or node.removeprefix("file:") in site.files
+    cited = node.startswith("file:") and site.files.get(node.removeprefix("file:"))
+    return len(cited.notes) > 1 if cited else node in site.workspace.store
 
 
 def _ends(site: Site, node: str) -> Iterator[str]:
-    return (edge.target for edge in site.outgoing.get(node, ()) if _drawn(site, edge.target))
+    return (edge.target for edge in site.outgoing.get(node, ()) if _is_drawn(site, edge.target))
 
 
-def _data(writer: Writer, nodes: list[str], more: Iterable[tuple[str, str]] = ()) -> dict[str, Any]:
+def _data(writer: Writer, nodes: list[str]) -> dict[str, Any]:
     site, index = writer.site, {node: number for number, node in enumerate(nodes)}
 
     def described(node: str) -> tuple[str, str, str]:
@@ -29,27 +35,40 @@ def _data(writer: Writer, nodes: list[str], more: Iterable[tuple[str, str]] = ()
         path = node.removeprefix("file:")
         return path.rpartition("/")[2], "file", writer.to.group("files", path)
 
-    pairs = [(node, end) for node in nodes for end in _ends(site, node) if end in index]
-    edges = {tuple(sorted((index[a], index[b]))) for a, b in (*pairs, *more)}
-    return {"nodes": [described(node) for node in nodes], "edges": sorted(edges)}
+    edges = {
+        (index[node], index[edge.target])
+        for node in nodes
+        for edge in site.outgoing.get(node, ())
+        if edge.target in index
+    }
+    drawn = [described(node) for node in nodes]
+    # A type's rank gives it the same colour on every page.
+    ranks = {kind: site.type_ranks.get(kind, 0) for _, kind, _ in drawn}
+    return {"nodes": drawn, "edges": sorted(edges), "ranks": ranks}
 
 
 def whole(writer: Writer) -> dict[str, Any]:
-    site = writer.site
-    return _data(
-        writer,
-        [
-            *(note.id for note in site.workspace.store.notes),
-            *(f"file:{path}" for path in site.files),
-        ],
-    )
+    site, store = writer.site, writer.site.workspace.store
+    listed = {note.id for note in store.notes}
+    # A journal file as a whole is drawn only where something links to it or from it.
+    linked = (n.id for n in store.everything if site.incoming.get(n.id) or any(_ends(site, n.id)))
+    files = (f"file:{path}" for path in site.files)
+    nodes = [*sorted(listed.union(linked)), *(node for node in files if _is_drawn(site, node))]
+    return _data(writer, nodes)
 
 
 def around(writer: Writer, note: Note, related: list[str]) -> dict[str, Any] | None:
-    """The note first, then its nearest neighbours."""
+    """The note, then what it is linked with, then as many related notes as there is room for."""
     site = writer.site
     linking = (edge.source for edge in site.incoming.get(note.id, ()))
-    near = list(dict.fromkeys([*related, *_ends(site, note.id), *linking]))[:_NEIGHBOURS]
-    return (
-        _data(writer, [note.id, *near], [(note.id, other) for other in related]) if near else None
-    )
+    linked = dict.fromkeys([*_ends(site, note.id), *linking])
+    alike = [other for other in related if other not in linked]
+    notes_first = sorted(linked, key=lambda node: node not in site.workspace.store)
+    near = [*notes_first, *alike][:_NEIGHBOURS]
+    if not near:
+        return None
+    return _data(writer, [note.id, *near]) | {
+        "related": [(0, number) for number in range(len(linked) + 1, len(near) + 1)],
+        "leftOut": max(len(linked) - _NEIGHBOURS, 0),
+        "whole": f"{writer.url('graph')}?{urlencode({'centre': site.page_of(note)})}",
+    }

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from kb.lessons.recurring import Trouble, recurring
+from kb.lessons.recurring import recurring
 from kb.lessons.todo import Task, open_work
 from kb.model import Note
 from kb.resolve.selection import newest_first
@@ -29,6 +29,7 @@ NAVIGATION = {
 }
 _PER_PAGE = 250
 _ON_HOME = 6
+_TROUBLES = 8
 _LESSONS_OF_A_FILE = 10
 _TYPE_TITLES = {"qa": "QA"}
 
@@ -37,30 +38,40 @@ Job = Callable[[], Page]
 
 def jobs(site: Site) -> Iterator[Job]:
     """Each page as work that can be done on any core."""
+    notes = site.workspace.store.notes
     tasks = list(open_work(site.workspace))
-    cards = newest_first(note for note in site.workspace.store.notes if note.type != "journal")
+    cards = newest_first(note for note in notes if note.type != "journal")
+    journal = newest_first([*site.entries, *(note for note in cards if note.date)])
     sizes = Counter(map(_type_of, cards))
     cards.sort(key=lambda note: (-sizes[_type_of(note)], _type_of(note)))
-    tags = sorted(site.tags)
-    yield partial(_home, site, tasks)
-    yield from _listing(site, "journal", "timeline.html", site.entries, _month_of)
-    yield from _listing(site, "lessons", "lessons.html", site.lessons, tags=tags)
-    yield from _listing(site, "cards", "notes.html", cards, _type_of)
-    names = [("Tags", "tags", key) for key in tags] + [
-        ("Topics", "topics", key) for key in sorted(site.topics)
-    ]
+    troubles = _troubles(site)
+    counts = {"journal": len(journal), "cards": len(cards), "tasks": len(tasks)}
+    yield partial(_home, site, counts, tasks, troubles)
+
+    types = Counter(note.type for note in journal)
+    yield from _listing(site, "journal", "journal.html", journal, _month_of, types=types)
+    yield from _lessons(site)
+    yield from _listing(site, "cards", "cards.html", cards, _type_of)
+    names = [("tags", key) for key in sorted(site.tags)]
+    names += [("topics", key) for key in sorted(site.topics)]
     yield from _listing(
-        site, "tags", "tags.html", names, lambda name: name[0], per_page=8 * _PER_PAGE
+        site, "tags", "tags.html", names, lambda name: name[0].title(), per_page=8 * _PER_PAGE
     )
-    yield from _listing(site, "files", "files.html", list(site.files.values()))
+    files = list(site.files.values())
+    yield from _listing(site, "files", "files.html", files, per_page=4 * _PER_PAGE)
     yield from _listing(site, "todo", "todo.html", tasks)
     yield from _listing(site, "wanted", "wanted.html", site.wanted())
     yield lambda: Writer(site, "graph").page("graph.html", "Graph", best=_best_connected(site))
+
     for folder, groups, lead in (("tags", site.tags, "#"), ("topics", site.topics, "Topic: ")):
         for key, group in groups.items():
             path = site.addresses[folder][key]
             yield from _listing(site, path, "notes.html", group.notes, title=lead + group.name)
-    for group in site.files.values():
+    for path, group in troubles.items():
+        if not path.startswith("files/"):
+            title = f"Recurring trouble: {group.name}"
+            yield from _listing(site, path, "notes.html", group.notes, title=title)
+    for group in files:
         yield partial(_file_page, site, group)
 
 
@@ -107,31 +118,43 @@ def _listing(
     return (partial(page, own, start) for own, start in zip(paths, starts, strict=True))
 
 
-def _home(site: Site, tasks: list[Task]) -> Page:
-    writer = Writer(site, HOME)
+def _lessons(site: Site) -> Iterator[Job]:
+    """The filters offer only what some lesson has."""
+    tags = {fold(tag): tag for told in site.lessons for note in told.notes for tag in note.tags}
+    lessons = [told.lesson for told in site.lessons]
+    kinds = {lesson.kind for lesson in lessons}
+    return _listing(site, "lessons", "lessons.html", lessons, tags=tags, kinds=kinds)
 
-    def url(trouble: Trouble) -> str:
-        if trouble.kind == "file":
-            return writer.to.group("files", trouble.name)
-        return writer.tag_url(trouble.name) or writer.to.group("topics", fold(trouble.name))
 
-    troubles = [
-        (trouble, found) for trouble in recurring(site.workspace) if (found := url(trouble))
-    ]
+def _troubles(site: Site) -> dict[str, Group]:
+    """For the home page: the page of each trouble spot, and the very notes that the page lists."""
+    spots = [t for t in recurring(site.workspace) if t.kind != "file" or t.name in site.files]
+    site.addresses.assign("trouble", (t.name for t in spots[:_TROUBLES] if t.kind != "file"))
+    found = {}
+    for kind, name, notes in spots[:_TROUBLES]:
+        if kind == "file":
+            found[site.addresses["files"][name]] = site.files[name]
+        else:
+            found[site.addresses["trouble"][name]] = Group(name, notes)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1].notes)))
+
+
+def _home(
+    site: Site, counts: dict[str, int], tasks: list[Task], troubles: dict[str, Group]
+) -> Page:
     # One note may teach several things, but the home page should show the range.
-    by_note = {told.tellings[0].note.id: told for told in reversed(site.lessons[: 20 * _ON_HOME])}
-    best = [
-        told for told in site.lessons[: 20 * _ON_HOME] if by_note[told.tellings[0].note.id] is told
-    ]
-    return writer.page(
+    best_of_note = {}
+    for told in site.lessons[: 20 * _ON_HOME]:
+        best_of_note.setdefault(told.lesson.sources[0].id, told.lesson)
+    return Writer(site, HOME).page(
         "home.html",
         site.name,
-        lessons=best[:_ON_HOME],
+        counts=counts,
+        lessons=list(best_of_note.values())[:_ON_HOME],
         entries=site.entries[:_ON_HOME],
         cards=newest_first(site.workspace.store.notes)[:_ON_HOME],
         tasks=tasks[:_ON_HOME],
-        task_count=len(tasks),
-        troubles=troubles[: _ON_HOME + 2],
+        troubles=troubles,
     )
 
 
@@ -144,16 +167,13 @@ def _best_connected(site: Site) -> list[tuple[Note, int]]:
 
 
 def _file_page(site: Site, group: Group) -> Page:
-    ranked = dict(pair for note in group.notes for pair in site.lessons_by_note.get(note.id, ()))
-    lessons = [ranked[rank] for rank in sorted(ranked)]
-    headings = [Heading(2, "kb-lessons", "Lessons")] * bool(lessons) + [
-        Heading(2, "kb-history", "History")
-    ]
+    recall = site.recaller.about_file(group.name, _LESSONS_OF_A_FILE)
+    headings = [Heading(2, "kb-lessons", "Lessons")] if recall.lessons or recall.omitted else []
     return Writer(site, site.addresses["files"][group.name]).page(
         "file.html",
         group.name,
-        headings,
+        [*headings, Heading(2, "kb-history", "History")],
         group=group,
-        lessons=lessons[:_LESSONS_OF_A_FILE],
+        recall=recall,
         fate=site.workspace.history.fate(group.name),
     )

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from kb.lessons.merging import Told
-from kb.model import Note
+from kb.model import Lesson, Note
 from kb.site.model import Site
+from kb.site.pages.lesson_cards import Card, card
 from kb.site.render.destinations import Destinations
 from kb.site.render.render import Heading, Renderer
 from kb.text.names import counted, fold
 
 _SUMMARY = 170
-_LESSON_EXCERPT = 700
 
 
 class Page(NamedTuple):
@@ -64,23 +63,11 @@ class Writer:
         return self.to.group("tags", fold(tag))
 
     def summary(self, note: Note) -> str:
-        return self.renderer.plain(note, self.site.workspace.store.detail(note).summary, _SUMMARY)
+        known = self.site.summaries
+        if note.id not in known:  # a note is listed under each of its tags and files
+            written = self.site.workspace.store.detail(note).summary
+            known[note.id] = self.renderer.plain(note, written, _SUMMARY)
+        return known[note.id]
 
-    def lesson(self, told: Told) -> dict[str, Any]:
-        """A lesson for a list: its opening, and the way to each place that tells it."""
-        lesson, workspace = told.lesson, self.site.workspace
-        sources = [
-            (note, self.to.note(note, self.site.lesson_anchors(note)[source.line]))
-            for source in lesson.sources[:5]
-            for note in [workspace.store[source.id]]
-        ]
-        cut = lesson.text.find("\n\n", _LESSON_EXCERPT)
-        excerpt = lesson.text[: cut if cut > 0 else None][: 4 * _LESSON_EXCERPT]
-        return {
-            "title": lesson.title,
-            "kind": lesson.kind,
-            "html": self.renderer.fragment(told.tellings[0].note, excerpt),
-            "is_cut": len(excerpt) < len(lesson.text),
-            "sources": sources,
-            "tags": sorted({fold(tag) for note in told.notes for tag in note.tags}),
-        }
+    def card(self, lesson: Lesson, with_text: bool) -> Card:
+        return card(self.to, lesson, self.renderer if with_text else None)

@@ -42,6 +42,10 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
         return "private" if note.draft else reason_for_file(note.path)
 
     withheld = {note.path: why for note in workspace.store.everything if (why := reason(note))}
+    for path, problems in workspace.store.problems().items():
+        for problem in problems:
+            if problem.rule == "unclear-draft":
+                warnings.warn(f"{path}:{problem.line}: {problem.message}", KbWarning, stacklevel=1)
     private = names.Private(withheld.keys(), reason_for_file, ignored.has_note_named)
     plain = _without_comments_and_secrets(workspace, withheld)
     clean = names.without_private_names(plain, private)

@@ -24,7 +24,6 @@ from kb.site.render.destinations import Destination, Destinations
 from kb.site.render.inlines import Inlines, wiki_link_of, words_of
 from kb.text import limits
 from kb.text.names import clipped, fold
-from kb.text.words import LESSON_KINDS
 
 _URL_REST = re.compile(r"://[^\s<>\[\]`\"]*[^\s<>\[\]`\".,;:!?'*_~]")
 _TAG = re.compile(r"<[^>]*>")
@@ -133,7 +132,7 @@ class Renderer:
             elif token.type == "inline" and (name := ids.pop((line, False), "")):
                 blocks.add_anchor(token, name)
         _fit_levels(tokens)
-        lessons = [p for p in detail.passages if p.kind in LESSON_KINDS]
+        lessons = detail.lessons
         tokens = blocks.mark_lessons(tokens, lessons, self._site.lesson_anchors(note), first)
         self._trail = [(note.id, None)]
         html = self._safe(self._html(note, tokens, env))
