@@ -51,9 +51,12 @@ class KnowledgeBase:
 
     def lint(self) -> list[Finding]:
         """The findings that the baseline does not hold. Raises `KbError` if there are no notes."""
-        from kb.lint import baseline, run
+        from kb.lessons import findings
+        from kb.lint import baseline
 
-        return baseline.sift(run.lint(self.workspace), baseline.load(self.workspace.settings)).new
+        return baseline.sift(
+            findings.lint(self.workspace), baseline.load(self.workspace.settings)
+        ).new
 
     def lessons(self, query: str | None = None, limit: int | None = None) -> list[Lesson]:
         """Lessons, dead ends and root causes, best first."""
@@ -67,9 +70,12 @@ class KnowledgeBase:
 
         return Searcher(self.workspace)
 
-    def search(self, query: str, limit: int = 10) -> list[Hit]:
-        """The notes that best match any words, quoted phrases, `tag:`, `type:` and `branch:`."""
-        return self.searcher.search(query, limit)
+    def search(self, query: str, limit: int = 10, *, words: bool = False) -> list[Hit]:
+        """The notes that best match any words, quoted phrases, `tag:`, `type:` and `branch:`.
+
+        With `words`, meaning is not used even if the settings name a model.
+        """
+        return self.searcher.search(query, limit, words=words)
 
     @cached_property
     def recaller(self) -> "Recaller":

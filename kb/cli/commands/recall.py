@@ -4,30 +4,67 @@ from kb.cli import options, output
 
 
 @click.command("recall")
-@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@click.argument(
+    "paths", metavar="[PATH[:LINE[-LINE]]]...", nargs=-1, type=click.Path(readable=False)
+)
 @click.option("--diff", is_flag=True, help="For the uncommitted changes (the default).")
+@click.option("--base", metavar="REV", help="For everything since the merge base with REV.")
 @click.option("--error", metavar="TEXT", help="For this error or traceback; - reads stdin.")
+@click.option("--about", metavar="TEXT", help="For this task or question; - reads stdin.")
+@click.option(
+    "--limit",
+    type=options.COUNT,
+    metavar="N",
+    help="At most N lessons; 0 for all (default: 3, and all for whole files and folders).",
+)
 @click.option(
     "--budget", type=options.COUNT, metavar="CHARS", help="Say no more than this (default: 4000)."
 )
+@click.option("--full", is_flag=True, help="Give each lesson's whole text.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "github", "markdown"]),
+    default="text",
+    help="github puts a notice on the changed lines; markdown suits a job summary.",
+)
 @options.json_option
 def command(
-    paths: tuple[str, ...], diff: bool, error: str | None, budget: int | None, as_json: bool
+    paths: tuple[str, ...],
+    diff: bool,
+    base: str | None,
+    error: str | None,
+    about: str | None,
+    limit: int | None,
+    budget: int | None,
+    full: bool,
+    style: str,
+    as_json: bool,
 ) -> None:
-    """What should I know before I touch this?
+    """What did we learn that bears on this?
 
-    Gives the lessons for files or folders, for the current diff, or for an error. When nothing
-    really applies it prints nothing.
+    Gives the lessons for a change, for files or lines, for an error, or for a question. When
+    nothing really applies it prints nothing.
 
     \b
     Example:
-      kb recall src/client.py
+      kb recall --base main
     """
-    from kb.lessons.recall.formats import as_text
+    from kb.lessons.recall import formats
 
-    error = options.read_input("-") if error == "-" else error
-    found = options.open_base().recall(paths, diff=diff, error=error, budget=budget)
-    if as_json:
+    error, about = (options.read_input("-") if text == "-" else text for text in (error, about))
+    knowledge = options.open_base()
+    found = knowledge.recall(
+        paths, diff=diff, base=base, error=error, about=about, limit=limit, budget=budget, full=full
+    )
+    for remark in found.remarks:
+        output.remark(remark)
+    from_root = knowledge.workspace.repository.from_root
+    if as_json or style == "json":
         output.as_json({"lessons": found.lessons, "omitted": found.omitted})
+    elif style == "github":
+        output.text(formats.as_github(found, from_root))
+    elif style == "markdown":
+        output.text(formats.as_markdown(found, from_root, full=full))
     else:
-        output.text(as_text(found))
+        output.text(formats.as_text(found, full=full))

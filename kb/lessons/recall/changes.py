@@ -8,14 +8,16 @@ from pathlib import Path
 
 from kb.errors import GitError
 from kb.lessons.recall.diffs import PATCH_OPTIONS, hunks_of, lines_at
-from kb.lessons.recall.enclosing import enclosing_names
+from kb.lessons.recall.enclosing import defined_by, enclosing_names
 from kb.lessons.recall.situation import Hunk, Situation
 from kb.resolve.workspace import Workspace
 from kb.system import git
 from kb.text.names import counted
 
+_RENAMED = ("-z", "-M", "--name-only", "--diff-filter=R")
+_NO_CHANGE = "nothing has changed. For the commits of a branch, give --base and where it began"
 _MOST_FILES = 100
-_LARGEST_FILE = 1_000_000  # bytes
+LARGEST_FILE = 1_000_000  # bytes
 _MOST_BYTES = 5_000_000
 _MOST_LINES = 20_000
 _MACHINE_MADE = re.compile(
@@ -37,15 +39,16 @@ def since(workspace: Workspace, commit: str | None) -> Situation:
     hunks = [
         Hunk(lines_at(path, 1, len(lines)), "", 0, [], lines)
         for path, text in texts.items()
-        if not old_blobs[path] and (lines := text.splitlines())
+        if not old_blobs[path] and text and (lines := text.removesuffix("\n").split("\n"))
     ]
-    remarks = []
+    remarks = [] if old_blobs else [_NO_CHANGE]
     if commit and any(old_blobs[path] for path in texts):
         try:
-            options = (*PATCH_OPTIONS, "-w", "--ignore-blank-lines", commit, "--", *texts)
-            patched = list(hunks_of(git.ask(top, "diff", *options)))
+            compared = (commit, "--", *texts)
+            patch = git.ask(top, "diff", *PATCH_OPTIONS, "-w", "--ignore-blank-lines", *compared)
+            patched = list(hunks_of(patch))
             # A file that git has paired with its old name is not new.
-            renamed = git.fields(top, "diff", "-z", "-M", "--name-only", *_RENAMED, *options[8:])
+            renamed = git.fields(top, "diff", *_RENAMED, *compared) if hunks else []
             known = {*renamed, *(hunk.place.path for hunk in patched)}
             hunks = [hunk for hunk in hunks if hunk.place.path not in known] + patched
         except GitError as error:
@@ -53,10 +56,9 @@ def since(workspace: Workspace, commit: str | None) -> Situation:
             return Situation(paths=list(texts), remarks=remarks)
     kept = list(_bounded(hunks, skipped))
     remarks += [_skipped(why, names) for why, names in skipped.items()]
-    return Situation(hunks=_with_names(kept, texts), base=commit or "", remarks=remarks)
-
-
-_RENAMED = ("--diff-filter=R",)
+    return Situation(
+        hunks=with_names(kept, texts), base=commit or "", new_texts=texts, remarks=remarks
+    )
 
 
 def _changed(top: Path, commit: str | None) -> dict[str, str]:
@@ -76,22 +78,20 @@ def _readable(
     top: Path, paths: Sequence[str], old_blobs: dict[str, str], skipped: dict[str, list[str]]
 ) -> Iterator[tuple[str, str]]:
     """The files worth reading, with their present texts. Files that git knows come first."""
-    paths = sorted(
-        (p for p in paths if not _MACHINE_MADE.search(p)), key=lambda p: not old_blobs[p]
-    )
+    paths = sorted((p for p in paths if not is_generated(p)), key=lambda p: not old_blobs[p])
     old_sizes = _sizes(top, [old_blobs[path] for path in paths if old_blobs[path]])
     files, room = 0, _MOST_BYTES
     for path in paths:
         file = top / path
         is_file = os.path.isfile(file) and not os.path.islink(file)
         size = max(os.path.getsize(file) if is_file else 0, old_sizes.get(old_blobs[path], 0))
-        if size > _LARGEST_FILE:
+        if size > LARGEST_FILE:
             skipped["larger than 1 MB"].append(path)
         elif files == _MOST_FILES or size > room:
             skipped["the change is too large"].append(path)
         elif (text := text_of(file) if is_file else "") is None:
             skipped["binary or unreadable"].append(path)
-        elif not _GENERATED_MARK.search(text, 0, 500):
+        elif not is_generated(path, text):
             files, room = files + 1, room - size
             yield path, text
 
@@ -108,7 +108,7 @@ def _sizes(top: Path, blobs: Sequence[str]) -> dict[str, int]:
 def text_of(file: Path) -> str | None:
     """A source file's text with LF line ends. None if it is binary, too large or unreadable."""
     try:
-        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+        if not file.is_file() or file.stat().st_size > LARGEST_FILE:
             return None
         text = file.read_bytes().decode("utf-8-sig", "replace")
     except (OSError, ValueError):
@@ -129,16 +129,22 @@ def _bounded(hunks: Sequence[Hunk], skipped: dict[str, list[str]]) -> Iterator[H
         skipped["too many changed lines"] += sorted(left_out)
 
 
-def _with_names(hunks: Sequence[Hunk], texts: dict[str, str]) -> list[Hunk]:
+def with_names(hunks: Sequence[Hunk], texts: dict[str, str]) -> list[Hunk]:
+    """The hunks in order, each with the definitions that hold its lines."""
     changed = {hunk.place.path for hunk in hunks if hunk.old_path}
     names = {path: enclosing_names(texts.get(path, "").split("\n")) for path in changed}
-    return [named(hunk, names.get(hunk.place.path, ())) for hunk in sorted(hunks)]
+    named = []
+    for hunk in sorted(hunks, key=lambda hunk: hunk.place):
+        around = names.get(hunk.place.path, [])[hunk.place.line - 1 : hunk.place.end_line]
+        defined = filter(None, map(defined_by, hunk.removed))
+        enclosing = dict.fromkeys([*(name for held in around for name in held), *defined])
+        named.append(hunk._replace(enclosing=tuple(enclosing)))
+    return named
 
 
-def named(hunk: Hunk, names: Sequence[tuple[str, ...]]) -> Hunk:
-    """The hunk with the definitions that hold its lines, out of `enclosing_names` for its file."""
-    around = names[hunk.place.line - 1 : hunk.place.end_line]
-    return hunk._replace(enclosing=tuple(dict.fromkeys(name for held in around for name in held)))
+def is_generated(path: str, text: str = "") -> bool:
+    """A lock file, a bundle or the like. Nobody learned anything about its lines."""
+    return bool(_MACHINE_MADE.search(path) or _GENERATED_MARK.search(text, 0, 500))
 
 
 def _skipped(why: str, paths: Sequence[str]) -> str:

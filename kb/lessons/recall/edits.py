@@ -5,32 +5,26 @@ from difflib import SequenceMatcher
 
 from kb.lessons.recall import changes
 from kb.lessons.recall.diffs import lines_at
-from kb.lessons.recall.enclosing import enclosing_names
 from kb.lessons.recall.situation import Hunk, Situation
 
 _MOST_COMPARED = 2000  # lines; difflib can take the square of their number
 
 
-def of_replacement(path: str, now: str, old: str, new: str, applied: bool) -> Situation:
-    """`now` is the file's text, which holds `new` if the edit is `applied` and else `old`."""
-    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-    present = new if applied else old
-    start = now.find(present) if present or not now else -1
-    if start < 0:  # the words still say something, though their place is unknown
-        hunk = Hunk(lines_at(path, 1, 1), "", 0, old.splitlines(), new.splitlines())
-        return Situation(hunks=[hunk])
-    head, tail = now[:start], now[start + len(present) :]
-    before, after = head + old + tail, head + new + tail
-    names = enclosing_names(now.split("\n"))
-    hunks = _compared(path, before.split("\n"), after.split("\n"), applied)
-    return Situation(hunks=[changes.named(h, names) for h in hunks], old_texts={path: before})
-
-
-def _compared(path: str, before: list[str], after: list[str], applied: bool) -> Iterator[Hunk]:
-    for start, end, new_start, new_end in _differences(before, after):
-        first, last = (new_start, new_end) if applied else (start, end)
-        place = lines_at(path, first + (last > first), last - first)
-        yield Hunk(place, path, start + (end > start), before[start:end], after[new_start:new_end])
+def between(path: str, before: str, after: str) -> Situation:
+    before, after = (text.removeprefix("\ufeff").replace("\r\n", "\n") for text in (before, after))
+    if max(len(before), len(after)) > changes.LARGEST_FILE:
+        return Situation(remarks=[f"skipped {path}: larger than 1 MB"])
+    old, new = before.split("\n"), after.split("\n")
+    hunks = []
+    for start, end, new_start, new_end in _differences(old, new):
+        place = lines_at(path, new_start + (new_end > new_start), new_end - new_start)
+        hunks.append(
+            Hunk(place, path, start + (end > start), old[start:end], new[new_start:new_end])
+        )
+    texts = {path: after}
+    return Situation(
+        hunks=changes.with_names(hunks, texts), old_texts={path: before}, new_texts=texts
+    )
 
 
 def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:

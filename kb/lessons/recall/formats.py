@@ -1,7 +1,10 @@
-"""Recalled lessons as text for a terminal or an agent."""
+"""Recalled lessons as text, as GitHub's annotations, and as Markdown."""
 
-from kb.model import Recall, RecalledLesson
-from kb.text.names import counted
+import re
+from collections.abc import Callable
+
+from kb.model import Lines, Recall, RecalledLesson
+from kb.text.names import clipped, counted
 
 _LABELS = {"dead-end": "Dead end", "root-cause": "Root cause"}
 
@@ -31,3 +34,63 @@ def left_out(count: int) -> str:
 def as_text(recall: Recall, *, full: bool = False) -> str:
     text = "\n\n".join(lesson_text(lesson, full=full) for lesson in recall.lessons)
     return (text + left_out(recall.omitted)).strip()
+
+
+def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
+    """A notice at each place. `from_root` turns a note's path into one from the repository's top.
+
+    GitHub shows ten notices for a step, so every lesson's first place comes before any second.
+    """
+    notices = []
+    for lesson in recall.lessons:
+        source = lesson.sources[0]
+        note = Lines(from_root(source.path), source.line, source.line)
+        fix = [f"Fix: {lesson.fix}"] if lesson.fix else []
+        lines = [headline_of(lesson), *fix, f"Why: {'; '.join(lesson.reasons)}"]
+        message = _escaped("\n".join([*lines, f"Source: {note.path}:{note.line}"]))
+        title = _escaped(clipped(f"Lesson: {lesson.title}", 200), ":,")
+        for rank, place in enumerate(lesson.places or [note]):
+            where = f"file={_escaped(place.path, ':,')},line={place.line},endLine={place.end_line}"
+            notices.append((rank, f"::notice {where},title={title}::{message}"))
+    return "\n".join(notice for _, notice in sorted(notices, key=lambda pair: pair[0]))
+
+
+def as_markdown(recall: Recall, from_root: Callable[[str], str], *, full: bool = False) -> str:
+    """For a job summary or a comment. A note's words stay words there, and mention nobody."""
+    items = []
+    for lesson in recall.lessons:
+        places = [
+            f"{p.path}:{p.line}" + f"-{p.end_line}" * (p.end_line > p.line) for p in lesson.places
+        ]
+        sources = (f"{from_root(source.path)}:{source.line}" for source in lesson.sources[:3])
+        details = {
+            "Fix": _inert(lesson.fix or ""),
+            "Why": _inert("; ".join(lesson.reasons)),
+            "Where": ", ".join(map(_code, places[:5])),
+            "Source": ", ".join(map(_code, sources)),
+        }
+        lines = [f"- **{_inert(headline_of(lesson))}**"]
+        lines += [f"  - {label}: {text}" for label, text in details.items() if text]
+        if full:
+            lines.insert(1, f"  - {_inert(lesson.text)}")
+        items.append("\n".join(lines))
+    listed = "\n".join(items) + left_out(recall.omitted)
+    return f"### Lessons that may apply\n\n{listed}" if items else ""
+
+
+def _escaped(text: str, also: str = "") -> str:
+    for character in "%\r\n" + also:
+        text = text.replace(character, f"%{ord(character):02X}")
+    return text
+
+
+def _inert(text: str) -> str:
+    """One line in which code spans stay code, and nothing else is markup."""
+    pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(text.split()))
+    pieces[::2] = [re.sub(r"[\\`*_\[\]<>&#|~!$]", r"\\\g<0>", piece) for piece in pieces[::2]]
+    pieces[::2] = [piece.replace("@", "@&#8203;") for piece in pieces[::2]]
+    return "".join(pieces)
+
+
+def _code(text: str) -> str:
+    return f"`{' '.join(text.replace('`', ' ').split())}`"

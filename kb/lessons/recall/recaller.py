@@ -1,45 +1,165 @@
-"""The service that every command, hook, page and editor asks for lessons."""
+"""The service that every command, hook, page and editor asks for lessons.
 
-from dataclasses import replace
+Situation -> signals -> reasons -> ranking and floor -> lessons. A signal is imported when it is
+needed, so that a hook on a file does not pay for the others.
+"""
 
-from kb.lessons.recall import pipeline
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kb.errors import GitError, NotReadyError
+from kb.lessons.recall import ranking
+from kb.lessons.recall.answer import Answer
+from kb.lessons.recall.reasons import FLOOR, Reason
+from kb.lessons.recall.scopes import Scopes
+from kb.lessons.recall.signals import place
 from kb.lessons.recall.situation import Situation
 from kb.lessons.recall.situations import Situations
 from kb.model import Recall, RecalledLesson
 from kb.resolve.workspace import Workspace
-from kb.text.names import clipped
+
+if TYPE_CHECKING:
+    from kb.lessons.recall.index import Index
+    from kb.lessons.recall.signals.origin import Origin
+
+_MOST_BLAMED_PATHS = 5
 
 
 class Recaller:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._scopes = Scopes(workspace)
+        self._place = place.Place(workspace, self._scopes)
+        self._answer = Answer(workspace, self._scopes)
         self.situations = Situations(workspace)
+
+    @cached_property
+    def index(self) -> "Index":
+        """The terms of the lessons. Reading this attribute brings them up to date."""
+        from kb.lessons.recall.index import Index
+
+        return Index(self._workspace, self._scopes)
+
+    @cached_property
+    def _origin(self) -> "Origin":
+        from kb.lessons.recall.signals.origin import Origin
+
+        return Origin(self._workspace, self._scopes)
 
     def recall(self, situation: Situation, limit: int = 0) -> Recall:
         """The lessons above the floor, best first. A `limit` of 0 takes all."""
-        from kb.search.results import Searcher
-
-        workspace = self._workspace
-        paths = sorted({*situation.paths, *(hunk.place.path for hunk in situation.hunks)})
-        reasons = list(pipeline.for_paths(workspace, paths)) if paths else []
-        if asked := situation.error or situation.words:
-            reasons += pipeline.for_error(workspace, Searcher(workspace), asked)
-        found = [
-            replace(
-                lesson,
-                id=lesson.id or f"{lesson.sources[0].id}#{lesson.kind}",
-                headline=lesson.headline or clipped(" ".join(lesson.text.split()), 200),
-                places=tuple(hunk.place for hunk in situation.hunks[:1]),
-            )
-            for lesson in pipeline.lessons_for(workspace, reasons, bool(situation.error))
+        remarks = list(situation.remarks)
+        reasons = [
+            *self._for_paths(situation, remarks),
+            *(self._for_hunks(situation, remarks) if situation.hunks else ()),
+            *(self._for_error(situation.error) if situation.error else ()),
+            *(self._for_words(situation) if situation.words else ()),
         ]
-        kept = found[: limit or None]
-        return Recall(kept, len(found) - len(kept), remarks=tuple(situation.remarks))
+        matches = ranking.ranked(self._workspace, reasons, situation.text)
+        gone = {}
+        with _or_remark(remarks, "Advice about code that is gone is not marked"):
+            gone = self._answer.gone_symbols(matches)
+        lessons = self._answer.lessons(matches, gone, limit, with_fix=bool(situation.error))
+        return Recall(lessons, len(matches) - len(lessons), remarks=tuple(dict.fromkeys(remarks)))
 
     def about_file(self, path: str, limit: int = 3) -> Recall:
-        """The lessons that are about this file. `omitted` counts the others that cite it."""
-        return self.recall(Situation(paths=[path]), limit)
+        """The lessons that are about this file. `omitted` counts the others that cite it.
+
+        It reads the catalogue alone, so it suits a hook and a site of many files.
+        """
+        citers = list(self._place.citers(path, self._place.notes_for(path)[: place.MOST_NOTES]))
+        count = place.count(citers)
+        about = [citer for citer in citers if self._place.is_about(citer, count)]
+        matches = ranking.ranked(self._workspace, self._place.of_path(about), "")
+        lessons = self._answer.lessons(matches, {}, limit)
+        others = {citer.scope for citer in citers} - {citer.scope for citer in about}
+        unread = sum(not lesson.retired for scope in others for lesson in scope.lessons)
+        return Recall(lessons, len(matches) - len(lessons) + unread)
 
     def on_lines(self, path: str, text: str | None = None) -> list[RecalledLesson]:
         """The lessons tied to lines of this file, or of its unsaved `text`, with their `places`."""
-        return self.recall(self.situations.of_lines(path, [(1, 1)], text)).lessons
+        situation = self.situations.of_file(path, text)
+        citers = self._place.citers(path, self._place.notes_for(path)[: place.MOST_NOTES])
+        reasons = list(self._place.of_cited_lines(path, citers, len(situation.hunks[0].added)))
+        reasons += self._by_origin(situation, [])
+        return self._answer.lessons(ranking.ranked(self._workspace, reasons, ""), {}, 0)
+
+    def _for_paths(self, situation: Situation, remarks: list[str]) -> Iterator[Reason]:
+        with_lines = {hunk.place.path for hunk in situation.hunks}
+        for number, path in enumerate(situation.paths):
+            notes = self._place.notes_for(path)
+            if len(notes) > place.MOST_NOTES:
+                remarks.append(
+                    f"read the newest {place.MOST_NOTES} of {len(notes)} notes on {path}"
+                )
+            citers = list(self._place.citers(path, notes[: place.MOST_NOTES]))
+            yield from self._place.of_path(citers)
+            if not (citers or os.path.exists(self._workspace.repository.top / path)):
+                from kb.lessons.recall import hints
+
+                remarks.append(hints.for_unknown_path(self._workspace, path))
+            is_file = os.path.isfile(self._workspace.repository.top / path)
+            if is_file and path not in with_lines and number < _MOST_BLAMED_PATHS:
+                citing = {citer.scope for citer in citers}
+                for reason in self._by_origin(self.situations.of_file(path), remarks):
+                    # A note that names its files, and not this one, is not about this one.
+                    if reason.scope in citing or not self._scopes.files(reason.scope):
+                        yield reason._replace(weight=FLOOR, places=())
+
+    def _by_origin(self, whole_file: Situation, remarks: list[str]) -> list[Reason]:
+        found = []
+        if self._workspace.settings.git_top:
+            with _or_remark(remarks, "Lines are not tied to the commits that wrote them"):
+                found = [r for r in self._origin.of_file(whole_file) if r.weight >= FLOOR]
+                remarks += self._origin.remarks(whole_file)
+        return found
+
+    def _for_hunks(self, situation: Situation, remarks: list[str]) -> list[Reason]:
+        from kb.lessons.recall.signals import symbol, words
+
+        found = [
+            *words.reasons(self._scopes, self.index, situation.hunks),
+            *symbol.reasons(self._scopes, self.index, situation.hunks),
+            *self._place.reasons(situation),
+        ]
+        if self._workspace.settings.git_top:
+            with _or_remark(remarks, "Lines are not tied to the commits that wrote them"):
+                remarks += self._origin.remarks(situation)
+                found += self._origin.reasons(situation)
+        if self._workspace.store.having("trait", ["checks"]):
+            from kb.lessons.checks.checker import Checker
+            from kb.lessons.recall.signals import check
+
+            checker = Checker(self._workspace)
+            found += check.reasons(self._scopes, checker, situation)
+            remarks += [f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures]
+        return found
+
+    def _for_error(self, log: str) -> list[Reason]:
+        from kb.lessons.recall import messages
+        from kb.lessons.recall.signals import error
+
+        found = list(error.reasons(self._scopes, self.index, log))
+        file = None if found else messages.innermost_file(log)
+        if file and ("/" in file or self._workspace.repository.has_file(file)):
+            found += self._place.of_failure(self.situations.located(file))
+        return found
+
+    def _for_words(self, situation: Situation) -> Iterator[Reason]:
+        from kb.lessons.recall.signals import question
+
+        yield from question.reasons(
+            self._scopes, self.index, situation.words, strict=situation.strict
+        )
+
+
+@contextmanager
+def _or_remark(remarks: list[str], consequence: str) -> Iterator[None]:
+    """The other signals still give a true answer where git fails or is slow."""
+    try:
+        yield
+    except (GitError, NotReadyError) as error:
+        remarks.append(f"{str(error).rstrip('.')}. {consequence}")

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from kb.model import Lines
 
+_LONGEST_LINE = 2000  # characters that are read; a longer line is data
+
 
 class Hunk(NamedTuple):
     """`removed` began at `old_line` of `old_path`, and `added` takes its place.
 
-    Lines that are only asked about, and not changed, are both `removed` and `added`.
+    Lines that are only asked about, and not changed, are one list in both fields.
     """
 
-    place: Lines  # in the file as the asker now sees it
+    place: Lines  # in the file after the change
     old_path: str  # empty for a new file
     old_line: int  # where nothing is removed, the line before the insertion
     removed: Sequence[str]
@@ -22,7 +24,22 @@ class Hunk(NamedTuple):
 
     @property
     def is_change(self) -> bool:
-        return self.removed != self.added
+        return self.removed is not self.added
+
+    @property
+    def size(self) -> int:
+        return len(self.removed) + len(self.added) * self.is_change
+
+    @property
+    def old_end(self) -> int:
+        return (
+            self.old_line + max(len(self.removed) - 1, 0) if self.is_change else self.place.end_line
+        )
+
+    @property
+    def text(self) -> str:
+        lines = (*self.removed, *self.added) if self.is_change else self.added
+        return "\n".join(line[:_LONGEST_LINE] for line in lines)
 
 
 @dataclass(frozen=True)
@@ -39,7 +56,13 @@ class Situation:
     strict: bool = False  # nobody asked, so `words` must match beyond doubt
     base: str = ""
     old_texts: Mapping[str, str] = field(default_factory=dict)
+    new_texts: Mapping[str, str] = field(default_factory=dict)  # of the changed files
     remarks: Sequence[str] = ()  # what was left out of it, and why
+
+    @property
+    def text(self) -> str:
+        """All its words. Empty where it has only paths."""
+        return "\n".join([self.words, self.error[-20_000:], *(h.text for h in self.hunks)]).strip()
 
     @property
     def is_only_paths(self) -> bool:

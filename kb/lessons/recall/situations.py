@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.lessons.recall.situation import Hunk, Situation
+from kb.model import Lines
 from kb.resolve.workspace import Workspace
 from kb.system import git
 
@@ -37,6 +38,8 @@ class Situations:
         found = self.of_change(base) if diff or is_bare or base is not None else Situation()
         for path in given:
             more = self.of_path(path)
+            if more.paths[0] in found.new_texts:  # one file cannot be blamed against two texts
+                more = Situation(paths=more.paths)
             found = replace(
                 found,
                 paths=[*found.paths, *more.paths],
@@ -73,25 +76,19 @@ class Situations:
         if not numbers:
             return Situation(paths=[path])
         first, last = sorted((int(numbers[1]), int(numbers[2] or numbers[1])))
-        return self.of_lines(path, [(max(first, 1), max(last, 1))])
+        return replace(self._of_lines(path, None, max(first, 1), max(last, 1)), paths=[path])
 
-    def of_lines(
-        self, path: str, ranges: Sequence[tuple[int, int]], text: str | None = None
-    ) -> Situation:
-        """Lines that are looked at, in `text` or else in the file on disk."""
+    def of_file(self, path: str, text: str | None = None) -> Situation:
+        """Every line of a file, in `text` or else on disk."""
+        return self._of_lines(path, text, 1, None)
+
+    def _of_lines(self, path: str, text: str | None, first: int, last: int | None) -> Situation:
         from kb.lessons.recall import changes
-        from kb.lessons.recall.enclosing import enclosing_names
-        from kb.model import Lines
 
-        text = changes.text_of(self._top / path) or "" if text is None else text
-        lines = text.removesuffix("\n").split("\n") if text else []
-        names = enclosing_names(lines)
-        hunks = []
-        for first, last in ranges:
-            seen = lines[first - 1 : last]
-            hunks.append(
-                changes.named(Hunk(Lines(path, first, last), path, first, seen, seen), names)
-            )
+        text = (changes.text_of(self._top / path) or "") if text is None else text
+        seen = text.removesuffix("\n").split("\n")[first - 1 : last]
+        hunks = [Hunk(Lines(path, first, last or len(seen)), path, first, seen, seen)]
+        hunks = changes.with_names(hunks, {path: text}) if last else hunks
         return Situation(hunks=hunks, old_texts={path: text})
 
     def of_edit(self, given: StrPath, old: str | None, new: str, *, applied: bool) -> Situation:
@@ -99,15 +96,26 @@ class Situations:
 
         `applied` says that the file on disk already holds the edit.
         """
-        from kb.lessons.recall import changes, edits
+        from kb.lessons.recall import changes
 
         path = self.located(given)
-        if self._workspace.repository.to_root(path) in self._workspace.store.files:
-            return Situation()
         now = changes.text_of(self._top / path) or ""
         if old is None:
-            old = self._committed(path) if applied else now
-        return edits.of_replacement(path, now, old, new, applied)
+            return self.of_texts(path, None if applied else now, new)
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+        if (present := new if applied else old) and present in now:
+            head, _, tail = now.partition(present)
+            return self.of_texts(path, head + old + tail, head + new + tail)
+        return self.of_texts(path, old, new)
+
+    def of_texts(self, path: str, before: str | None, after: str) -> Situation:
+        """A file's text before and after an edit. With `before` None, the committed text."""
+        from kb.lessons.recall import changes, edits
+
+        is_note = self._workspace.repository.to_root(path) in self._workspace.store.files
+        if is_note or path.startswith(("/", "../")) or changes.is_generated(path, after):
+            return Situation()
+        return edits.between(path, self._committed(path) if before is None else before, after)
 
     def _committed(self, path: str) -> str:
         if not self._workspace.settings.git_top:

@@ -1,0 +1,90 @@
+"""Turning matches into the lessons that kb hands out, with stale advice marked and moved down."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from kb.lessons.recall.ranking import Match
+from kb.lessons.recall.scopes import Scopes
+from kb.model import Lines, RecalledLesson
+from kb.resolve.workspace import Workspace
+from kb.system import git
+from kb.text.names import clipped
+
+_STALE = 0.5  # of its weight, for advice about code that is gone
+_MOST_EXAMINED = 30  # lessons whose symbols are looked for in the code
+_LEAST_SHARE = 0.1  # of the strongest reason's weight, for another reason to be worth saying
+_MOST_PLACES = 20
+_LONGEST_FIX = 700
+
+
+class Answer:
+    def __init__(self, workspace: Workspace, scopes: Scopes) -> None:
+        self._workspace = workspace
+        self._scopes = scopes
+        self._stale_files = cache(workspace.evidence.stale)
+
+    def gone_symbols(self, matches: Sequence[Match]) -> dict[str, list[str]]:
+        """By a lesson's id, the symbols that it names and that the code has lost."""
+        top = self._workspace.settings.git_top
+        tellings = [match.told.tellings[0] for match in matches[:_MOST_EXAMINED]]
+        tellings = [t for t in tellings if "`" in t.written.text or "()" in t.written.text]
+        if not (top and tellings and (head := git.commit_id(top, "HEAD"))):
+            return {}
+        from kb.lessons.recall.symbols import Symbols
+
+        gone = Symbols(self._workspace, head).gone(tellings)
+        return {lesson: [one.name for one in found] for lesson, found in gone.items()}
+
+    def lessons(
+        self,
+        matches: Sequence[Match],
+        gone: Mapping[str, Sequence[str]],
+        limit: int,
+        *,
+        with_fix: bool = False,
+    ) -> list[RecalledLesson]:
+        order = sorted(
+            matches, key=lambda m: -m.weight * (_STALE if m.told.lesson.id in gone else 1)
+        )
+        found, fixes = [], {""}
+        for match in order[: limit or None]:
+            lesson = match.told.lesson
+            fix = next((t.written.fix for t in match.told.tellings if t.written.fix), "")
+            is_new_fix = with_fix and fix not in fixes and fix.split() != lesson.headline.split()
+            fixes.add(fix)
+            stale = [f"{name} is no longer in the code" for name in gone.get(lesson.id, ())]
+            stale += self._moved_files(match)
+            found.append(
+                RecalledLesson(
+                    lesson.title,
+                    lesson.text,
+                    lesson.kind,
+                    lesson.sources,
+                    (*_said(match), *(f"stale: {fact}" for fact in stale[:2])),
+                    bool(stale),
+                    clipped(fix, _LONGEST_FIX) if is_new_fix else None,
+                    id=lesson.id,
+                    headline=lesson.headline,
+                    places=_places(match),
+                )
+            )
+        return found
+
+    def _moved_files(self, match: Match) -> list[str]:
+        stale = [] if match.replaces else self._stale_files(match.scope.note)
+        files = self._scopes.files(match.scope) if stale else set()
+        return [str(item) for item in stale if item.cited.name in files]
+
+
+def _said(match: Match) -> list[str]:
+    least = _LEAST_SHARE * match.reasons[0].weight
+    texts = list(dict.fromkeys(r.text for r in match.reasons if r.weight >= least))[:3]
+    if match.replaces:
+        return [f"supersedes {match.scope.note.id}, for which: {text}" for text in texts[:1]]
+    return texts
+
+
+def _places(match: Match) -> tuple[Lines, ...]:
+    """Those of the strongest reason that has any. A weaker one would only blur them."""
+    places = next((reason.places for reason in match.reasons if reason.places), ())
+    return tuple(dict.fromkeys(places))[:_MOST_PLACES]

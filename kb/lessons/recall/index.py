@@ -1,0 +1,144 @@
+"""Which scopes hold which terms. It lives in the catalogue, and follows the notes."""
+
+import json
+import math
+import sqlite3
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+
+from kb.errors import NotReadyError
+from kb.lessons.recall import vocabulary
+from kb.lessons.recall.scopes import Scope, Scopes
+from kb.resolve.workspace import Workspace
+from kb.search import terms
+from kb.store import caches
+from kb.store.catalogue import Tables
+from kb.system import workers
+
+_SCHEMA = {
+    "recall_notes": "(number INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, scopes INTEGER)",
+    "recall_note_terms": "(number INTEGER PRIMARY KEY, terms TEXT)",
+    "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB)",
+}
+_ONE_OF = "IN (SELECT value FROM json_each(?))"
+# A posting is one integer: the note's number, the scope's number in it, and the term's weight.
+_NOTE_SHIFT, _WEIGHT_BITS = 36, 12
+_FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
+_MOST_WITHOUT_WAITING = 50  # notes that a hook reads by itself
+_BATCH = 300
+_MOST_HOLDERS = 500  # a term in more scopes says too little to be worth adding up
+# Rarity and length are worked out as if there were ten more scopes, each with thirty more terms.
+# Else one shared word would look like a strong match in a small base or a one-line lesson.
+_UNSEEN_SCOPES, _UNSEEN_TERMS = 10, 30
+
+Postings = dict[str, list[int]]
+
+
+class Index:
+    def __init__(self, workspace: Workspace, scopes: Scopes) -> None:
+        """Raises `NotReadyError` where the workspace must not wait and many notes are new."""
+        store = workspace.store
+        self._workspace, self._scopes = workspace, scopes
+        code = caches.code_version(*map(Path, (__file__, vocabulary.__file__, terms.__file__)))
+        self._tables = Tables(store.catalogue, "recall", store.version + code, _SCHEMA)
+        self._digests = store.digests()
+        self._postings: dict[str, array[int]] = {}
+        self._update()
+        self.size: int = self._tables.rows("SELECT coalesce(sum(scopes), 0) FROM recall_notes")[0][
+            0
+        ]
+
+    def load(self, wanted: Iterable[str]) -> None:
+        """Read the postings of these terms in one query. The methods below need them."""
+        missing = [term for term in set(wanted) if term not in self._postings]
+        self._postings |= {term: array("Q") for term in missing}
+        query = f"SELECT term, postings FROM recall_postings WHERE term {_ONE_OF}"
+        for term, packed in self._tables.rows(query, [json.dumps(missing)]):
+            self._postings[term].frombytes(packed)
+
+    def holders(self, term: str) -> int:
+        return len(self._postings[term])
+
+    def rarity(self, term: str) -> float:
+        return math.log((self.size + _UNSEEN_SCOPES + 1) / (self.holders(term) + 0.5))
+
+    def best(self, weights: Mapping[str, float], count: int) -> dict[Scope, float]:
+        """The scopes whose unit vectors have the greatest product with `weights`."""
+        known = sorted((t for t in weights if self.holders(t)), key=lambda t: (self.holders(t), t))
+        products: defaultdict[int, float] = defaultdict(float)
+        for rank, term in enumerate(known):
+            if rank < 3 or self.holders(term) <= _MOST_HOLDERS:
+                weight = weights[term] / _FULL_WEIGHT
+                for posting in self._postings[term]:
+                    products[posting >> _WEIGHT_BITS] += weight * (posting & _FULL_WEIGHT)
+        least = min(sorted(products.values())[-count:], default=0)
+        return self._named({key: p for key, p in products.items() if p >= least}, count)
+
+    def _named(self, products: dict[int, float], count: int) -> dict[Scope, float]:
+        """Ties go by id, since a note's number depends on when it was indexed."""
+        shift = _NOTE_SHIFT - _WEIGHT_BITS
+        query = f"SELECT number, id, digest FROM recall_notes WHERE number {_ONE_OF}"
+        rows = self._tables.rows(query, [json.dumps([key >> shift for key in products])])
+        ids = {number: i for number, i, digest in rows if self._digests.get(i) == digest}
+        ranked = sorted(
+            (-product, ids[key >> shift], key % (1 << shift))
+            for key, product in products.items()
+            if key >> shift in ids
+        )
+        return {
+            scope: -negated
+            for negated, note_id, number in ranked[:count]
+            for scope in self._scopes.of(note_id)[number : number + 1]
+        }
+
+    def _update(self) -> None:
+        store = self._workspace.store
+        indexed = dict(self._tables.rows("SELECT id, digest FROM recall_notes"))
+        if indexed == self._digests:
+            return
+        new = [i for i, digest in self._digests.items() if indexed.get(i) != digest]
+        gone = [note_id for note_id in indexed if note_id not in store]
+        if len(new) > _MOST_WITHOUT_WAITING and not self._workspace.wait:
+            raise NotReadyError("the lessons are not indexed yet")
+        scopes = [self._scopes.of(note_id) for note_id in new]  # workers must not use the catalogue
+        read = workers.spread("Indexing lessons", self._weighed, scopes, _BATCH)
+        if new or gone:
+            self._tables.write(partial(self._replace, dict(zip(new, read, strict=True)), gone))
+
+    def _weighed(self, scopes: list[Scope]) -> Postings:
+        postings = defaultdict(list)
+        for scope in scopes:
+            counts = Counter(vocabulary.terms_of(self._scopes.text(scope)))
+            weights = {term: 1 + math.log(count) for term, count in counts.items()}
+            length = math.sqrt(_UNSEEN_TERMS + sum(weight**2 for weight in weights.values()))
+            for term, weight in weights.items():
+                share = round(_FULL_WEIGHT * weight / length)
+                postings[term].append(scope.number << _WEIGHT_BITS | share)
+        return postings
+
+    def _replace(self, new: dict[str, Postings], gone: list[str], db: sqlite3.Connection) -> None:
+        """It reads what it replaces, since another process may have written in the meantime."""
+        query = "SELECT number, terms FROM recall_notes JOIN recall_note_terms USING (number)"
+        old = dict(db.execute(f"{query} WHERE id {_ONE_OF}", [json.dumps([*new, *gone])]))
+        for table in ("recall_notes", "recall_note_terms"):
+            db.execute(f"DELETE FROM {table} WHERE number {_ONE_OF}", [json.dumps(list(old))])
+        removed = {term for listed in old.values() for term in listed.split()}
+        lists: defaultdict[str, array[int]] = defaultdict(partial(array, "Q"))
+        touched = json.dumps(list(removed.union(*new.values())))
+        query = f"SELECT term, postings FROM recall_postings WHERE term {_ONE_OF}"
+        for term, packed in db.execute(query, [touched]):
+            lists[term].frombytes(packed)
+        for term in removed:
+            lists[term] = array("Q", [p for p in lists[term] if p >> _NOTE_SHIFT not in old])
+        for note_id, postings in new.items():
+            row = note_id, self._digests[note_id], len(self._scopes.of(note_id))
+            number = db.execute("INSERT INTO recall_notes VALUES (NULL, ?, ?, ?)", row).lastrowid
+            db.execute("INSERT INTO recall_note_terms VALUES (?, ?)", [number, " ".join(postings)])
+            offset = (number or 0) << _NOTE_SHIFT
+            for term, own in postings.items():
+                lists[term].extend([offset | posting for posting in own])
+        rows = ((term, postings.tobytes()) for term, postings in lists.items())
+        db.executemany("REPLACE INTO recall_postings VALUES (?, ?)", rows)

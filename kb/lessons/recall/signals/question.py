@@ -1,0 +1,51 @@
+"""Question: the lesson is about most of what a task or a question says."""
+
+import math
+from collections.abc import Iterator
+
+from kb.lessons.recall import vocabulary
+from kb.lessons.recall.index import Index
+from kb.lessons.recall.reasons import Reason
+from kb.lessons.recall.scopes import Scope, Scopes
+from kb.search import terms
+
+_CANDIDATES = 20
+_LONGEST = 4000  # characters of a question that are read
+# People ask for any work with these, so they say nothing of its subject.
+_REQUEST = frozenset(
+    vocabulary.terms_of("""
+    please help want need like make get let look try fix add change update use work run now yes
+    okay thanks sure continue ahead see show tell know think something anything thing code file
+    problem issue bug wrong getting keep doesn don didn isn""")
+)
+_MOST_THAT_COUNT = 8  # a long task has many words that no one lesson will have
+_STRICT_WEIGHT, _STRICT_WORDS = 0.55, 3
+
+
+def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Iterator[Reason]:
+    asked = [
+        t for t in dict.fromkeys(vocabulary.terms_of(question[:_LONGEST])) if t not in _REQUEST
+    ]
+    index.load(asked)
+    # A word that no note has is likelier to be idle than to be the subject.
+    weights = {term: index.rarity(term) * (1 if index.holders(term) else 0.6) for term in asked}
+    whole = math.fsum(sorted(weights.values())[-_MOST_THAT_COUNT:])
+    names = set(map(vocabulary.term_of, filter(vocabulary.is_identifier, terms.words(question))))
+    for scope in index.best(weights, _CANDIDATES):
+        text = scopes.text(scope)
+        layers = [set(vocabulary.terms_of(part)) for part in (text, *_cores(scope))]
+        held = [term for term in asked if term in layers[0]]
+        # A word counts in full where it is in the story, in the lesson and in a headline or title.
+        shares = (weights[term] * sum(term in layer for layer in layers) / 3 for term in held)
+        weight = math.fsum(shares) / whole
+        is_sure = weight >= _STRICT_WEIGHT and (len(held) >= _STRICT_WORDS or names & set(held))
+        words = vocabulary.spellings(text, sorted(held, key=lambda term: -weights[term]), 4)
+        if words and len(held) >= min(len(asked), 2) and (is_sure or not strict):
+            yield Reason(scope, "question", weight, f"mentions {', '.join(words)}")
+
+
+def _cores(scope: Scope) -> tuple[str, str]:
+    headings = [text for x in scope.lessons for text in (x.title or scope.note.title, x.headline)]
+    headings += scope.note.tags
+    texts = [text for lesson in scope.lessons for text in (lesson.text, lesson.fix)]
+    return "\n".join(headings + texts), "\n".join(headings)

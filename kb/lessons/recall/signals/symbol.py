@@ -1,0 +1,61 @@
+"""Symbol: the change is inside, or calls, a function or class that the lesson names."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from kb.lessons.recall import vocabulary
+from kb.lessons.recall.index import Index
+from kb.lessons.recall.reasons import Reason
+from kb.lessons.recall.scopes import Scope, Scopes
+from kb.lessons.recall.situation import Hunk
+
+_WEIGHT = 0.3
+_ELSEWHERE = 0.3  # of the weight, where only the story around the lesson has the name
+_MOST_HOLDERS = 5  # a name in more scopes is part of the project's everyday language
+_MOST_NAMES = 20
+_CALL = re.compile(r"\b([A-Za-z_]\w{3,99})\(", re.ASCII)
+
+
+def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Reason]:
+    touched: dict[str, list[Hunk]] = defaultdict(list)
+    for hunk in hunks:
+        for name in dict.fromkeys((*hunk.enclosing, *_calls(hunk))):
+            touched[name].append(hunk)
+    terms = {name: vocabulary.term_of(name) for name in touched}
+    index.load(terms.values())
+    total = sum(hunk.size for hunk in hunks) or 1
+    shares = {name: sum(hunk.size for hunk in touched[name]) / total for name in touched}
+    rare = [name for name in touched if 0 < index.holders(terms[name]) <= _MOST_HOLDERS]
+    best: dict[Scope, Reason] = {}
+    for name in sorted(rare, key=lambda name: -shares[name])[:_MOST_NAMES]:
+        holders = index.best({terms[name]: 1}, _MOST_HOLDERS)
+        naming = [scope for scope in holders if _names(scopes, scope, name, touched[name])]
+        for scope in naming:
+            weight = _WEIGHT * shares[name] / math.sqrt(len(naming))
+            reason = _reason(scope, name, weight, touched[name])
+            if scope not in best or reason.weight > best[scope].weight:
+                best[scope] = reason
+    yield from best.values()
+
+
+def _calls(hunk: Hunk) -> list[str]:
+    """The calls that a change adds or removes, or all those of lines that are only looked at."""
+    old, new = (set(_CALL.findall("\n".join(lines))) for lines in (hunk.removed, hunk.added))
+    return sorted(filter(vocabulary.is_identifier, old ^ new if hunk.is_change else new))
+
+
+def _names(scopes: Scopes, scope: Scope, name: str, hunks: Sequence[Hunk]) -> bool:
+    """Many files have a `run()` or a `parse()`, so such a name counts only with its file."""
+    files = {path for hunk in hunks for path in (hunk.old_path, hunk.place.path)}
+    is_certain = vocabulary.is_identifier(name) or not files.isdisjoint(scopes.files(scope))
+    return is_certain and name in vocabulary.symbols_in(scopes.text(scope))
+
+
+def _reason(scope: Scope, name: str, weight: float, hunks: Sequence[Hunk]) -> Reason:
+    is_inside = any(name in hunk.enclosing for hunk in hunks)
+    text = f"names {name}, which {'holds these lines' if is_inside else 'these lines call'}"
+    places = [hunk.place for hunk in hunks if name in hunk.enclosing or not is_inside]
+    own = [lesson for lesson in scope.lessons if name in f"{lesson.headline}\n{lesson.text}"]
+    return Reason(scope, "symbol", weight * (1 if own else _ELSEWHERE), text, places, own)

@@ -1,0 +1,47 @@
+"""Words: the change is worded like the lesson, in terms that few lessons have."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kb.lessons.recall import vocabulary
+from kb.lessons.recall.index import Index
+from kb.lessons.recall.reasons import Reason
+from kb.lessons.recall.scopes import Scopes
+from kb.lessons.recall.situation import Hunk
+
+_CANDIDATES = 15
+_UNKNOWN_SHARE = 0.15  # of its weight, by which a term that no note has counts against a match
+_LARGE_CHANGE = 300  # lines; a larger change resembles every note a little
+_PAIR_WEIGHT, _MOST_FOR_PAIRS = 4.0, 0.2
+_UNSEEN_PAIRS = 10  # added to the pairs of the change, so that one pair cannot be most of it
+
+
+def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Reason]:
+    texts = [hunk.text for hunk in hunks]
+    terms = [vocabulary.terms_of(text) for text in texts]
+    counts = Counter(term for listed in terms for term in listed)
+    index.load(counts)
+    weights = {term: (1 + math.log(n)) * index.rarity(term) for term, n in counts.items()}
+    length = math.sqrt(
+        sum(w**2 * (1 if index.holders(term) else _UNKNOWN_SHARE) for term, w in weights.items())
+    )
+    damping = (1 + sum(hunk.size for hunk in hunks) / _LARGE_CHANGE) ** 0.25
+    products = index.best(weights, _CANDIDATES)
+    pairs = vocabulary.pairs_of("\n".join(texts)) if products else set()
+    notes = {scope: scopes.text(scope) for scope in products}
+    shared_pairs = {scope: pairs & vocabulary.pairs_of(text) for scope, text in notes.items()}
+    holders = Counter(pair for shared in shared_pairs.values() for pair in shared)
+    for scope, product in products.items():
+        shared = weights.keys() & vocabulary.terms_of(notes[scope])
+        ordered = sorted(shared, key=lambda term: (-weights[term], term))
+        words = vocabulary.spellings(notes[scope], ordered, 4)
+        if len(shared) < 2 or not words:
+            continue
+        # Half a pair is left out, as one pair that two notes have is common by chance.
+        own_pairs = max(math.fsum(1 / holders[pair] for pair in shared_pairs[scope]) - 0.5, 0)
+        wording = min(_PAIR_WEIGHT * own_pairs / (len(pairs) + _UNSEEN_PAIRS), _MOST_FOR_PAIRS)
+        held = [math.fsum(weights[term] for term in shared.intersection(own)) for own in terms]
+        place = hunks[held.index(max(held))].place
+        weight = product / length / damping + wording
+        yield Reason(scope, "words", weight, f"mentions {', '.join(words)}", [place])

@@ -1,0 +1,68 @@
+"""The terms and the names of code by which a change and a note are compared."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from kb.search import terms
+from kb.text.names import extension_of
+from kb.text.words import SURE_EXTENSIONS
+
+# Every program is full of these. In a few notes they would look rare.
+_KEYWORDS = """
+    self this return def func function const let var import export from class if else elif for
+    while try catch except finally raise throw new nil null none true false err error string str
+    int bool void async await public private static type interface struct package len range"""
+_SILENT = terms.STOP_TERMS.union(terms.analyse(_KEYWORDS).sequence)
+_FENCED = re.compile(r"(?ms)^[ \t>]*(```|~~~).*?(?:^[ \t>]*\1|\Z)")
+_CODE = re.compile(r"`([^`\n]{1,200})`|(?<![\w.])([\w.]{1,200}\(\))")
+_NAME = re.compile(r"(?<![\w/-])([A-Za-z_]\w{2,99})(?![\w/-])(\(?)", re.ASCII)
+
+
+def is_telling(term: str) -> bool:
+    return term not in _SILENT and (len(term) > 2 or not term.isascii()) and not term.isdigit()
+
+
+def terms_of(text: str) -> list[str]:
+    """With repeats. An identifier gives its parts, and itself as a whole."""
+    sequence, wholes = terms.analyse(text)
+    return list(filter(is_telling, sequence + wholes))
+
+
+def pairs_of(text: str) -> set[tuple[str, str]]:
+    """The terms that stand next to each other."""
+    sequence = terms.analyse(text).sequence
+    return set(pairwise(t for t in sequence if t not in _SILENT and not t.isdigit()))
+
+
+def term_of(word: str) -> str:
+    """The one term for a word: `cached_tokens` is not about caches and tokens."""
+    parts, wholes = terms.word_terms(word)
+    return wholes[0] if wholes and len(wholes[0]) > 1 else "".join(parts)
+
+
+def is_identifier(word: str) -> bool:
+    """Whether a word is made of several, as no word of English is."""
+    return word.isascii() and bool(terms.word_terms(word)[1])
+
+
+def spellings(text: str, wanted: list[str], count: int) -> list[str]:
+    """The first few wanted terms as `text` spells them, less the parts of one already given.
+
+    Reasons quote the note, whose secrets are masked, and never the change or the error.
+    """
+    spelled = {term_of(word): word for word in reversed(terms.words(text))}
+    words = [spelled[term] for term in wanted if term in spelled]
+    parts = {
+        part for w in words[: 2 * count] if is_identifier(w) for part in terms.word_terms(w)[0]
+    }
+    return [word for word in words if term_of(word) not in parts][:count]
+
+
+def symbols_in(markdown: str) -> Iterator[str]:
+    """The functions, classes and variables that prose names. A code block is only an example."""
+    for span, call in _CODE.findall(_FENCED.sub("", markdown)):
+        if extension_of(span.partition(":")[0]) not in SURE_EXTENSIONS:
+            yield from (
+                n for n, is_called in _NAME.findall(span or call) if is_called or is_identifier(n)
+            )
