@@ -40,6 +40,7 @@ class Lesson:
     sources: tuple[Source, ...]
     id: str = field(default="", kw_only=True)
     headline: str = field(default="", kw_only=True)
+    retired: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -55,13 +56,15 @@ class Lines:
 class RecalledLesson(Lesson):
     """A lesson with why it applies, and the `places` in the change where it does.
 
-    `stale` says that a file or a symbol which it names has moved or gone.
+    `stale` says that a file or a symbol which it names has moved or gone. `undone` says that the
+    change takes back much of the fix that it describes.
     """
 
     reasons: tuple[str, ...]
     stale: bool
     fix: str | None
     places: tuple[Lines, ...] = field(default=(), kw_only=True)
+    undone: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from kb.lessons.recall.ranking import Match
+from kb.lessons.recall.reasons import FLOOR
 from kb.lessons.recall.scopes import Scopes
 from kb.model import Lines, RecalledLesson
 from kb.resolve.workspace import Workspace
@@ -66,6 +67,7 @@ class Answer:
                     id=lesson.id,
                     headline=lesson.headline,
                     places=_places(match),
+                    undone=any(r.kind == "undo" and r.weight >= FLOOR for r in match.reasons),
                 )
             )
         return found

@@ -6,15 +6,11 @@ from collections.abc import Callable
 from kb.model import Lines, Recall, RecalledLesson
 from kb.text.names import clipped, counted
 
-_LABELS = {"dead-end": "Dead end", "root-cause": "Root cause"}
-
 
 def headline_of(lesson: RecalledLesson) -> str:
     """The headline, marked so that a dead end or stale advice is not taken for advice."""
-    label = _LABELS.get(lesson.kind, "")
-    is_labelled = not label or lesson.headline.lower().startswith(label.lower())
-    marked = lesson.headline if is_labelled else f"{label}: {lesson.headline}"
-    return marked + " (stale)" * lesson.stale
+    marks = [lesson.kind.replace("-", " ")] * (lesson.kind != "lesson") + ["stale"] * lesson.stale
+    return lesson.headline + (f" ({', '.join(marks)})" if marks else "")
 
 
 def lesson_text(lesson: RecalledLesson, *, full: bool = False) -> str:

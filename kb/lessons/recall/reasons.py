@@ -9,7 +9,8 @@ from kb.parse.records import WrittenLesson
 
 FLOOR = 0.29  # what the weights of a lesson's reasons must add up to for it to be shown
 
-Kind = Literal["origin", "words", "symbol", "place", "path", "error", "question", "check"]
+# An "undo" is an origin whose commit the change takes back.
+Kind = Literal["origin", "undo", "words", "symbol", "place", "path", "error", "question", "check"]
 
 
 class Reason(NamedTuple):

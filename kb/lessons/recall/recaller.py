@@ -36,9 +36,12 @@ class Recaller:
         self._answer = Answer(workspace, self._scopes)
         self.situations = Situations(workspace)
 
+    def warm(self) -> None:
+        """Do now what a hook would not wait for."""
+        _ = self._index, self._workspace.history.changes
+
     @cached_property
-    def index(self) -> "Index":
-        """The terms of the lessons. Reading this attribute brings them up to date."""
+    def _index(self) -> "Index":
         from kb.lessons.recall.index import Index
 
         return Index(self._workspace, self._scopes)
@@ -121,8 +124,8 @@ class Recaller:
         from kb.lessons.recall.signals import symbol, words
 
         found = [
-            *words.reasons(self._scopes, self.index, situation.hunks),
-            *symbol.reasons(self._scopes, self.index, situation.hunks),
+            *words.reasons(self._scopes, self._index, situation.hunks),
+            *symbol.reasons(self._scopes, self._index, situation.hunks),
             *self._place.reasons(situation),
         ]
         if self._workspace.settings.git_top:
@@ -142,7 +145,7 @@ class Recaller:
         from kb.lessons.recall import messages
         from kb.lessons.recall.signals import error
 
-        found = list(error.reasons(self._scopes, self.index, log))
+        found = list(error.reasons(self._scopes, self._index, log))
         file = None if found else messages.innermost_file(log)
         if file and ("/" in file or self._workspace.repository.has_file(file)):
             found += self._place.of_failure(self.situations.located(file))
@@ -151,9 +154,12 @@ class Recaller:
     def _for_words(self, situation: Situation) -> Iterator[Reason]:
         from kb.lessons.recall.signals import question
 
-        yield from question.reasons(
-            self._scopes, self.index, situation.words, strict=situation.strict
-        )
+        words, strict = situation.words, situation.strict
+        yield from question.reasons(self._scopes, self._index, words, strict=strict)
+        if self._workspace.settings.meaning_model and not strict:
+            from kb.search.meaning import Meaning
+
+            yield from question.by_meaning(self._scopes, Meaning(self._workspace), words)
 
 
 @contextmanager

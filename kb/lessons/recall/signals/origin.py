@@ -26,6 +26,7 @@ _PHRASE = {
     "edited": "which also edited this note",
 }
 _RESTORING = 0.7  # of the weight, for putting back all the lines that the commit removed
+_UNDONE = 0.25  # of what a commit did to the changed files, taken back
 _LARGE_COMMIT = 20  # files; in a larger commit, most have nothing to do with its note
 _MOST_COMMITS = 200
 _LATEST_COMMITS = 40  # of the changed files, in which lines that come back are looked for
@@ -89,7 +90,9 @@ class Origin:
                 said = f"{'removes' if lost else 'moves'} lines from {name}"
             else:
                 said = f"these lines are from {name}"
-            yield from _reasons(source, extent, said, places)
+            is_undone = len(lost) + len(back) >= _UNDONE * (len(wrote) + len(took_for_good))
+            for reason in _reasons(source, extent, said, places):
+                yield reason._replace(kind="undo") if is_undone and (lost or back) else reason
 
     def of_file(self, situation: Situation) -> Iterator[Reason]:
         """For a whole file, each weighs the share of the commit's files that this one is."""

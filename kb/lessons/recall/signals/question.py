@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kb.lessons.recall import vocabulary
 from kb.lessons.recall.index import Index
-from kb.lessons.recall.reasons import Reason
+from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.search import terms
+
+if TYPE_CHECKING:
+    from kb.search.meaning import Meaning
 
 _CANDIDATES = 20
 _LONGEST = 4000  # characters of a question that are read
@@ -20,6 +24,8 @@ _REQUEST = frozenset(
 )
 _MOST_THAT_COUNT = 8  # a long task has many words that no one lesson will have
 _STRICT_WEIGHT, _STRICT_WORDS = 0.55, 3
+_CLOSE = 0.4  # the similarity at which meaning alone reaches the floor
+_MEANING_WEIGHT = 2.0
 
 
 def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Iterator[Reason]:
@@ -42,6 +48,14 @@ def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Ite
         words = vocabulary.spellings(text, sorted(held, key=lambda term: -weights[term]), 4)
         if words and len(held) >= min(len(asked), 2) and (is_sure or not strict):
             yield Reason(scope, "question", weight, f"mentions {', '.join(words)}")
+
+
+def by_meaning(scopes: Scopes, meaning: "Meaning", question: str) -> Iterator[Reason]:
+    for note_id, similarity, line in meaning.near(question[:_LONGEST], _CANDIDATES):
+        weight = FLOOR + _MEANING_WEIGHT * (similarity - _CLOSE)
+        for scope in scopes.of(note_id) if weight > 0 else ():
+            if scope.lessons[0].holds(line):
+                yield Reason(scope, "question", weight, "is close in meaning")
 
 
 def _cores(scope: Scope) -> tuple[str, str]:
