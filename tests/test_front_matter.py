@@ -128,3 +128,21 @@ def test_relations_are_typed_by_their_key(base):
         ("related", "b"),
         ("supersedes", "c"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [
+        ("n = " + "1" * 5000, "invalid-front-matter"),
+        ("n = 0x" + "f" * 5000, "invalid-front-matter"),
+        ("n = '" + "x" * 300_000 + "'", "unreadable-note"),
+        ("n = " + "[" * 40 + "]" * 40, "unreadable-note"),
+        ("n = " + "[" * 5000 + "]" * 5000, "unreadable-note"),
+        ("n." * 100_000 + "n = 1", "unreadable-note"),
+        ("n = [" + "1," * 60_000 + "]", "unreadable-note"),
+    ],
+    ids=["integer", "hex", "long", "deep", "deeper", "dotted", "many"],
+)
+def test_toml_has_the_limits_of_yaml(base, line, rule):
+    base.write({"a.md": f"+++\nid = 'a'\n{line}\n+++\n"})
+    assert base.findings() == [f"a.md:1 {rule}"]

@@ -1,7 +1,6 @@
 """Finding a file's front matter and reading its values, valid or not."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,8 +9,7 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import BaseHandler
 
-from kb.errors import UnreadableError
-from kb.parse import yaml_repair, yaml_text
+from kb.parse import toml_text, yaml_repair, yaml_text
 from kb.parse.records import Problem
 from kb.text import limits
 
@@ -21,7 +19,6 @@ _TELLING_KEYS = frozenset((*ID_KEYS, *DATE_KEYS, "title", "type", "tags", "alias
 _FENCE = re.compile(r"(-{3,}|\+{3})[ \t]*")
 _TOML_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*=""")
 _TITLE_LINES = 3  # lines of text that may stand above the block
-_TOML = BaseHandler(re.compile(r"^\+{3}[ \t]*$", re.MULTILINE))  # the library's own needs `toml`
 _RULE = "invalid-front-matter"
 
 
@@ -92,9 +89,9 @@ def read(lines: list[str]) -> FrontMatter:
     if opening is None:
         return FrontMatter()
     text = "\n".join(lines[opening:])
-    handler = frontmatter.detect_format(text, (yaml_text.HANDLER, _TOML))
+    handler = frontmatter.detect_format(text, (yaml_text.HANDLER, toml_text.HANDLER))
     block = _between_fences(handler, text) if handler else []
-    if handler is _TOML:
+    if handler is toml_text.HANDLER:
         return _read_toml(block, opening)
     # `...` ends a block too, and the library does not know that.
     if not opening and "..." not in block and (values := _well_formed("\n".join(block))):
@@ -173,10 +170,7 @@ def _looks_like_yaml(block: list[str]) -> bool:
 
 def _read_yaml(found: FrontMatter) -> None:
     block = "\n".join(found.lines)
-    if len(block) > limits.FRONT_MATTER_CHARACTERS:
-        raise UnreadableError(
-            f"front matter is longer than the limit of {limits.FRONT_MATTER_CHARACTERS >> 10} KB"
-        )
+    limits.check_front_matter(characters=len(block))
     try:
         values = yaml_text.load(block)
         cause, at = "it is not a mapping of keys", 0
@@ -203,17 +197,12 @@ def _read_toml(block: list[str], opening: int) -> FrontMatter:
     if not keys:
         return FrontMatter()
     found = FrontMatter(opening + 1, opening + len(block) + 2, block, key_lines=keys, is_toml=True)
+    text = "\n".join(block)
+    limits.check_front_matter(characters=len(text))
     try:
-        found.values = _stringified(tomllib.loads("\n".join(block), parse_float=str))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        found.values = toml_text.HANDLER.load(text)
+    except ValueError as error:
+        cause = str(error).partition(";")[0]  # the rest is advice for programmers
         found.values = {key: block[i].partition("=")[2].strip(" \"'") for key, i in keys.items()}
-        found.problem = Problem(_RULE, found.first, 1, f"front matter is not valid TOML ({error})")
+        found.problem = Problem(_RULE, found.first, 1, f"front matter is not valid TOML ({cause})")
     return found
-
-
-def _stringified(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _stringified(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_stringified(item) for item in value]
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -6,7 +6,6 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from kb.errors import UnreadableError
 from kb.text import limits
 
 # `- see #7163` and `tags: #a #b` are comments to YAML, but not to the person who typed them.
@@ -82,14 +81,7 @@ class _TextLoader(_Parser):  # type: ignore[misc]
     def _count(self, size: int, depth: int) -> None:
         self.size += size
         self.deepest = max(self.deepest, depth)
-        if depth > limits.FRONT_MATTER_DEPTH:
-            raise UnreadableError(
-                f"front matter is nested past the limit of {limits.FRONT_MATTER_DEPTH} levels"
-            )
-        if self.size > limits.FRONT_MATTER_VALUES:
-            raise UnreadableError(
-                f"front matter expands past the limit of {limits.FRONT_MATTER_VALUES:,} values"
-            )
+        limits.check_front_matter(values=self.size, depth=depth)
 
 
 HANDLER = YAMLHandler()

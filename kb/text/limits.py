@@ -1,5 +1,7 @@
 """Bounds on input, far above real use. Past them kb refuses instead of slowing down."""
 
+from kb.errors import UnreadableError
+
 FILE_BYTES = 32 * 1024 * 1024
 FRONT_MATTER_CHARACTERS = 256 * 1024
 FRONT_MATTER_VALUES = 50_000  # counted after aliases are expanded
@@ -7,3 +9,19 @@ FRONT_MATTER_DEPTH = 32
 MARKDOWN_DEPTH = 100  # a quote is one level and a list two
 EMBED_DEPTH = 5
 EMBEDS_PER_PAGE = 200
+FORMULA_CHARACTERS = 3000  # the converter recurses, and has no limit of its own
+
+
+def check_front_matter(*, characters: int = 0, values: int = 0, depth: int = 0) -> None:
+    if characters > FRONT_MATTER_CHARACTERS:
+        raise UnreadableError(
+            f"front matter is longer than the limit of {FRONT_MATTER_CHARACTERS >> 10} KB"
+        )
+    if depth > FRONT_MATTER_DEPTH:
+        raise UnreadableError(
+            f"front matter is nested past the limit of {FRONT_MATTER_DEPTH} levels"
+        )
+    if values > FRONT_MATTER_VALUES:
+        raise UnreadableError(
+            f"front matter expands past the limit of {FRONT_MATTER_VALUES:,} values"
+        )
