@@ -4,10 +4,11 @@ from pathlib import Path
 from unittest import mock
 from urllib.parse import unquote
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.parse import markdown, outline
+from kb.parse import markdown
 from kb.parse.note_file import parse
 from kb.parse.records import DEFINITION, MARKDOWN, RELATION, WIKI
 from kb.settings import Settings
@@ -15,107 +16,22 @@ from kb.text.names import fold, fold_all
 from kb.write.importing import pasted
 
 SETTINGS = Settings(Path("unused"))
+DENDRON = Settings(Path("unused"), dialect="dendron")
 PIECES = [
-    *[
-        "[[a]]",
-        "[[b c#H|l]]",
-        "![[d]]",
-        "[t](e.md)",
-        "![i](<f g.png> 't')",
-        "[r]",
-        "[r]: h.md",
-        "[^1]",
-        "[^1]: ",
-    ],
-    *[
-        "\n",
-        "\n",
-        "\n",
-        "\n\n",
-        "\n\n",
-        " ",
-        "    ",
-        "\t",
-        "> ",
-        "- ",
-        "- x\n",
-        "* `c`\n",
-        "1. ",
-        "2. y\n",
-        "# ",
-        "## ",
-        "---",
-        "===",
-    ],
-    *[
-        "| ",
-        "|-|-|",
-        "\\|",
-        "\\",
-        "`",
-        "```",
-        "[",
-        "]",
-        "[[",
-        "]]",
-        "(",
-        ")",
-        "**",
-        "%%",
-        "!!! note",
-        "<!--",
-        "-->",
-        "<div>",
-        "<b>",
-    ],
-    *[
-        '<img src="j.png">',
-        "é",
-        "缓存",
-        "word",
-        "#tag",
-        " ^id",
-        "2026-01-02",
-        "3/4/26",
-        "**Rule:**",
-        "Next",
-        "- [ ] ",
-        "•",
-    ],
-    *[
-        "src/k.py",
-        " #12",
-        " ad53e0b ",
-        "├── ",
-        ": ",
-        "'",
-        '"',
-        "&x ",
-        "*x",
-        "{",
-        "\u2028",
-        "\x0c",
-        "\xa0",
-    ],
+    *["[[a]]", "[[b c#H|l]]", "![[d]]", "[t](e.md)", "![i](<f g.png> 't')", "[r]", "[r]: h.md"],
+    *["[^1]", "[^1]: ", "\n", "\n", "\n", "\n\n", "\n\n", " ", "    ", "\t", "> ", "- ", "- x\n"],
+    *["* `c`\n", "1. ", "2. y\n", "# ", "## ", "---", "===", "| ", "|-|-|", "\\|", "\\", "`"],
+    *["```", "[", "]", "[[", "]]", "(", ")", "**", "%%", "!!! note", "<!--", "-->", "<div>", "<b>"],
+    *["</b>", "</pre>", "<h2>H</h2>", '<img src="j.png">', "$", "$$", "\n  at f (a.js:1:2)"],
+    *["Traceback (most recent call last):", "é", "缓存", "word", "#tag", " ^id", "2026-01-02"],
+    *["3/4/26", "**Rule:**", "Next", "- [ ] ", "•", "src/k.py", " #12", " ad53e0b ", "├── ", ": "],
+    *["'", '"', "&x ", "*x", "{", "\u2028", "\x0c", "\xa0"],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 STARTS = [
     *["", "", "word ", "word ", "- ", "- x", "1. y ", "# ", "## ", "## 2026-01-02 ", "  ", "    "],
-    *[
-        "> ",
-        "```",
-        "~~~",
-        "%%",
-        "$$",
-        "<!--",
-        "<pre>",
-        "!!! note",
-        "[^1]: ",
-        "[r]:",
-        "=",
-        "-",
-        "|-|",
-    ],
+    *["> ", "```", "~~~", "%%", "$$", "<!--", "<pre>", "!!! note", "[^1]: ", "[r]:", "=", "-"],
+    *["|-|", "|a|\n|-|\n|"],
 ]
 short_lines = st.tuples(
     st.sampled_from(STARTS),
@@ -131,16 +47,17 @@ blocks = st.lists(
 )
 files = (
     texts
+    | documents
     | st.text(max_size=60)
     | blocks.map(lambda b: "---\n" + "".join(f"{k}: {v}\n" for k, v in b) + "---\n")
 )
 
 
 @settings(max_examples=1500)
-@given(files, st.sampled_from(["a.md", "JOURNAL.md"]))
-def test_positions_point_at_their_text(text, name):
+@given(files, st.sampled_from(["a.md", "JOURNAL.md"]), st.sampled_from([SETTINGS, DENDRON]))
+def test_positions_point_at_their_text(text, name, chosen):
     text = text.replace("\r", "").replace("\0", "")  # decoding sees to these
-    parsed, lines = parse(name, text, SETTINGS), text.split("\n")
+    parsed, lines = parse(name, text, chosen), text.split("\n")
     for link in (link for part in parsed.links for link in part):
         at, typed = lines[link.line - 1][link.column - 1 :], text[link.start : link.end]
         if link.form in (WIKI, MARKDOWN, DEFINITION):
@@ -163,20 +80,18 @@ def test_positions_point_at_their_text(text, name):
 @settings(max_examples=1500)
 @given(texts | documents, st.sampled_from(["a.md", "JOURNAL.md"]))
 def test_the_read_for_lint_equals_a_read_by_the_whole_grammar(text, name):
-    grammar = markdown.new_parser(100)
+    grammar = markdown.new_parser()
 
     def for_lint(parsed):
         return parsed.heads, parsed.links, parsed.places, parsed.silences, parsed.problems
 
-    quick = parse(name, text, SETTINGS, whole=False), outline.read(text, {})
+    quick = parse(name, text, SETTINGS, whole=False)
     with mock.patch.multiple(
         markdown,
-        blocks=lambda text, env: grammar.block.parse(text, grammar, env, []) or [],
         linking_part=lambda content: (0, content),
         link_tokens=lambda content, env: grammar.inline.parse(content, grammar, env, []),
     ):
-        assert for_lint(parse(name, text, SETTINGS)) == for_lint(quick[0])
-        assert outline.read(text, {}) == quick[1]
+        assert for_lint(parse(name, text, SETTINGS)) == for_lint(quick)
 
 
 @settings(max_examples=500)
@@ -191,3 +106,41 @@ def test_pasted_text_keeps_its_words(text):
 @given(st.lists(st.text("aÉe\u0301ß _-\t\xa0./1", max_size=6), min_size=1))
 def test_names_fold_alike_together_and_alone(names):
     assert fold_all(names) == [fold(name) for name in names]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("$x[[1]]$ and $$y[[2]]$$\n\n$$\nz[[3]]\n=\n$$\n", []),
+        ("$5 for [[a]] or $10, $HOME/[[b]]/$USER, $5 (or see [[c]] in US$)", ["a", "b", "c"]),
+        ("$$\n\nA stray mark, then [[a]].\n\n$$\nx\n$$\n", ["a"]),
+        (
+            'See [[a]]:\nTraceback (most recent call last):\n  File "x.py", line 1\n'
+            "    rows[[0]]\nKeyError: [[0]]\nThen [[b]].",
+            ["a", "b"],
+        ),
+        ("| A | B |\n|-|-|\n| `x|y` | [[a]] |\n| z | [[b|label]] |", ["a", "b"]),
+        ("<pre>\n\n[[a]]\n\n```\n[[b]]\n```", ["a"]),
+    ],
+)
+def test_what_hides_a_link_and_what_does_not(text, names):
+    links = parse("a.md", text, SETTINGS).links[0]
+    assert [text[link.start : link.end] for link in links] == names
+
+
+def test_dendron_puts_the_label_first():
+    text = "# On [[the shop|shop]]\n\n| A |\n|-|\n| [[its data \\| shop.db#Keys]] |\n"
+    parsed = parse("a.md", text, DENDRON)
+    found = [(text[link.start : link.end], link.anchor) for link in parsed.links[0]]
+    assert (parsed.heads[0].title, found) == ("On the shop", [("shop", ""), ("shop.db", "Keys")])
+
+
+def test_places_beyond_markdown_headings():
+    text = '<h2 align="center">In <b>HTML</b></h2>\n\n![[a.png]]^shot\n\n| a |\n|-|\n| b |\n^t\n'
+    places = [(p.text or p.name, p.level, p.line) for p in parse("a.md", text, SETTINGS).places]
+    assert places == [("In HTML", 2, 1), ("^shot", 0, 3), ("^t", 0, 8)]
+
+
+def test_a_line_of_a_notes_source_is_no_anchor():
+    links = parse("a.md", "[a](b.md?plain=1#L3) [b](b.md?x=1#L3)", SETTINGS).links[0]
+    assert [link.written for link in links] == ["b.md", "b.md#L3"]

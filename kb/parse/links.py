@@ -11,11 +11,11 @@ from markdown_it.helpers import parseLinkDestination
 from markdown_it.token import Token
 
 from kb.parse import markdown
-from kb.parse.outline import Block, heading_parts
+from kb.parse.outline import Block, block_id_of, heading_parts
 from kb.parse.records import DEFINITION, HTML, MARKDOWN, WIKI, Link, Place, Silence
 from kb.parse.syntax import html
 from kb.parse.syntax.located_link import is_external, path_span, split_destination
-from kb.parse.syntax.obsidian import BLOCK_ID, TAG
+from kb.parse.syntax.obsidian import TAG
 from kb.text.lines import Lines
 
 ATTRIBUTE = re.compile(r"""(?i)\s(href|src|id|name)=(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
@@ -25,6 +25,8 @@ _IGNORE = re.compile(
     r"(?i)kb-ignore(-file)?(?![\w-]):?((?:[ \t,]+(?:secret\b|[a-z]+(?:-[a-z]+)+))*)"
 )
 _NEXT_TEXT = re.compile(r"\S")
+_HTML_HEADING = re.compile(r"(?is)<h([1-6])\b[^<>]*>(.{0,1000}?)</h\1")
+_TEXT_KINDS = ("paragraph", "cell", "html")
 
 Locate = Callable[[int], int]  # from an offset in a block's content to one in the file
 
@@ -58,13 +60,14 @@ class Scanner:
             if kind == "heading":
                 name = heading_parts(content)[1]
                 self.places.append(Place(block.text, abs(block.level), block.line, part, name))
-            elif kind == "paragraph":
-                if "^" in content and (block_id := BLOCK_ID.search(content[-200:])):
-                    self.places.append(Place("", 0, block.line, part, "^" + block_id[1]))
+            elif name := block_id_of(block):
+                self.places.append(Place("", 0, block.line, part, name))
             elif kind == "definition":
                 self._definition(block)
                 continue
-            elif kind not in ("cell", "html") or html.tag_name(content) in html.CODE_TAGS:
+            elif kind not in _TEXT_KINDS or (
+                kind == "html" and html.tag_name(content) in html.CODE_TAGS
+            ):
                 continue
             locate = self._cell_locator(block) if kind == "cell" else None
             if "[" in content or "<" in content or ("#" in content and TAG.search(content)):
@@ -92,6 +95,12 @@ class Scanner:
                 at = content.find(token.content, searched)
                 searched = at + len(token.content)
                 self._html(token.content, at, locate)
+                if heading := _HTML_HEADING.match(content, at):
+                    words, line = markdown.plain_text(heading[2]), self._line(locate(at))
+                    self.places.append(Place(words, int(heading[1]), line, self._part, ""))
+
+    def _line(self, offset: int) -> int:
+        return self._lines.position(offset)[0]
 
     def _add(self, form: str, name: str, anchor: str, token: Token, locate: Locate) -> None:
         line, column = self._lines.position(locate(token.meta["at"]))
@@ -108,7 +117,8 @@ class Scanner:
             after = self._lines.all[last - 1][end_column - 1 : end_column + 80]
             following = _NEXT_TEXT.search(self._lines.text, end)
             if following and not before.strip(" \t>") and not after.strip():
-                line = self._lines.position(following.start())[0]  # alone, it speaks of the next
+                # On a line by itself, the comment applies to the next line.
+                line = self._line(following.start())
             self.silences += silences_in(tag, line)
             return
         for attribute in ATTRIBUTE.finditer(tag, 0, tag.find(">") + 1):
@@ -150,11 +160,13 @@ class Scanner:
         return lambda offset: offset + shifts[bisect_right(starts, offset) - 1]
 
     def _cell_locator(self, block: Block) -> Locate:
-        """A cell's content has lost the backslash of each `\\|`."""
-        typed = block.content.replace("|", "\\|")
+        """A cell's content has lost the backslash of each `\\|`, unless its row overflowed."""
+        text, typed = self._lines.text, block.content.replace("|", "\\|")
         row_start, row_end = self._lines.starts[block.line - 1 : block.line + 1]
         cursor = self._cursor if row_start <= self._cursor < row_end else row_start
-        start = max(self._lines.text.find(typed, cursor, row_end), cursor)
+        start = text.find(typed, cursor, row_end)
+        if start < 0:
+            return max(text.find(block.content, cursor, row_end), cursor).__add__
         self._cursor = start + len(typed)
         bars = [bar.start() for bar in re.finditer(r"\|", block.content)]
         return lambda offset: start + offset + bisect_left(bars, offset)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from html import unescape
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
@@ -11,13 +12,15 @@ from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from kb.errors import UnreadableError
-from kb.parse.syntax import html, obsidian
+from kb.parse.syntax import html, maths, obsidian
 from kb.parse.syntax.located_link import located
+from kb.parse.syntax.stack_trace import stack_trace
+from kb.parse.syntax.table import table
 from kb.parse.syntax.wiki_link import wiki_link
 from kb.text import limits
 
 _INLINE_DEPTH = 20  # each `[` costs this many steps at worst
-_MARKUP = re.compile(r"[`*_\[<&\\~=%]")
+_MARKUP = re.compile(r"[`*_\[<&\\~=%$]")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 # Words and closed code spans, which can neither hold a link nor change the meaning of one.
 _WORDS_BEFORE = re.compile(r"(?:[^\[<#\\`%$ ]*+(?:`[^`]++`(?!`)[^\[<#\\`%$ ]*+)*+ )++")
@@ -31,11 +34,15 @@ def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
     block, inline = parser.block.ruler, parser.inline.ruler
     block.at("html_block", html.html_block, {"alt": _INTERRUPTS})
     block.before("html_block", "comment", obsidian.block_comment, {"alt": _INTERRUPTS})
+    block.before("html_block", "maths", maths.block_maths, {"alt": _INTERRUPTS})
+    block.before("lheading", "stack_trace", stack_trace, {"alt": ["paragraph"]})
+    block.at("table", table, {"alt": ["paragraph", "reference"]})
     inline.before("link", "wiki_link", wiki_link)
     inline.at("link", located(rules_inline.link, "[", "link_open"))
     inline.at("image", located(rules_inline.image, "![", "image"))
     inline.at("html_inline", html.html_inline)
     inline.push("comment", obsidian.inline_comment)
+    inline.push("maths", maths.inline_maths)
     inline.push("tag", obsidian.tag)
     inline.push("highlight", obsidian.highlight)
     return parser
@@ -61,6 +68,7 @@ def _link_parser() -> MarkdownIt:
 def blocks(text: str, env: EnvType) -> list[Token]:
     """Block tokens, with inline content left unparsed."""
     parser = _block_parser()
+    env["tags"] = html.last_places(text)
     tokens = parser.block.parse(text, parser, env, []) or []
     for token in tokens:
         # Past its own limit markdown-it drops text without a word.
@@ -98,8 +106,19 @@ def text_of(tokens: Sequence[Token]) -> str:
     for token in tokens:
         if token.type == "wiki_link":
             parts.append(token.meta["label"] or token.meta["name"] or token.meta["anchor"])
+        elif token.type == "maths":
+            parts.append(maths.tex_of(token.content))
+        elif token.type == "html_inline":
+            parts.append(" " if html.tag_name(token.content) == "br" else _code_in(token.content))
         elif token.type.endswith("break"):
             parts.append(" ")
-        elif token.type not in ("html_inline", "comment"):
+        elif token.type != "comment":
             parts.append(token.content)
     return "".join(parts)
+
+
+def _code_in(tag: str) -> str:
+    """`<code>…</code>` is one token, words and all. Other HTML tokens have no words."""
+    if html.tag_name(tag) not in ("code", "pre"):
+        return ""
+    return unescape(re.sub(r"<[^<>]*>", "", html.with_text_escaped(tag)))

@@ -10,6 +10,7 @@ _CUSTOM_ID = re.compile(r" \{:? ?#([\w-]+) ?\}$")
 _KINDS = {
     "fence": "code",
     "code_block": "code",
+    "maths_block": "code",
     "html_block": "html",
     "comment": "comment",
     "definition": "definition",
@@ -93,6 +94,29 @@ def read(text: str, env: dict[str, Any]) -> list[Block]:
         )
         fresh_item = False
     return found
+
+
+def block_id_of(block: Block) -> str:
+    """The `^id` that ends a paragraph, or that stands under a table as a row of its own."""
+    if "^" not in block.content or block.kind not in ("paragraph", "cell"):
+        return ""
+    found = BLOCK_ID.search(block.content[-200:])
+    return "^" + found[1] if found and (block.kind != "cell" or not found.start()) else ""
+
+
+def lines_named(blocks: list[Block], line: int) -> tuple[int, int]:
+    """The first and last line of what the id in the block at `line` names.
+
+    That is its list item, or else its whole paragraph, quote or table. An id that stands alone
+    names what is above it.
+    """
+    index = max((i for i, block in enumerate(blocks) if block.line <= line), default=None)
+    if index is None:
+        return line, line
+    block = blocks[index]
+    if index and block.top_line == block.line and block.content == block_id_of(block):
+        return blocks[index - 1].top_line, block.line - 1
+    return block.line if block.depth else block.top_line, block.outer_last
 
 
 def section_ends(blocks: list[Block], last_line: int) -> dict[int, tuple[int, int]]:

@@ -10,9 +10,11 @@ from typing import Any
 
 from kb.parse import outline
 from kb.parse.outline import Block
+from kb.parse.syntax.stack_trace import PYTHON_HEADER
 
 _REST = r"[^\n<%$]*+"  # these three characters can close a block that began further up
-_PROSE = rf"(?:[^\W\d_]|\[\[|`[^`\n]|\*\*\w){_REST}"  # no other block starts like this
+# No other block starts like this.
+_PROSE = rf"(?!{re.escape(PYTHON_HEADER)})(?:[^\W\d_]|\[\[|`[^`\n]|\*\*\w){_REST}"
 _ITEM = rf"(?:[-*]|[0-9]{{1,9}}\.) {_PROSE}"
 _PLAIN = re.compile(
     r"(?:\A\n*|\n\n)(?:"

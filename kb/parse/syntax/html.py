@@ -1,28 +1,27 @@
-"""HTML where it is meant as HTML. `Vec<T>` and `<tool_call>` are text."""
+"""HTML where it is meant as HTML. `Vec<Source>`, `<tool_call>` and `FROM <table>` are text."""
 
 import re
+from collections.abc import Container
+from functools import lru_cache
 
 from markdown_it import rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-VOID_TAGS = frozenset(["br", "col", "hr", "img", "source", "wbr"])
-BLOCK_TAGS = frozenset(
+TAGS = frozenset(
     """
-    blockquote caption center colgroup dd details div dl dt figcaption figure h1 h2 h3
-    h4 h5 h6 li ol p picture pre summary table tbody td tfoot th thead tr ul""".split()
+    a abbr audio b bdi blockquote br caption center cite code col colgroup dd del details dfn div
+    dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p picture pre q rp rt
+    ruby s samp small source span strike strong sub summary sup table tbody td tfoot th thead time
+    tr tt u ul var video wbr""".split()
 )
-INLINE_TAGS = frozenset(
-    """
-    a abbr audio b bdi cite code del dfn em i ins kbd mark q rp rt ruby s samp small
-    span strike strong sub sup time tt u var video""".split()
-)
-TAGS = VOID_TAGS | BLOCK_TAGS | INLINE_TAGS
 # Blocks of these hold code, not links. The site shows them as code.
 CODE_TAGS = frozenset(["script", "style", "textarea"])
+_NEVER_CLOSED = frozenset(["br", "hr", "wbr"])
+_OFTEN_UNCLOSED = frozenset("center col dd div dt li p tbody td th thead tr".split())
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]{0,20})(?=[\s/>]|$)")
-_CLOSING = re.compile(r"</([a-zA-Z]\w{0,20})\s{0,9}>")
+_ATTRIBUTE = re.compile(r"\s{1,80}(?:[\w-]{1,30}\s){0,5}[\w-]{1,30}=")
 
 
 def tag_name(html: str) -> str:
@@ -30,49 +29,70 @@ def tag_name(html: str) -> str:
     return match[2].lower() if match else ""
 
 
-def _last_closing(state: StateInline | StateBlock) -> dict[str, int]:
-    """Where each tag is last closed, found once, so that a run of open tags costs linear time."""
-    found: dict[str, int] | None = vars(state).get("last_closing")
-    if found is None:
-        found = {match[1].lower(): match.start() for match in _CLOSING.finditer(state.src)}
-        vars(state)["last_closing"] = found
-    return found
+@lru_cache(maxsize=8)
+def last_places(text: str) -> dict[str, int]:
+    """Where each `<name` and `</name` last stands. Cached, so that many tags cost linear time."""
+    return {match[0]: match.start() for match in _TAG.finditer(text)}
+
+
+def _is_tag(text: str, at: int, document: Container[str], *, in_block: bool) -> bool:
+    """A known name is a tag if it has attributes or a partner that is spelled the same way.
+
+    In an HTML block the partner may be any of the tags of the `document`. A tag that opens in a
+    paragraph has to close there.
+    """
+    tag = _TAG.match(text, at)
+    if not tag or tag[2].lower() not in TAGS:
+        return False
+    name = tag[2]
+    if name.lower() in _NEVER_CLOSED or _ATTRIBUTE.match(text, tag.end()):
+        return True
+    if tag[1]:
+        return f"<{name}" in document
+    if in_block:
+        return name in _OFTEN_UNCLOSED or f"</{name}" in document
+    return last_places(text).get(f"</{name}", -1) > at
+
+
+def with_text_escaped(html: str) -> str:
+    """The HTML of a `<pre>` or `<code>`, in which whatever only looks like a tag is escaped."""
+
+    def escaped(bracket: re.Match[str]) -> str:
+        at = bracket.start()
+        return "<" if not at or _is_tag(html, at, last_places(html), in_block=False) else "&lt;"
+
+    return re.sub(r"<(?!!--)", escaped, html)
 
 
 def html_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    start = state.bMarks[first] + state.tShift[first]
-    if not state.src.startswith("<", start):
+    text, start = state.src, state.bMarks[first] + state.tShift[first]
+    if not text.startswith("<", start):
         return False
-    if not state.src.startswith("<!--", start):
-        tag = _TAG.match(state.src, start)
-        name = tag[2].lower() if tag else ""
-        closed = name in CODE_TAGS and _last_closing(state).get(name, -1) > start
-        if name not in TAGS and not closed:
-            return False
-    return rules_block.html_block(state, first, end, silent)
+    tag, places = _TAG.match(text, start), state.env["tags"]
+    if tag and not tag[1] and tag[2].lower() in (*CODE_TAGS, "pre"):
+        # Unclosed, these would take the rest of the note.
+        is_html = places.get(f"</{tag[2]}", -1) > start
+    else:
+        is_html = text.startswith("<!--", start) or _is_tag(text, start, places, in_block=True)
+    return is_html and rules_block.html_block(state, first, end, silent)
 
 
 def html_inline(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] != "<":
+    text, start = state.src, state.pos
+    if text[start] != "<":
         return False
-    if state.src.startswith("<!--", state.pos):
+    if text.startswith("<!--", start):
         return rules_inline.html_inline(state, silent)
-    tag = _TAG.match(state.src, state.pos)
-    name = tag[2].lower() if tag else ""
-    if not tag or name not in TAGS:
+    in_block = state.env.get("in_html", False)
+    if not _is_tag(text, start, state.env.get("tags") or last_places(text), in_block=in_block):
         return False
-    opens = not tag[1] and name not in VOID_TAGS
-    if opens and _last_closing(state).get(name, -1) < state.pos:
-        # Unclosed, it is a tag only in an HTML block or with attributes: `Box<B>` is neither.
-        has_attributes = re.match(r"\s+[\w-]+=", state.src[tag.end() : tag.end() + 40])
-        if not (has_attributes or state.env.get("in_html")):
-            return False
-    elif opens and name in ("code", "pre"):
-        closing = re.compile(f"</{name}\\s*>", re.IGNORECASE).search(state.src, state.pos)
-        if closing and closing.end() <= state.posMax:
+    name = tag_name(text[start : start + 8])
+    if name in ("code", "pre") and text[start + 1] != "/":
+        end = last_places(text).get(f"</{name}", -1) > start and text.find(f"</{name}>", start)
+        if start < end <= state.posMax - len(f"</{name}>"):
+            state.pos = end + len(f"</{name}>")
             if not silent:
-                state.push("html_inline", "", 0).content = state.src[state.pos : closing.end()]
-            state.pos = closing.end()
+                state.push("html_inline", "", 0).content = text[start : state.pos]
             return True
     level = state.linkLevel
     matched = rules_inline.html_inline(state, silent)

@@ -6,6 +6,8 @@ from urllib.parse import unquote
 
 from markdown_it.rules_inline import StateInline
 
+from kb.text.names import is_markdown
+
 Rule = Callable[[StateInline, bool], bool]
 
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
@@ -20,7 +22,10 @@ def is_external(destination: str) -> bool:
 def split_destination(destination: str) -> tuple[str, str]:
     """The path and the fragment, decoded."""
     path, _, fragment = destination.partition("#")
-    return unquote(path.partition("?")[0]), unquote(fragment)
+    path, _, query = path.partition("?")
+    # With `?plain=1` GitHub shows a note's source, where `#L3` is a line and not a heading.
+    is_line = "plain=1" in query.split("&") and is_markdown(path)
+    return unquote(path), "" if is_line else unquote(fragment)
 
 
 def path_span(text: str, start: int, end: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ import re
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
-BLOCK_ID = re.compile(r"(?:^|\s)\^([A-Za-z0-9][A-Za-z0-9-]*)$")
+BLOCK_ID = re.compile(r"(?:^|\s|(?<=\]\]))\^([A-Za-z0-9][A-Za-z0-9-]*)$")
 TAG = re.compile(r"#(?<!\S#)((?=[\d_/-]{0,40}[^\W\d_])\w[\w/-]{0,100})")
 _COLOUR = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{3,8}|[a-f]{6}|([a-f])\1\1")
 _ISSUE_RANGE = re.compile(r"\d+[-/]")

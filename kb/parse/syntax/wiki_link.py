@@ -1,4 +1,4 @@
-"""`[[name#anchor|label]]` and `![[embed]]`."""
+"""`[[name#anchor|label]]` and `![[embed]]`. Dendron writes `[[label|name#anchor]]`."""
 
 import re
 
@@ -10,8 +10,12 @@ _NOT_A_NAME = re.compile(r"\s.*\s|:[a-z]+:", re.DOTALL)  # `[[ -f x ]]` and `[[:
 _DESTINATION = re.compile(r"\([^\s()]{0,500}?[/.#][^\s]{0,2000}?(?: \"[^\"]{0,200}\")?\)")
 
 
-def split_target(inside: str) -> tuple[str, str, str, int]:
+def split_target(inside: str, dialect: str = "") -> tuple[str, str, str, int]:
     """The name, anchor and label, and how many characters precede the name."""
+    if dialect == "dendron" and "|" in inside:
+        label, _, target = inside.rpartition("|")
+        name, anchor, _, lead = split_target(target)
+        return name, anchor, label.removesuffix("\\").strip(), len(label) + 1 + lead
     target, bar, label = inside.partition("|")
     name, _, anchor = (target.removesuffix("\\") if bar else target).partition("#")
     if name and not anchor and target.rstrip("\\ ").endswith("#"):
@@ -28,7 +32,7 @@ def wiki_link(state: StateInline, silent: bool) -> bool:
         return False
     if _DESTINATION.match(state.src, match.end(), state.posMax):
         return False  # [[1]](https://…) is a Markdown link
-    name, anchor, label, lead = split_target(match[1])
+    name, anchor, label, lead = split_target(match[1], state.env.get("dialect", ""))
     if not (name or anchor) or "`" in name[1:-1]:
         return False
     token = state.push("wiki_link", "a", 0)
