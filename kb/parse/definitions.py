@@ -1,6 +1,10 @@
 """Link and footnote definitions, which an entry needs with it when it stands alone."""
 
 import re
+from functools import cached_property
+from typing import Any
+
+from kb.parse import markdown
 
 _DEFINITION = re.compile(
     r"(?m)^ {0,3}\[(?:(\^[^\[\]\n]+)\]:.*(?:\n+(?: {4}|\t).*)*"
@@ -21,6 +25,13 @@ def without_definitions(text: str) -> str:
 class Definitions:
     def __init__(self, whole_file: str) -> None:
         self._all = _labelled(whole_file)
+
+    @cached_property
+    def references(self) -> dict[str, Any]:
+        """The link definitions, in the form that the parser's environment keeps them in."""
+        env: dict[str, Any] = {"references": {}}
+        markdown.blocks("\n\n".join(self._all.values()), env)
+        return dict(env["references"])
 
     def completed(self, excerpt: str) -> str:
         """`excerpt`, followed by the definitions that it uses and that stand elsewhere."""

@@ -8,11 +8,11 @@ from html import unescape
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
-from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from kb.errors import UnreadableError
 from kb.parse.syntax import html, maths, obsidian
+from kb.parse.syntax.admonition import admonition
 from kb.parse.syntax.located_link import located
 from kb.parse.syntax.stack_trace import stack_trace
 from kb.parse.syntax.table import table
@@ -30,8 +30,9 @@ _WORDS_AFTER = re.compile(r"\]\]([^\[\]()<>#`%$]++)\Z")
 def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
     options = {"maxNesting": depth, "store_labels": True, "inline_definitions": True}
     parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
-    parser.use(admon_plugin).use(footnote_plugin, inline=False)
+    parser.use(footnote_plugin, inline=False)
     block, inline = parser.block.ruler, parser.inline.ruler
+    block.before("fence", "admonition", admonition, {"alt": [*_INTERRUPTS, "list"]})
     block.at("html_block", html.html_block, {"alt": _INTERRUPTS})
     block.before("html_block", "comment", obsidian.block_comment, {"alt": _INTERRUPTS})
     block.before("html_block", "maths", maths.block_maths, {"alt": _INTERRUPTS})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb.model import Note
 from kb.resolve import moves
 from kb.site.model import Site
-from kb.site.pages import note_page, overviews
+from kb.site.pages import backlinks, note_page, overviews
 from kb.site.pages.pages import Page
 from kb.system import workers
 from kb.text.names import is_markdown, stem_of
@@ -26,7 +26,7 @@ def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication
     """`renamed` has the ids that former ids lead to, besides those on record."""
     notes = site.workspace.store.everything
     found = workers.spread(
-        "Finding backlinks", partial(note_page.sentences_from, site), notes, 4 * _BATCH
+        "Finding backlinks", partial(backlinks.sentences_from, site), notes, 4 * _BATCH
     )
     sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
     jobs: list[overviews.Job] = [

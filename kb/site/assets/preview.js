@@ -6,17 +6,26 @@
   const box = kb.element("div", { class: "kb-preview", id: "kb-preview", role: "tooltip" });
   let current, timer;
 
+  // An anchor stands just before a paragraph, list, quote or table, or at the start of an item.
+  function blockAt(anchor) {
+    const isBefore = anchor.parentElement.matches(".kb-body, .kb-lesson:not(li)");
+    return isBefore ? anchor.nextElementSibling : anchor.closest("li, tr, p");
+  }
+
   function opening(page, hash) {
     const body = page.querySelector(".kb-body");
+    body.querySelectorAll("annotation").forEach((source) => source.remove());
     const named = hash && page.getElementById(decodeURIComponent(hash.slice(1)));
-    let node = body.firstElementChild;
-    if (named && body.contains(named)) node = named.matches("span") ? named.parentElement : named;
+    const isInside = named && body.contains(named);
+    const isBlock = isInside && named.matches(".kb-anchor");
+    let node = page.querySelector(".kb-note__summary") ?? body.firstElementChild;
+    if (isInside) node = (isBlock && blockAt(named)) || named;
     const parts = [];
-    for (; node && parts.join(" ").length < LENGTH; node = node.nextElementSibling) {
+    for (; node && parts.join(" ").length < LENGTH; node = isBlock ? null : node.nextElementSibling) {
       const text = node.textContent.trim();
       parts.push(/^H\d$/.test(node.tagName) && !text.endsWith(":") ? `${text}:` : text);
     }
-    const text = parts.join(" ").replace(/\s+/g, " ");
+    const text = parts.join(" ").replace(/\s+/g, " ").trim();
     return text.length > LENGTH ? `${text.slice(0, LENGTH).replace(/ \S*$/, "")}…` : text;
   }
 

@@ -1,9 +1,8 @@
 """The page of one note: its text, and everything that connects to it."""
 
 import json
-import re
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kb.graph.edges import Edge
 from kb.model import Note
@@ -12,16 +11,12 @@ from kb.parse.records import LOOSE, RELATION
 from kb.site.model import Site
 from kb.site.pages import graph_data
 from kb.site.pages.pages import Page, Writer
+from kb.site.render import diagrams
 from kb.site.render.render import Heading
-from kb.text.names import clipped, fold
+from kb.text.names import fold
 
 _RELATED = 6
 _SHOWN_KEYS = ("symptoms", "applies_when", "root_cause", "module", "component", "severity")
-_SENTENCE = 240
-_HERE = "\ue000"  # a private-use character that marks the link while its paragraph becomes plain
-_STARTS_BLOCK = re.compile(r"\s*(?:[-*+] |\d+[.)] |#+ |\||```|~~~|$)")
-_MARKS = re.compile(r"^[\s>]*(?:[-*+] (?:\[.\] )?|\d+[.)] |#+ )?")
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
 
 
 class Item(NamedTuple):
@@ -31,53 +26,6 @@ class Item(NamedTuple):
     url: str
     style: str = ""
     remark: str = ""
-
-
-def sentences_from(site: Site, note: Note) -> dict[str, str]:
-    """For each note that `note` links to or mentions, the sentence in which it first does."""
-    writer, workspace = Writer(site, site.page_of(note)), site.workspace
-    places = [
-        (t.note.id, link.line, link.column)
-        for link, t in workspace.resolver.targets(note)
-        if t.note
-    ]
-    places += [
-        (c.name, c.citation.line, c.citation.column)
-        for c in workspace.evidence.of(note)
-        if c.kind == "note"
-    ]
-    lines = dict(workspace.texts.numbered_body(note)) if places else {}
-    found: dict[str, str] = {}
-    for target, number, column in places:
-        if target not in found and target != note.id and number in lines:
-            found[target] = _sentence(writer, note, lines, number, column)
-    return found
-
-
-def _sentence(writer: Writer, note: Note, lines: dict[int, str], number: int, column: int) -> str:
-    first = last = number
-    while (
-        first > number - 3
-        and not _STARTS_BLOCK.match(lines[first])
-        and lines.get(first - 1, "").strip()
-    ):
-        if lines[first - 1].lstrip().startswith(("#", "```", "~~~")):
-            break
-        first -= 1
-    while last < number + 3 and not _STARTS_BLOCK.match(lines.get(last + 1, "")):
-        last += 1
-    marked = {number: lines[number][: column - 1] + _HERE + lines[number][column - 1 :]}
-    text = " ".join(_MARKS.sub("", marked.get(n, lines[n])) for n in range(first, last + 1))
-    if len(text) > 4000 or text.count("%%") % 2 or text.count("<!--") != text.count("-->"):
-        return ""  # half a comment would show as text
-    before, _, after = writer.renderer.plain(note, text).partition(_HERE)
-    before, after = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
-    before = (
-        before
-        if len(before) < _SENTENCE // 2
-        else "…" + before[-_SENTENCE // 2 :].partition(" ")[2]
-    )
-    return clipped((before + after).strip("| "), _SENTENCE)
 
 
 def note_page(site: Site, sentences: dict[str, dict[str, str]], note: Note) -> Page:
@@ -114,6 +62,8 @@ def note_page(site: Site, sentences: dict[str, dict[str, str]], note: Note) -> P
         body.headings + own,
         note=note,
         body=body,
+        summary=_summary(writer, note),
+        mermaid=diagrams.script_for(body.html, writer.to),
         properties=_properties(writer, note),
         successor=workspace.successors.get(note.id),
         around=site.neighbours_in_time.get(note.id),
@@ -125,12 +75,19 @@ def _relation_names(edges: list[Edge]) -> list[str]:
     return sorted({edge.kind.replace("_", " ") for edge in edges} - {"link", "mention"})
 
 
+def _front_matter(writer: Writer, note: Note) -> dict[str, Any]:
+    meta = writer.site.workspace.store.detail(note).meta
+    return {canonical_key(key): value for key, value in meta.items()}
+
+
+def _summary(writer: Writer, note: Note) -> str:
+    meta = _front_matter(writer, note)
+    return writer.renderer.plain(note, as_text(meta.get("summary") or meta.get("description", "")))
+
+
 def _properties(writer: Writer, note: Note) -> dict[str, list[str]]:
     """Front matter that describes the problem. Other keys may be anyone's, and stay unpublished."""
-    meta = {
-        canonical_key(key): value
-        for key, value in writer.site.workspace.store.detail(note).meta.items()
-    }
+    meta = _front_matter(writer, note)
     return {
         key.replace("_", " ").capitalize(): [
             writer.renderer.plain(note, as_text(item), 500)

@@ -1,4 +1,4 @@
-"""Block tokens rearranged for reading: callouts, task lists, anchors and lessons set off."""
+"""Block tokens rearranged for reading: callouts, tasks, tables and blocks of HTML."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,13 @@ from html import escape
 from markdown_it.token import Token
 
 from kb.parse.outline import heading_parts
-from kb.parse.records import Passage
 from kb.parse.syntax import html
 from kb.parse.syntax.obsidian import BLOCK_ID
 
-_CALLOUT = re.compile(r"\[!([\w-]{1,30})\]([+-]?)[ \t]*(.*)\n?")
-_TASK = re.compile(r"\[([ xX])\][ \t]+")
+_CALLOUT = re.compile(r"\[!([\w-]{1,30})(?:\|[^\]\n]{0,80})?\]([+-]?)[ \t]*(.*)\n?")
+_TASK = re.compile(r"\[([^\w\[\]]|[xX])\](?:[ \t]+|$)")
+_TASK_STATES = {" ": "Open", "x": "Done", "/": "In progress", "-": "Cancelled"}
+_PROSE_CELL = 40  # characters, past which a cell's column is kept wide enough to read
 # Lines of a log, or of bold labels, are meant to stand under each other.
 _OWN_LINE = re.compile(r"(?<![ \\])\n(?=\[\d{4}-\d\d-\d\d|\*\*[^*\n]{1,40}(?::\*\*|\*\*:))")
 # Material's admonition styles, and the GitHub and Obsidian names that share each.
@@ -32,13 +33,10 @@ def own_html(content: str, *, block: bool = True) -> Token:
     return Token("own_html", "", 0, content=content, block=block)
 
 
-def _closing(tokens: Sequence[Token], index: int) -> Token:
-    level = tokens[index].level
-    return next(
-        tokens[i]
-        for i in range(index + 1, len(tokens))
-        if tokens[i].level == level and tokens[i].nesting < 0
-    )
+def closing_of(tokens: Sequence[Token], index: int) -> Token:
+    wanted = tokens[index].type.replace("_open", "_close"), tokens[index].level
+    later = map(tokens.__getitem__, range(index + 1, len(tokens)))
+    return next(token for token in later if (token.type, token.level) == wanted)
 
 
 def _admonition(opening: Token, closing: Token, kind: str, fold: str) -> tuple[Token, Token]:
@@ -52,91 +50,95 @@ def _admonition(opening: Token, closing: Token, kind: str, fold: str) -> tuple[T
     return own_html(tags[0]), own_html(tags[1])
 
 
+def without_block_id(content: str) -> str:
+    """`^18` after other words is more likely a version or a power, so it stays."""
+    found = BLOCK_ID.search(content) if "^" in content else None
+    if not found or (found.start() and found[1].isdigit() and len(found[1]) < 5):
+        return content
+    return content[: found.start()]
+
+
+def without_marks(content: str) -> str:
+    """A paragraph's Markdown, less the marks of a callout, a task and a block id."""
+    if callout := _CALLOUT.match(content):
+        content = f"{callout[3]}\n{content[callout.end() :]}"
+    task = _TASK.match(content)
+    return without_block_id(content[task.end() if task else 0 :])
+
+
 def arranged(tokens: list[Token]) -> list[Token]:
     out: list[Token] = []
     title_tags = own_html(""), own_html("")
     for index, token in enumerate(tokens):
         opens_text = index + 2 < len(tokens) and tokens[index + 1].type == "paragraph_open"
-        text = tokens[index + 2] if opens_text else token
         out.append(token)
-        if (
-            token.type == "blockquote_open"
-            and opens_text
-            and (callout := _CALLOUT.match(text.content))
-        ):
-            before, after = _admonition(token, _closing(tokens, index), callout[1], callout[2])
-            title = Token(
-                "inline", "", 0, content=callout[3] or callout[1].capitalize(), children=[]
-            )
-            out += [before, title, after]
-            text.content = text.content[callout.end() :]
-            tokens[index + 1].hidden = tokens[index + 3].hidden = not text.content
+        if token.type == "blockquote_open" and opens_text:
+            out += _callout_title(tokens, index)
         elif token.type == "admonition_open":
             fold = "" if token.markup[0] == "!" else "+" if token.markup.endswith("+") else "-"
-            title_tags = _admonition(token, _closing(tokens, index), token.meta["tag"], fold)
+            title_tags = _admonition(token, closing_of(tokens, index), token.meta["tag"], fold)
         elif token.type.startswith("admonition_title"):
             out[-1] = title_tags[token.nesting < 0]
-            if token.nesting > 0:
-                tokens[index + 1].content = tokens[index + 1].content.strip('"')
-        elif token.type == "list_item_open" and opens_text and (task := _TASK.match(text.content)):
-            token.attrSet("class", "kb-task")
-            state = 'aria-label="Open"' if task[1] == " " else 'aria-label="Done" checked'
-            text.meta["lead"] = f'<input type="checkbox" disabled {state}> '
-            text.content = text.content[task.end() :]
+        elif token.type == "list_item_open" and opens_text:
+            _mark_task(token, tokens[index + 2])
         elif token.type == "heading_open":
             tokens[index + 1].content = heading_parts(tokens[index + 1].content)[0]
         elif token.type == "paragraph_open":
-            content = tokens[index + 1].content
-            if "^" in content and (block_id := BLOCK_ID.search(content)):
-                content = content[: block_id.start()]
-            tokens[index + 1].content = _OWN_LINE.sub("  \n", content)
+            text = tokens[index + 1]
+            text.content = _OWN_LINE.sub("  \n", without_block_id(text.content))
+            if not text.content:
+                token.hidden = tokens[index + 2].hidden = True
+        elif token.type == "tr_open" and BLOCK_ID.fullmatch(tokens[index + 2].content):
+            _hide_if_empty(tokens, index)
+        elif token.type == "td_open" and len(tokens[index + 1].content) > _PROSE_CELL:
+            token.attrSet("class", "kb-prose")
         elif token.type == "html_block":
             out[-1] = _html_block(token)
+        elif token.type == "fence" and token.info.strip() == "math":
+            out[-1] = token.copy(type="maths_block", content=f"$${token.content}$$")
     return out
+
+
+def _callout_title(tokens: list[Token], index: int) -> list[Token]:
+    """If the quote at `index` is a callout, make it one, and return the tokens of its title."""
+    text = tokens[index + 2]
+    callout = _CALLOUT.match(text.content)
+    if not callout:
+        return []
+    before, after = _admonition(tokens[index], closing_of(tokens, index), callout[1], callout[2])
+    words = without_block_id(callout[3]) or callout[1].capitalize()
+    text.content = text.content[callout.end() :]
+    return [before, Token("inline", "", 0, content=words, children=[]), after]
+
+
+def _mark_task(item: Token, text: Token) -> None:
+    task = _TASK.match(text.content)
+    if not task:
+        return
+    mark = task[1].lower()
+    label = f'aria-label="{escape(_TASK_STATES.get(mark, f"Marked {mark}"))}"'
+    if mark in " x":
+        box = f'<input type="checkbox" disabled {label}{" checked" * (mark == "x")}>'
+    else:
+        box = f'<span class="kb-box" role="img" {label}>{escape(mark)}</span>'
+    item.attrSet("class", "kb-task")
+    text.meta["lead"], text.content = box + " ", text.content[task.end() :]
+
+
+def _hide_if_empty(tokens: list[Token], index: int) -> None:
+    """A `^id` directly under a table is parsed as a row."""
+    end = next(i for i in range(index, len(tokens)) if tokens[i].type == "tr_close")
+    if not any(token.content for token in tokens[index + 3 : end]):
+        for token in tokens[index : end + 1]:
+            token.hidden, token.content = True, ""
 
 
 def _html_block(token: Token) -> Token:
     if html.tag_name(token.content) in html.CODE_TAGS:
         return token.copy(type="fence", info="html")
-    if html.tag_name(token.content) == "pre" and not re.search(r"(?i)</pre>\s*\S", token.content):
+    if re.match(r"(?i) *<pre\b", token.content) and not re.search(
+        r"(?i)</pre>\s*\S", token.content
+    ):
         return token
     # Reading finds links inside HTML blocks, so they are parsed the same way here.
     return token.copy(type="inline", children=[], meta={"in_html": True})
-
-
-def mark_lessons(
-    tokens: list[Token], passages: Sequence[Passage], ids: dict[int, str], offset: int
-) -> list[Token]:
-    """Put a box around each lesson. `offset` turns a token's line index into a line number."""
-    pending = sorted({p.line: p for p in reversed(passages)}.values(), key=lambda p: -p.line)
-    out: list[Token] = []
-    open_until = 0
-    for token in tokens:
-        if token.map and token.nesting >= 0:
-            first, last = token.map[0] + offset, token.map[1] + offset - 1
-            if token.level == 0 and open_until and (first > open_until or token.type == "hr"):
-                out.append(own_html("</div>\n"))
-                open_until = 0
-            can_box = token.level == 0 and not open_until and not token.type.endswith("list_open")
-            if pending and pending[-1].line <= last and can_box:
-                passage = pending.pop()
-                out.append(
-                    own_html(
-                        f'<div class="kb-lesson kb-lesson--{passage.kind}" '
-                        f'id="{ids[passage.line]}">\n'
-                    )
-                )
-                open_until = passage.last
-            while token.type == "inline" and pending and pending[-1].line <= last:
-                add_anchor(token, ids[pending.pop().line])
-                item = next((t for t in out[-2:] if t.type == "list_item_open"), None)
-                if item and not open_until:
-                    item.attrJoin("class", "kb-lesson")
-        out.append(token)
-    return out + [own_html("</div>\n")] * bool(open_until)
-
-
-def add_anchor(inline: Token, anchor: str) -> None:
-    inline.meta["lead"] = (
-        inline.meta.get("lead", "") + f'<span class="kb-anchor" id="{escape(anchor)}"></span>'
-    )

@@ -9,7 +9,6 @@ from kb.resolve.resolver import Target
 from kb.site import attachments
 from kb.site.addresses import Viewpoint
 from kb.site.model import Site
-from kb.text.names import extension_of
 
 
 class Destination(NamedTuple):
@@ -18,10 +17,6 @@ class Destination(NamedTuple):
     state: str
     url: str
     target: Target
-
-    @property
-    def extension(self) -> str:
-        return extension_of(self.target.file or "")
 
 
 class Destinations:

@@ -11,6 +11,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 _LONGEST_COLOURED = 50_000  # some lexers are slow on long input, and nobody reads a dump in colour
+_INFO = re.compile(r"(?:([\w+#-]{1,30})(?:[\s:,{]+|$))?(.*)")
+_TITLE = re.compile(r"""title=["']([^"']*)|^([^={}]+)$""")
 _formatter: "HtmlFormatter[str]" = HtmlFormatter(nowrap=True)
 
 
@@ -23,10 +25,12 @@ def _lexer(language: str) -> Lexer | None:
 
 
 def code_block(code: str, info: str) -> str:
-    named = re.match(r"[\w+#-]{1,30}", info.strip())
-    language = named[0].lower() if named else ""
+    word, rest = _INFO.findall(info.strip())[0]
+    language = word.lower()
     lexer = _lexer(language) if language and len(code) <= _LONGEST_COLOURED else None
     body = highlight(code, lexer, _formatter) if lexer else escape(code, quote=False)
     classes = f"highlight language-{language}" if language else "highlight"
+    title = "".join(next(iter(_TITLE.findall(rest)), ""))
+    caption = f'<span class="filename">{escape(title)}</span>' if title else ""
     # A block that scrolls sideways has to be reachable by keyboard.
-    return f'<div class="{classes}"><pre><code tabindex="0">{body}</code></pre></div>\n'
+    return f'<div class="{classes}">{caption}<pre><code tabindex="0">{body}</code></pre></div>\n'

@@ -5,18 +5,22 @@ from collections.abc import Callable
 from functools import cached_property
 from html import escape, unescape
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from markdown_it.token import Token
 
 from kb.model import Note
+from kb.parse import markdown
 from kb.parse.links import ATTRIBUTE
 from kb.parse.records import HTML, MARKDOWN, WIKI, Link
+from kb.parse.syntax.html import with_text_escaped
 from kb.parse.syntax.located_link import is_external, split_destination
 from kb.site.model import html_id
+from kb.site.render import media
 from kb.site.render.blocks import own_html
 from kb.site.render.destinations import Destination, Destinations
-from kb.text.names import fold
-from kb.text.words import AUDIO_EXTENSIONS, IMAGE_EXTENSIONS, VIDEO_EXTENSIONS
+from kb.site.render.sanitise import LINK_SCHEMES
+from kb.text.names import fold, name_of
 
 if TYPE_CHECKING:
     from kb.resolve.evidence import Cited
@@ -24,8 +28,7 @@ if TYPE_CHECKING:
 PRIVATE = "private note"
 _CITABLE = re.compile(r"(?:[\w-]+/[\w-]+)?#\d+\b|\b[0-9a-f]{7,40}\b")
 _LINE_RANGE = re.compile(r":(\d+(?:-\d+)?)$")
-_SIZE = re.compile(r"(\d{1,4}%?)(?:x(\d{1,4}))?")
-_WEB = re.compile(r"(?i)(?:https?:|mailto:|tel:|ftp:|//)")
+_PICTURE_SCHEMES = re.compile(r"(?i)https?:|data:|//")
 _WHY = {"broken": "Nothing has this name", "private": "Not published", "source": "A source file"}
 
 
@@ -43,10 +46,28 @@ def words_of(token: Token, destination: Destination) -> str:
     return " › ".join(filter(None, [name, *anchor.lstrip("^").split("#")]))
 
 
-def _opening(destination: Destination) -> tuple[str, str]:
+def _title(token: Token) -> str:
+    return f' title="{escape(str(token.attrs["title"]))}"' if "title" in token.attrs else ""
+
+
+def _external(url: str, token: Token) -> tuple[str, str]:
+    if url.startswith("//") or url.partition(":")[0].lower() in LINK_SCHEMES:
+        return f'<a href="{escape(url)}"{_title(token)}>', "</a>"
+    # It may be `<std::vector>`, or a path and a line such as `app.py:12`. The address stays as text.
+    is_autolink = token.markup == "autolink"
+    return ("&lt;", "&gt;") if is_autolink else ("", f" (<code>{escape(unquote(url))}</code>)")
+
+
+def _attached(destination: Destination, label: str, title: str = "") -> str:
+    if destination.state != "attachment":
+        return ""
+    return media.shown(destination.url, name_of(destination.target.file or ""), label, title)
+
+
+def _opening(destination: Destination, title: str = "") -> tuple[str, str]:
     if destination.url:
         own = ' class="kb-link"' if destination.state == "note" else ""
-        return f'<a{own} href="{escape(destination.url)}">', "</a>"
+        return f'<a{own} href="{escape(destination.url)}"{title}>', "</a>"
     style = "broken" if destination.state == "broken" else "private"
     return f'<span class="kb-{style}" title="{_WHY[destination.state]}">', "</span>"
 
@@ -76,17 +97,17 @@ class Inlines:
     def resolved(self, tokens: list[Token]) -> list[Token]:
         out = []
         closers: list[str] = []  # one for each link that is open here
-        for token in tokens:
+        for index, token in enumerate(tokens):
             kind, html = token.type, None
             if kind == "wiki_link":
                 html = self._wiki_link(token)
             elif kind == "link_open":
-                html, closer = self._link(token)
+                html, closer = self._link(token, tokens[index + 1])
                 closers.append(closer)
             elif kind == "link_close":
                 html = closers.pop()
             elif kind == "image":
-                html = self._image(token)
+                html = self._image(token, is_in_link=bool(closers))
             elif kind == "tag":
                 url = "" if closers else self._destinations.group("tags", fold(token.meta["name"]))
                 words = escape(token.content)
@@ -109,42 +130,41 @@ class Inlines:
         label = token.meta["label"]
         if token.meta["embed"] and destination.state == "note":
             return self._embed(destination)
-        if token.meta["embed"] and (media := _media(destination, label, token.meta["name"])):
-            return media
+        if token.meta["embed"]:
+            if shown := _attached(destination, label):
+                return shown
+            label = media.without_size(label)
         opening, closing = _opening(destination)
-        return (
-            opening
-            + (self._inline(label) if label else escape(words_of(token, destination)))
-            + closing
-        )
+        words = self._inline(label) if label else escape(words_of(token, destination))
+        return opening + words + closing
 
-    def _link(self, token: Token) -> tuple[str, str]:
+    def _link(self, token: Token, following: Token) -> tuple[str, str]:
         written = str(token.attrs["href"])
-        title = f' title="{escape(str(token.attrs["title"]))}"' if "title" in token.attrs else ""
         if is_external(written):
-            # Other schemes may start a program, or are a path and a line such as `app.py:12`.
-            return (
-                (f'<a href="{escape(written)}"{title}>', "</a>")
-                if _WEB.match(written)
-                else ("", "")
-            )
-        link = Link(MARKDOWN, *split_destination(written))
-        return _opening(self._destinations.of_link(self._note, link))
+            opening, closing = _external(written, token)
+        else:
+            opening, closing = _opening(self._local(written), _title(token))
+        has_no_words = following.type == "link_close"
+        return opening + escape(unquote(written)) * has_no_words, closing
 
-    def _image(self, token: Token) -> str:
-        written = str(token.attrs["src"])
-        words = "".join(child.content for child in token.children or ())
+    def _local(self, written: str) -> Destination:
+        return self._destinations.of_link(self._note, Link(MARKDOWN, *split_destination(written)))
+
+    def _image(self, token: Token, *, is_in_link: bool) -> str:
+        written, label = str(token.attrs["src"]), markdown.text_of(token.children or ())
+        if _PICTURE_SCHEMES.match(written):
+            return media.from_the_web(written, label, _title(token), is_in_link=is_in_link)
         if is_external(written):
-            return (
-                _picture(written, words, "")
-                if _WEB.match(written) or written[:5] == "data:"
-                else escape(words)
-            )
-        destination = self._destinations.of_link(
-            self._note, Link(MARKDOWN, *split_destination(written))
-        )
+            opening, closing = _external(written, token)
+            return opening + escape(label or written) + closing
+        destination, words = self._local(written), escape(media.without_size(label))
+        if destination.state == "note":
+            return f"{self._embed(destination)} {words}".rstrip()
+        if destination.state == "private":
+            words = words or PRIVATE
         opening, closing = _opening(destination)
-        return _media(destination, words, "") or opening + escape(words or "image") + closing
+        named = words or escape(name_of(unquote(written)))
+        return _attached(destination, label, _title(token)) or opening + named + closing
 
     def raw_html(self, tag: str) -> str:
         """A note's own HTML with its relative URLs resolved. It is sanitised afterwards."""
@@ -159,6 +179,7 @@ class Inlines:
             usable = found.url and (name == "href" or found.state == "attachment")
             return f' {name}="{escape(found.url)}"' if usable else ""
 
+        tag = with_text_escaped(tag)
         tag = re.sub(r"<[a-zA-Z][^<>]*>", lambda match: ATTRIBUTE.sub(resolved, match[0]), tag)
         lacks_words = re.match(r"(?i)<img\s", tag) and not re.search(r"(?i)\salt=", tag)
         return f'{tag[:4]} alt="image"{tag[4:]}' if lacks_words else tag
@@ -189,24 +210,3 @@ class Inlines:
         url = self._destinations.of_evidence(cited)
         own = ' class="kb-link"' if cited.kind == "note" else ""
         return f'<a{own} href="{escape(url)}">{html}</a>' if url else html
-
-
-def _picture(url: str, label: str, name: str) -> str:
-    """`label` may hold Obsidian's sizes: `words|300` or `300x200`."""
-    parts = [part.strip() for part in label.split("|")]
-    size = next(filter(None, map(_SIZE.fullmatch, parts)), None)
-    words = " ".join(part for part in parts if not _SIZE.fullmatch(part)) or name or "image"
-    attributes = f' width="{size[1]}"' + (f' height="{size[2]}"' if size[2] else "") if size else ""
-    attributes += ' loading="lazy" referrerpolicy="no-referrer"'
-    return f'<img src="{escape(url)}" alt="{escape(words)}"{attributes}>'
-
-
-def _media(destination: Destination, label: str, name: str) -> str | None:
-    if destination.state != "attachment":
-        return None
-    if destination.extension in IMAGE_EXTENSIONS:
-        return _picture(destination.url, label, name)
-    for tag, extensions in (("video", VIDEO_EXTENSIONS), ("audio", AUDIO_EXTENSIONS)):
-        if destination.extension in extensions:
-            return f'<{tag} controls src="{escape(destination.url)}"></{tag}>'
-    return None

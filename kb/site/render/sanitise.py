@@ -6,17 +6,25 @@ import nh3
 
 from kb.parse.syntax.html import TAGS
 
+# The web's schemes, and those of apps that only open a document. Others may start any program.
+LINK_SCHEMES = frozenset(
+    """
+    http https ftp mailto tel sms bear cursor dendron evernote figma idea jetbrains joplin linear
+    logseq message msteams notion obsidian onenote slack things vscode vscode-insiders vscodium
+    x-devonthink-item zed zoommtg zotero""".split()
+)
 _OWN_CLASS = re.compile(
-    r"kb-(?:lesson|embed|broken|private|tag|task|table|notice|link|anchor|lesson--[a-z-]+)"
-    r"|admonition(?:-title)?|highlight|headerlink|footnote[\w-]*|language-[\w+#-]+|[a-z][a-z0-9]{0,2}"
+    r"kb-(?:lesson|embed|broken|private|tag|task|table|notice|link|anchor|maths|player|prose|box|lesson--[a-z-]+)"
+    r"|admonition(?:-title)?|highlight|filename|"
+    r"headerlink|footnote[\w-]*|language-[\w+#-]+|[a-z][a-z0-9]{0,2}"
     r"|note|abstract|info|tip|success|question|warning|failure|danger|bug|example|quote"
 )
 _ALIGNMENT = re.compile(r"text-align: ?(?:left|right|center);?")
 _SAFE_IMAGE = re.compile(r"data:image/(?:png|gif|jpeg|webp);")
 _SIZES = {"width", "height"}
-_MEDIA = {"src", "controls", "loop", "muted"}
+_MEDIA = {"src", "controls", "loop", "muted", "preload"}
 _ATTRIBUTES = {
-    "*": {"id", "class", "title", "lang", "dir", "align", "aria-label", "data-pagefind-ignore"},
+    "*": {"id", "class", "title", "lang", "dir", "align", "aria-label", "data-search-exclude"},
     "a": {"href", "name"},
     "img": {"src", "alt", "loading", "referrerpolicy", *_SIZES},
     "video": _MEDIA | _SIZES,
@@ -29,6 +37,7 @@ _ATTRIBUTES = {
     "input": {"type", "checked", "disabled"},
     "code": {"tabindex"},
     "div": {"tabindex"},
+    "span": {"role"},
 }
 
 
@@ -50,7 +59,7 @@ _cleaner = nh3.Cleaner(
     tags={*TAGS, "input", "section"},
     attributes=_ATTRIBUTES,
     attribute_filter=_checked,
-    url_schemes={"http", "https", "mailto", "tel", "ftp", "data"},
+    url_schemes={*LINK_SCHEMES, "data"},
     link_rel=None,
 )
 

@@ -1,0 +1,45 @@
+"""Maths as MathML, which a browser shows with no script and no font from another host.
+
+A formula stays as marked source until its page has been sanitised, so the sanitiser need not let
+MathML through, and a formula that cannot be converted is simply left as it is.
+"""
+
+import re
+from functools import cache
+from html import escape, unescape
+
+from math_core import LatexError, LatexToMathML
+
+from kb.parse.syntax.maths import tex_of
+from kb.text import limits
+
+_MARKED = re.compile(r'<span class="kb-maths">([^<]*)</span>')
+
+
+def marked(source: str) -> str:
+    return f'<span class="kb-maths">{escape(source)}</span>'
+
+
+def converted(html: str) -> str:
+    return _MARKED.sub(lambda match: _mathml(unescape(match[1])) or match[0], html)
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, fancy_error=False)
+
+
+def _mathml(source: str) -> str:
+    if len(source) > limits.FORMULA_CHARACTERS:
+        return ""
+    tex, is_block = tex_of(source), source.startswith("$$")
+    if is_block and "\\begin" not in tex and ("\\\\" in tex or "\\tag" in tex):
+        # GitHub and Obsidian break lines and place tags outside an environment too.
+        name = "align*" if "&" in tex else "gather*"
+        tex = f"\\begin{{{name}}}{tex}\\end{{{name}}}"
+    try:
+        mathml = _converter().convert_with_local_state(tex, displaystyle=is_block)
+    except LatexError:
+        return ""
+    # A block that scrolls sideways has to be reachable by keyboard.
+    return f'<span class="kb-formula" tabindex="0">{mathml}</span>' if is_block else mathml
