@@ -4,6 +4,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+PNG = b"\x89PNG\r\n\x1a\n"
+
+
+def built(base):
+    base.ok("build", "--out", base.root.parent / "out")
+    return base.root.parent / "out"
+
 
 class Html(HTMLParser):
     def __init__(self, file):

@@ -73,16 +73,9 @@ class References:
             return [(number, text) for number, text in numbered if end is None or number < end]
         body = list(self._texts.numbered_body(note))
         index = len(body) - len(numbered) + 1
-        blocks = [
-            b for b in outline.read("\n".join(text for _, text in body), {}) if b.line <= index
-        ]
-        if not blocks:
-            return numbered[:1]
-        if blocks[-1].content == place.name and blocks[1:]:
-            # An id on a line of its own names the list, quote or table above it.
-            above = [block for block in blocks[:-1] if block.top_line == blocks[-2].top_line]
-            return body[above[0].top_line - 1 : index - 1]
-        return body[blocks[-1].line - 1 : blocks[-1].outer_last]
+        blocks = outline.read("\n".join(text for _, text in body), {})
+        first, last = outline.lines_named(blocks, index)
+        return body[first - 1 : last]
 
     def lesson(self, reference: str) -> tuple[Note, WrittenLesson] | None:
         """The lesson whose id is `reference`. Any name of its note will do before the `#`."""

@@ -104,10 +104,11 @@ class Site:
         return self._anchors[note.id]
 
     def lesson_anchors(self, note: Note) -> dict[int, str]:
+        """The HTML id of each lesson on a note's page, by its first line."""
         if note.id not in self._lesson_anchors:
-            lines = sorted({lesson.line for lesson in self.workspace.store.detail(note).lessons})
+            lessons = reversed(self.workspace.store.detail(note).lessons)
             self._lesson_anchors[note.id] = {
-                line: f"kb-lesson-{number}" for number, line in enumerate(lines, 1)
+                item.line: f"kb-lesson-{item.slug}" for item in lessons
             }
         return self._lesson_anchors[note.id]
 

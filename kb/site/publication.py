@@ -34,8 +34,7 @@ def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication
         *(partial(note_page.note_page, site, sentences, note) for note in notes),
     ]
     pages = workers.spread("Writing pages", lambda job: job(), jobs, _BATCH)
-    used = {address: path for page in pages for address, path in page.attachments.items()}
-    attachments = {at: path for at, path in used.items() if site.published.shows_file(path)}
+    attachments = {address: path for page in pages for address, path in page.attachments.items()}
     return Publication(pages, _redirects(site, renamed or {}), attachments)
 
 

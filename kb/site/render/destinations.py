@@ -12,7 +12,7 @@ from kb.site.model import Site
 
 
 class Destination(NamedTuple):
-    """`state` is `note`, `attachment`, `source`, `private` or `broken`. Some have no `url`."""
+    """`state` is `note`, `attachment`, `source` or `broken`. Some have no `url`."""
 
     state: str
     url: str
@@ -32,23 +32,16 @@ class Destinations:
         page = self.site.addresses[folder].get(key)
         return self.view.to(page) if page else ""
 
-    def peek(self, source: Note, link: Link) -> Destination:
-        """The target alone, for text that only names it and so publishes no attachment."""
-        target = self.site.workspace.resolver.resolve(source, link)
-        is_private = target.note is not None and not self.site.workspace.store.shows(target.note)
-        return Destination("private" if is_private else "note", "", target)
-
     def of_link(self, source: Note, link: Link) -> Destination:
         workspace = self.site.workspace
-        state, _, target = self.peek(source, link)
-        if state == "private":
-            return Destination(state, "", target)
+        target = workspace.resolver.resolve(source, link)
         if target.note:
             anchor = self.site.anchors(target.note).get(target.place, "") if target.place else ""
             return Destination("note", self.note(target.note, anchor), target)
         if not target.file:
             return Destination("broken", "", target)
-        if address := attachments.address(workspace.settings.root, target.file):
+        address = attachments.address(workspace.settings.root, target.file)
+        if address and self.site.published.shows_file(target.file):
             self.attachments[address] = target.file
             return Destination("attachment", self.view.to_file(address), target)
         path = workspace.repository.from_root(target.file)

@@ -25,22 +25,18 @@ from kb.text.names import fold, name_of
 if TYPE_CHECKING:
     from kb.resolve.evidence import Cited
 
-PRIVATE = "private note"
 _CITABLE = re.compile(r"(?:[\w-]+/[\w-]+)?#\d+\b|\b[0-9a-f]{7,40}\b")
 _LINE_RANGE = re.compile(r":(\d+(?:-\d+)?)$")
 _PICTURE_SCHEMES = re.compile(r"(?i)https?:|data:|//")
-_WHY = {"broken": "Nothing has this name", "private": "Not published", "source": "A source file"}
 
 
 def wiki_link_of(token: Token) -> Link:
     return Link(WIKI, token.meta["name"], token.meta["anchor"])
 
 
-def words_of(token: Token, destination: Destination) -> str:
+def words_of(token: Token, note: Note | None) -> str:
     """What a wiki-link without a label reads as. A slug gives way to its note's title."""
-    name, anchor, note = token.meta["name"], token.meta["anchor"], destination.target.note
-    if destination.state == "private":
-        return PRIVATE
+    name, anchor = token.meta["name"], token.meta["anchor"]
     if note and " " not in name and re.search("[-_/]", name):
         name = note.title
     return " › ".join(filter(None, [name, *anchor.lstrip("^").split("#")]))
@@ -53,7 +49,7 @@ def _title(token: Token) -> str:
 def _external(url: str, token: Token) -> tuple[str, str]:
     if url.startswith("//") or url.partition(":")[0].lower() in LINK_SCHEMES:
         return f'<a href="{escape(url)}"{_title(token)}>', "</a>"
-    # It may be `<std::vector>`, or a path and a line such as `app.py:12`. The address stays as text.
+    # It may be `<std::vector>`, or a path and a line such as `app.py:12`, so it stays text.
     is_autolink = token.markup == "autolink"
     return ("&lt;", "&gt;") if is_autolink else ("", f" (<code>{escape(unquote(url))}</code>)")
 
@@ -68,8 +64,9 @@ def _opening(destination: Destination, title: str = "") -> tuple[str, str]:
     if destination.url:
         own = ' class="kb-link"' if destination.state == "note" else ""
         return f'<a{own} href="{escape(destination.url)}"{title}>', "</a>"
-    style = "broken" if destination.state == "broken" else "private"
-    return f'<span class="kb-{style}" title="{_WHY[destination.state]}">', "</span>"
+    if destination.state == "broken":
+        return '<span class="kb-broken" title="Nothing has this name">', "</span>"
+    return '<span class="kb-private" title="This file is not published">', "</span>"
 
 
 class Inlines:
@@ -135,7 +132,7 @@ class Inlines:
                 return shown
             label = media.without_size(label)
         opening, closing = _opening(destination)
-        words = self._inline(label) if label else escape(words_of(token, destination))
+        words = self._inline(label) if label else escape(words_of(token, destination.target.note))
         return opening + words + closing
 
     def _link(self, token: Token, following: Token) -> tuple[str, str]:
@@ -160,8 +157,6 @@ class Inlines:
         destination, words = self._local(written), escape(media.without_size(label))
         if destination.state == "note":
             return f"{self._embed(destination)} {words}".rstrip()
-        if destination.state == "private":
-            words = words or PRIVATE
         opening, closing = _opening(destination)
         named = words or escape(name_of(unquote(written)))
         return _attached(destination, label, _title(token)) or opening + named + closing

@@ -103,9 +103,8 @@ class Renderer:
             if token.type == "wiki_link":
                 label = token.meta["label"]
                 label = media.without_size(label) if token.meta["embed"] else label
-                token.meta["label"] = markdown.plain_text(label) or words_of(
-                    token, self._destinations.peek(note, wiki_link_of(token))
-                )
+                target = self._site.workspace.resolver.resolve(note, wiki_link_of(token))
+                token.meta["label"] = markdown.plain_text(label) or words_of(token, target.note)
             elif token.type == "image":
                 token.content = media.without_size(markdown.text_of(token.children or ()))
             elif token.type == "text":

@@ -14,9 +14,9 @@ LINK_SCHEMES = frozenset(
     x-devonthink-item zed zoommtg zotero""".split()
 )
 _OWN_CLASS = re.compile(
-    r"kb-(?:lesson|embed|broken|private|tag|task|table|notice|link|anchor|maths|player|prose|box|lesson--[a-z-]+)"
-    r"|admonition(?:-title)?|highlight|filename|"
-    r"headerlink|footnote[\w-]*|language-[\w+#-]+|[a-z][a-z0-9]{0,2}"
+    r"kb-(?:anchor|box|broken|embed|lesson(?:--[a-z-]+)?|link|maths|notice|player|private|prose)"
+    r"|kb-(?:table|tag|task)|admonition(?:-title)?|footnote[\w-]*"
+    r"|highlight|filename|language-[\w+#-]+|[a-z][a-z0-9]{0,2}"  # the last are Pygments' classes
     r"|note|abstract|info|tip|success|question|warning|failure|danger|bug|example|quote"
 )
 _ALIGNMENT = re.compile(r"text-align: ?(?:left|right|center);?")

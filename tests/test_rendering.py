@@ -1,0 +1,161 @@
+"""Nothing that an author wrote is lost or changed on its page."""
+
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+
+from tests import writing_notes
+from tests.driving import Base
+from tests.reading_pages import PNG, Html, body_of, built, dead_links
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in __init__\nKeyError: x'
+RENDERED = {
+    "Text:\n- a\n  - b": "<ul>\n<li>a\n<ul>\n<li>b</li>",
+    "| a |\n|--:|\n| b |": '<td style="text-align:right">b</td>',
+    "| a |\n|-|\n| `b|c` |": "<td><code>b|c</code></td>",
+    "- [x] done": 'aria-label="Done" checked> done',
+    "- [/] begun": 'aria-label="In progress">/</span> begun',
+    "a[^n]\n\n[^n]: Foot.": '<li id="fn1" class="footnote-item"><p>Foot.',
+    "a^[See [[loop]].]": 'class="footnote-item"><p>See <a class="kb-link"',
+    "^[a-z]+ and x^[1]": "<p>^[a-z]+ and x^[1]</p>",
+    "a\n\n[^n]: Unused.": "[n]<p>Unused.</p>",
+    "```python\ndef f(): ...\n```": '<span class="k">def</span>',
+    '```python title="a.py"\n```': '<span class="filename">a.py</span>',
+    "> [!warning] Mind\n> it": '"admonition warning">\n<p class="admonition-title">Mind</p>',
+    "> [!info|wide] Mind": '"admonition info">\n<p class="admonition-title">Mind</p>',
+    "> [!faq]- Why\n> so": '<details class="question">\n<summary>Why</summary>',
+    '!!! tip "Try"\n    it': '<p class="admonition-title">Try</p>',
+    "??? why is it slow": "<p>??? why is it slow</p>",
+    "Vec<Source>, Box<B>, <std::map>\n\n<tool_call>": (
+        "Vec&lt;Source&gt;, Box&lt;B&gt;, &lt;std::map&gt;</p>\n<p>&lt;tool_call&gt;"
+    ),
+    "<details><summary>More</summary>\n\n*x*\n\n</details>": "</summary>\n<p><em>x</em></p>",
+    "<details>\n<Table> from <table>\n</details>\n\nAfter": (
+        "&lt;Table&gt; from &lt;table&gt;\n</details>\n<p>After</p>"
+    ),
+    "<code>Vec<T></code>": "<code>Vec&lt;T&gt;</code>",
+    f"It said:\n{TRACEBACK}\nSo.": f"{TRACEBACK}\n</code></pre></div>\n<p>So.</p>",
+    "TypeError: x\n    at __f__ (a.js:1:2)": ">TypeError: x\n    at __f__ (a.js:1:2)\n</code>",
+    "==hot== ~~old~~ %%secret%% a == b": "<mark>hot</mark> <s>old</s>  a == b",
+    "$x^*+y^*$ <b>b</b>": "<msup><mi>y</mi><mo>∗</mo></msup>",
+    "So\n$$\na\n=\nb\n$$": '<math display="block"><semantics><mrow><mi>a</mi><mo>=</mo>',
+    "$$a \\\\ b \\tag{7}$$": "<mtext>(7)</mtext>",
+    "$\\unknown{*a*}$": '<span class="kb-maths">$\\unknown{*a*}$</span>',
+    "$$" + "\\sqrt" * 20_000 + "\nx$$": '<span class="kb-maths">$$\\sqrt',
+    "$5 or $10, $HOME/$USER, $a and $b": "<p>$5 or $10, $HOME/$USER, $a and $b</p>",
+    "At https://example.com/__a__(b).": '<a href="https://example.com/__a__(b)">',
+    "<b>b</b> [it](vscode://file/a.py:3)": '<a href="vscode://file/a.py:3">it</a>',
+    "[it](ms-msdt:/id)": "<p>it (<code>ms-msdt:/id</code>)</p>",
+    "![](https://example.com/watch?v=1)": '<a href="https://example.com/watch?v=1"><img',
+    "[[gone]]": '<span class="kb-broken" title="Nothing has this name">gone</span>',
+    "[[other-note#Part]]": 'href="../../notes/other-note/#part">Other › Part</a>',
+    "[[other-note#^b|`it`]]": '#block-b"><code>it</code></a>',
+    "[a](other-note.md#in-html)": 'href="../../notes/other-note/#in-html">a</a>',
+    "![[other-note#Part]]": "<p><strong>Part</strong></p>\n<p>Inside.</p>",
+    "![[other-note#^b]]": "</p>\n<p>Inside.</p>\n</div>",
+    "![[other-note#^callout]]": "<p>First.</p>\n<p>Last.</p>",
+    "![[other-note#^table]]": "<td>cell</td>\n</tr>\n</tbody>",
+    "![](other-note.md)": "<p>Outside.</p>",
+    "- a\n- b\n\n^list\n\nAfter": '<span class="kb-anchor" id="block-list"></span><ul>',
+    "| a |\n|-|\n^table": 'id="block-table"></span><div class="kb-table"',
+    "- a\n- b ^item": '<li><span class="kb-anchor" id="block-item"></span>b</li>',
+    "![[p.png|200]]": 'alt="p.png" width="200"',
+    "![[loop]]": "it would embed itself, in a cycle",
+    "![[chain0]]": "the limit on embeds is reached",
+    "## Lesson: Add jitter\n\nBoxed.\n\n## After": 'id="kb-lesson-add-jitter">\n<h2 id="lesson-add',
+}
+OTHER = """# Other
+
+Outside.
+
+## Part
+
+Inside. ^b
+
+<h2>In HTML</h2>
+
+> [!note]
+> First.
+>
+> Last. ^callout
+
+| head |
+|-|
+| cell |
+^table
+"""
+
+
+@pytest.fixture(scope="module")
+def rendered(tmp_path_factory):
+    base = Base(tmp_path_factory.mktemp("rendered") / "notes")
+    base.write({f"case{n}.md": text for n, text in enumerate(RENDERED)})
+    base.write({f"chain{n}.md": f"![[chain{n + 1}]]\n\n" * 4 for n in range(12)})
+    return built(base.write({"other-note.md": OTHER, "loop.md": "![[loop]]", "p.png": PNG}))
+
+
+@pytest.mark.parametrize(("number", "expected"), list(enumerate(RENDERED.values())))
+def test_rendering(rendered, number, expected):
+    assert expected in body_of(rendered, f"case{number}")
+
+
+def test_no_dead_links_and_navigation_lists_no_note(rendered):
+    assert dead_links(rendered) == []
+    assert "case2/" not in Html(rendered / "notes/loop/index.html").source
+
+
+def test_every_word_of_a_generated_note_is_on_its_page(base):
+    notes = {f"n{seed}": writing_notes.note(seed) for seed in range(200)}
+    base.write(writing_notes.AROUND | {f"{name}.md": text for name, text in notes.items()})
+    site = built(base)
+    for name, text in notes.items():
+        body = BeautifulSoup(body_of(site, name), "html.parser")
+        shown = body.text + " ".join(picture["alt"] for picture in body.find_all("img"))
+        # The word after a fence's marks names its language.
+        words = set(writing_notes.WORD.findall(re.sub(r"```\w+", "", text)))
+        title = Html(site / f"notes/{name}/index.html").text
+        assert {word for word in words if word not in shown + title[:200]} == set(), text
+
+
+@pytest.mark.parametrize(
+    ("text", "excerpt"),
+    [
+        ("No. It **wraps\nto** [[a]] here. No.", "It wraps to a here."),
+        ("> [!tip]- Mind\n> - [/] see [[a|`it`]][^1] ^id\n\n[^1]: x", "see it"),
+        ("> [!tip] Mind [[a]]", "Mind a"),
+        ("| x | y |\n|-|-|\n| *one* | [[a\\|two]] |", "one · two"),
+        ("## On [[a]] ##", "On a"),
+        ("[One][r] ![[p.png|200]] $x^2$ <b>[[a]]</b>\n\n[r]: https://a.example", "One p.png x^2 a"),
+    ],
+)
+def test_a_backlink_shows_its_sentence_without_markup(base, text, excerpt):
+    base.write({"a.md": "x", "b.md": f"# B\n\n{text}"}).ok("export", "out")
+    assert f"md)<br>{excerpt}\n" in base.read("out/docs/notes/a.md")
+
+
+def test_the_summary_is_shown_and_unfilled_sections_are_not(base):
+    text = "---\nsummary: In *short*.\n---\n## Problem\n\nSlow.\n\n## Solution\n\n<!-- How? -->\n"
+    site = built(base.write({"a.md": text, "b.md": "[[a#Solution|b]]"}))
+    page = Html(site / "notes/a/index.html")
+    assert "In short. Problem Slow." in page.text
+    assert "Solution" not in page.text
+    assert dead_links(site) == []
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "html"),
+    [
+        ("dendron", "[[the label|b]]", 'href="../../notes/b/">the label</a>'),
+        ("obsidian", "one\ntwo", "one<br />\ntwo"),
+        ("github", "one\ntwo", "one\ntwo"),
+    ],
+)
+def test_dialects(base, dialect, text, html):
+    base.write({"kb.toml": f'dialect = "{dialect}"', "a.md": text, "b.md": "x"})
+    assert html in body_of(built(base), "a")
+
+
+def test_a_missing_mermaid_script_is_named(base):
+    base.write({"a.md": "```mermaid\ngraph TD\n```", "kb.toml": 'site.mermaid = "gone.js"'})
+    assert 'site.mermaid is "gone.js"' in base.refused("build", "--out", base.root.parent / "out")
