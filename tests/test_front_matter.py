@@ -146,3 +146,8 @@ def test_relations_are_typed_by_their_key(base):
 def test_toml_has_the_limits_of_yaml(base, line, rule):
     base.write({"a.md": f"+++\nid = 'a'\n{line}\n+++\n"})
     assert base.findings() == [f"a.md:1 {rule}"]
+
+
+@pytest.mark.parametrize("line", ["draft:true", "draft:\xa0true", "private:true"])
+def test_a_lone_key_without_its_space_still_withholds(base, line):
+    assert base.note(f"---\n{line}\n---\nText.\n").draft

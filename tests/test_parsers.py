@@ -144,3 +144,8 @@ def test_places_beyond_markdown_headings():
 def test_a_line_of_a_notes_source_is_no_anchor():
     links = parse("a.md", "[a](b.md?plain=1#L3) [b](b.md?x=1#L3)", SETTINGS).links[0]
     assert [link.written for link in links] == ["b.md", "b.md#L3"]
+
+
+def test_colours_are_not_tags():
+    text = "#e2e #2fa #b2b #fff #f00 #3a7 #a1b2c3 #abcdef"
+    assert parse("a.md", text, SETTINGS).heads[0].tags == ["e2e", "2fa", "b2b"]

@@ -1,7 +1,5 @@
 """Nothing that an author wrote is lost or changed on its page."""
 
-import re
-
 import pytest
 from bs4 import BeautifulSoup
 
@@ -112,10 +110,7 @@ def test_every_word_of_a_generated_note_is_on_its_page(base):
     for name, text in notes.items():
         body = BeautifulSoup(body_of(site, name), "html.parser")
         shown = body.text + " ".join(picture["alt"] for picture in body.find_all("img"))
-        # The word after a fence's marks names its language.
-        words = set(writing_notes.WORD.findall(re.sub(r"```\w+", "", text)))
-        title = Html(site / f"notes/{name}/index.html").text
-        assert {word for word in words if word not in shown + title[:200]} == set(), text
+        assert [word for word in writing_notes.WORD.findall(text) if word not in shown] == [], text
 
 
 @pytest.mark.parametrize(

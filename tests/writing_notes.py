@@ -17,7 +17,16 @@ INLINES = [
     *["@ \\* @", "@ 1\\. @", "&amp;@", "[@]", "__@__", "@ | @", "![[other]]"],
 ]
 LEAVES = [
-    *["%", "%", "%\n%", "% ^block", "## @ %", "@ %\n===", "<h2>@</h2>", "[^unused]: @ %"],
+    *[
+        "%",
+        "%",
+        "%\n%",
+        "% ^block",
+        "## @ %\n@",
+        "@ %\n===\n@",
+        "<h2>@</h2>\n\n@",
+    ],
+    *["[^unused]: @ %"],
     *["| % | % |\n|-|-|\n| % | % | @ |", "```sh @\n@\n```", "```mermaid\n@ --> @\n```", "***\n@"],
     *["$$\n@\n=\n@\n$$", "```math\n@\n```", "??? @ @", "!!!@", "<pre>@<@>\n@</pre>", "<pre>@"],
     *["<script>@</script>", "<table><caption>@</caption><tr><td>@<td><p>@<p>@</table>", "@ ^18"],
@@ -28,7 +37,7 @@ LEAVES = [
 CONTAINERS = [
     *[("- ", "  "), ("1. ", "   "), ("- [ ] @\n\n  ", "  "), ("- [/] @\n  ", "  "), ("> ", "> ")],
     *[("> [!info|wide] @\n> ", "> "), ("> [!faq]- @\n>\n> ", "> "), ('!!! tip "@"\n    ', "    ")],
-    ("## Lesson: @\n\n", ""),
+    ("## Lesson: @\n\n@\n\n", ""),
 ]
 AROUND = {"other.md": "# Other\n\nText.\n", "p.png": b"\x89PNG\r\n\x1a\n", "v.mp4": b""}
 WORD = re.compile(r"zq[a-j]+z")
@@ -42,9 +51,8 @@ def _block(chance, depth):
     if depth == 0 or chance.random() < 0.5:
         return re.sub("%", lambda _: chance.choice(INLINES), chance.choice(LEAVES))
     if chance.random() < 0.15:
-        return (
-            f"<details><summary>@ <Table></summary>\n\n{_blocks(chance, depth - 1)}\n\n</details>"
-        )
+        inside = _blocks(chance, depth - 1)
+        return f"<details><summary>@ <Table></summary>\n\n{inside}\n\n</details>"
     first, rest = chance.choice(CONTAINERS)
     return first + textwrap.indent(_blocks(chance, depth - 1), rest, bool).removeprefix(rest)
 
@@ -52,5 +60,5 @@ def _block(chance, depth):
 def note(seed):
     chance, numbers = random.Random(seed), itertools.count()
     letters = str.maketrans("0123456789", "abcdefghij")
-    text = f"Used.[^used]\n\n{_blocks(chance, 3)}\n\n[^used]: @\n"
+    text = f"# Title\n\nUsed.[^used]\n\n{_blocks(chance, 3)}\n\n[^used]: @\n"
     return re.sub("@", lambda _: f"zq{next(numbers)}z".translate(letters), text)

@@ -15,7 +15,10 @@ from kb.text import limits
 
 ID_KEYS = ("id", "link", "slug")
 DATE_KEYS = ("date", "created_at", "created")
-_TELLING_KEYS = frozenset((*ID_KEYS, *DATE_KEYS, "title", "type", "tags", "aliases", "draft"))
+# One of these makes a doubtful block front matter.
+_KNOWN_KEYS = frozenset(
+    (*ID_KEYS, *DATE_KEYS, "title", "type", "tags", "aliases", "draft", "private", "publish")
+)
 _FENCE = re.compile(r"(-{3,}|\+{3})[ \t]*")
 _TOML_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*=""")
 _TITLE_LINES = 3  # lines of text that may stand above the block
@@ -118,8 +121,10 @@ def _read_irregular(lines: list[str], opening: int) -> FrontMatter:
     end, closed = _end(lines, opening)
     block = lines[opening + 1 : end]
     keys = {canonical_key(key[2]) for line in block if (key := yaml_repair.KEY_LINE.match(line))}
+    tight = (canonical_key(key[1]) for line in block if (key := yaml_repair.TIGHT_KEY.match(line)))
+    keys |= _KNOWN_KEYS.intersection(tight)
     titled = any(line.strip() for line in lines[:opening])
-    if (titled or not closed or not _looks_like_yaml(block)) and not keys & _TELLING_KEYS:
+    if (titled or not closed or not _looks_like_yaml(block)) and not keys & _KNOWN_KEYS:
         return FrontMatter()
     if titled and not (closed and _looks_like_yaml(block) and block[0].strip()):
         return FrontMatter()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kb.parse.yaml_text import Mapping, quoted, try_mapping
 
 KEY_LINE = re.compile(r"""(["']?)([^\W\d][\w .-]{0,80})\1:(?:[ \t]+|$)""")
-_TIGHT_KEY = re.compile(r"([^\W\d][\w-]{0,80}):(?!//)")  # `title:no space`
+TIGHT_KEY = re.compile(r"([^\W\d][\w-]{0,80}):(?!//)")  # `title:no space`
 _DASHES = re.compile(r"[ \t]*(?:-[ \t]+)*")
 _ITEM_KEY = re.compile(r"[a-z_][\w-]*:[ \t]+")  # in a list, `Error: x: y` is prose, not a key
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}[ \t]*(#.*)?")
@@ -95,7 +95,7 @@ def salvage(lines: list[str]) -> Mapping:
 
 
 def _starts_key(line: str, previous: str) -> bool:
-    if KEY_LINE.match(line) or _TIGHT_KEY.match(line):
+    if KEY_LINE.match(line) or TIGHT_KEY.match(line):
         return True
     # A key indented by mistake, under a key that already has its value.
     above = KEY_LINE.match(previous.strip())

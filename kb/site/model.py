@@ -107,9 +107,7 @@ class Site:
         """The HTML id of each lesson on a note's page, by its first line."""
         if note.id not in self._lesson_anchors:
             lessons = reversed(self.workspace.store.detail(note).lessons)
-            self._lesson_anchors[note.id] = {
-                item.line: f"kb-lesson-{item.slug}" for item in lessons
-            }
+            self._lesson_anchors[note.id] = {one.line: f"kb-lesson-{one.slug}" for one in lessons}
         return self._lesson_anchors[note.id]
 
     @cached_property

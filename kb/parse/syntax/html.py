@@ -68,12 +68,14 @@ def html_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     text, start = state.src, state.bMarks[first] + state.tShift[first]
     if not text.startswith("<", start):
         return False
-    tag, places = _TAG.match(text, start), state.env["tags"]
+    tag = _TAG.match(text, start)
     if tag and not tag[1] and tag[2].lower() in (*CODE_TAGS, "pre"):
         # Unclosed, these would take the rest of the note.
-        is_html = places.get(f"</{tag[2]}", -1) > start
+        following = re.compile(rf"(?i)<(/?){tag[2]}\b").search(text, tag.end())
+        is_html = bool(following and following[1])
     else:
-        is_html = text.startswith("<!--", start) or _is_tag(text, start, places, in_block=True)
+        is_comment = text.startswith("<!--", start)
+        is_html = is_comment or _is_tag(text, start, state.env["tags"], in_block=True)
     return is_html and rules_block.html_block(state, first, end, silent)
 
 

@@ -7,7 +7,10 @@ from markdown_it.rules_inline import StateInline
 
 BLOCK_ID = re.compile(r"(?:^|\s|(?<=\]\]))\^([A-Za-z0-9][A-Za-z0-9-]*)$")
 TAG = re.compile(r"#(?<!\S#)((?=[\d_/-]{0,40}[^\W\d_])\w[\w/-]{0,100})")
-_COLOUR = re.compile(r"(?i)(?=[a-f]*\d)[0-9a-f]{3,8}|[a-f]{6}|([a-f])\1\1")
+# `#fff`, `#f00` and `#a1b2c3` are colours, but `#e2e` and `#2fa` are tags.
+_COLOUR = re.compile(
+    r"(?i)(?=[a-f]*\d)[0-9a-f]{5,8}|[a-f]{6}|([a-f])\1\1|(?=[a-f]*(?:0|\d[a-f]*\d))[0-9a-f]{3,4}"
+)
 _ISSUE_RANGE = re.compile(r"\d+[-/]")
 _DIRECTIVES = frozenset(["include", "define", "if", "ifdef", "ifndef", "endif", "pragma", "else"])
 _HIGHLIGHT = re.compile(r"==(?<![\w=]==)([^\s=\[`](?:[^=\n\[`]{0,500}[^\s=\[`])?)==(?![\w=])")

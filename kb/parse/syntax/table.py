@@ -19,7 +19,7 @@ def table(state: StateBlock, first: int, end: int, silent: bool) -> bool:
         elif token.type == "tr_close" and cells[-1].map:
             line = cells[-1].map[0]
             row = state.src[state.bMarks[line] : state.eMarks[line]].strip().removeprefix("|")
-            rest = _BAR.split(row + "|" * len(cells), len(cells) - 1)[-1].rstrip("| \t")
+            rest = "|".join(_BAR.split(row)[len(cells) - 1 :]).rstrip("| \t")
             if _BAR.search(rest):
                 cells[-1].content = rest.strip()
             cells = []

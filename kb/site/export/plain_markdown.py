@@ -65,7 +65,7 @@ class _Converter(MarkdownConverter):
         if not name or "_noformat" in parent_tags or node.name in _TABLE_PARTS:
             return text
         anchor = f'<a id="{name}"></a>'
-        if heading := re.fullmatch(r"\s*(#+) (.*)\s*", text):
+        if re.fullmatch(r"h\d", node.name) and (heading := re.fullmatch(r"\s*(#+) (.*)\s*", text)):
             is_simple = re.fullmatch(r"[\w-]+", name)
             words = f"{heading[2]} {{#{name}}}" if is_simple else anchor + heading[2]
             return _block(f"{heading[1]} {words}")
