@@ -52,7 +52,7 @@ def _block(chance, depth):
         return re.sub("%", lambda _: chance.choice(INLINES), chance.choice(LEAVES))
     if chance.random() < 0.15:
         inside = _blocks(chance, depth - 1)
-        return f"<details><summary>@ <Table></summary>\n\n{inside}\n\n</details>"
+        return f"<details><summary>@ <Table></summary>\n\n@\n\n{inside}\n\n</details>"
     first, rest = chance.choice(CONTAINERS)
     return first + textwrap.indent(_blocks(chance, depth - 1), rest, bool).removeprefix(rest)
 
