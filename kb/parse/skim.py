@@ -30,7 +30,8 @@ _PLAIN = re.compile(
 def read(text: str, env: dict[str, Any]) -> list[Block]:
     """As `outline.read`, except that `top_line` and `outer_last` are not to be relied on."""
     plain: list[Block] = []
-    rest, done, line = [], 0, 1
+    rest: list[str] = []
+    done, line = 0, 1
     for match in _PLAIN.finditer(text):
         if kind := match.lastgroup:
             between, height = text[done : match.start(kind)], match[kind].count("\n")

@@ -58,7 +58,7 @@ def _keep_unused_footnotes(state: StateCore) -> None:
         return
     inlines = (child for token in state.tokens for child in token.children or ())
     used = {child.meta.get("label") for child in inlines if child.type == "footnote_ref"}
-    is_moved = []  # for each footnote that is open here
+    is_moved: list[bool] = []  # for each footnote that is open here
     for index, token in enumerate(state.tokens):
         if token.type == "footnote_reference_open":
             label = token.meta["label"]
