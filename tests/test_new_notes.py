@@ -1,10 +1,13 @@
 import datetime
 import re
+import select
+import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
 
+from kb.system import files
 from tests.driving import Base
 from tests.terminal import on_terminal
 
@@ -275,3 +278,164 @@ def test_a_new_name_does_not_capture_a_link(base):
     assert "Pinned as [[install]]" in base.ok("new-card", "Setup").err
     assert "now leads to wanted" in base.ok("new-card", "Wanted").err
     assert base.read("a.md") == "[[install|how]] and [[wanted]]"
+
+
+def test_what_the_commits_explain_is_kept(repo):
+    repo.commit("Start", {"a.py": "def retry():\n    pass\n"}, LONG_AGO)
+    message = (
+        "Spread out retries\n\nSee the load test.\n\nProblem: the server fell over\nafter a restart."
+        "\n\n## Root cause\n\nAll clients waited one second.\n\nFix:\n- add jitter\n- cap it\n\n"
+        "Follow-up: measure it\n\nSigned-off-by: A B <a@example.com>\nChange-Id: I1"
+    )
+    short = repo.commit(message, {"a.py": "def retry():\n    wait()\n"})
+    body = entry(repo).split("---\n\n")[1]
+    assert re.sub(rf"{short}\w*", "ID", body) == (
+        "## Problem\n\nthe server fell over after a restart.\n\n"
+        "## Root Cause\n\nAll clients waited one second.\n\n"
+        "## Solution\n\n- add jitter\n- cap it\n\n## Next\n\nmeasure it\n\n"
+        "## Commits\n\n- `ID` Spread out retries\n\n  See the load test.\n\n"
+        "## Files Changed\n\n- `a.py`: `retry`\n"
+    )
+    assert [lesson.kind for lesson in repo.open().lessons()] == ["root-cause"]
+
+
+def test_an_explanation_is_the_lesson_unless_the_author_gives_one(repo):
+    start = repo.commit("Start", {"a": ""}, LONG_AGO)
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    repo.commit(f"Drop {token}\n\nLogins failed because {token} expired.", {"a": "1"})
+    assert "a1b2" not in entry(repo).lower()
+    (lesson,) = repo.open().lessons()
+    assert lesson.text.startswith("Logins failed because •")
+    assert "Logins failed" in entry(repo, "Own", "--since-rev", start, "--lesson", "Rotate keys.")
+    assert [x.text for x in repo.open().lessons() if x != lesson] == ["Rotate keys."]
+
+
+def test_the_files_that_matter_are_named_and_the_rest_counted(repo):
+    repo.commit("Start", {"a.py": "class A:\n    def f(self):\n        pass\n", "b.py": "x"}, LONG_AGO)
+    repo.git("rm", "-q", "b.py")
+    noise = ["AGENTS.md", "uv.lock", *(f"tests/fixtures/{n}.json" for n in range(9))]
+    repo.write(dict.fromkeys(noise, "x\n" * 50) | {"kb.toml": 'sources = ["journal"]'})
+    repo.write({"a.py": "class A:\n    def f(self):\n        go()\n", "test_a.py": "x\n" * 9})
+    assert entry(repo, "T").endswith(
+        "- `a.py`: `f`\n- `b.py` (deleted)\n- `kb.toml` (new)\n- `test_a.py` (new)\n"
+        "- and 11 more files\n"
+    )
+
+
+def test_only_what_recall_finds_is_linked(repo):
+    repo.commit("Start", {"cards/cites.md": "On `a.py`.", "a.py": ""}, LONG_AGO)
+    for name in ("alpha", "beta", "gamma", "delta", "hidden"):
+        card = f"---\ndraft: {name == 'hidden'}\n---\n## Lesson\n\nKeep `{name}_guard` in `{name}.py`."
+        code = f"def {name}_guard():\n    return {name}_limit\n"
+        repo.commit(name, {f"cards/{name}.md": card, f"{name}.py": code}, LONG_AGO)
+    repo.write({"a.py": "x = 1\n", "hidden.py": "", "alpha.py": ""})
+    assert re.findall(r"- \[\[(\w+)\]\] - \w", entry(repo, "One")) == ["alpha"]
+    repo.write({"beta.py": "", "gamma.py": "", "delta.py": ""})
+    assert entry(repo, "Two").count("[[") == 3
+
+
+def test_the_open_work_of_this_branch_is_carried_on(repo):
+    repo.commit("Start", {"a": ""}, LONG_AGO)
+    repo.ok("new-entry", "One", "-m", "- [ ] Measure it\n- [x] Done\n- [ ] Ship it")
+    repo.git("checkout", "-qb", "other")
+    assert "Ship it" not in entry(repo, "Elsewhere", "-m", "- [ ] Unrelated")
+    repo.git("checkout", "-q", "main")
+    result = repo.ok("new-entry", "Two", "-m", "- [x] Measure it")
+    assert repo.read(result.out.strip()).endswith("## Next\n\n- [ ] Ship it\n")
+    assert "left 1 task open" in result.err
+    assert sorted(task["text"] for task in repo.json("todo")) == ["Ship it", "Unrelated"]
+
+
+def test_a_drafts_open_work_is_shown_but_not_copied(base):
+    base.ok("new-entry", "One", "-m", "---\ndraft: true\n---\n- [ ] Private task")
+    result = base.ok("new-entry", "Two")
+    assert "Private task" in result.err
+    assert "Private task" not in base.read(result.out.strip())
+
+
+def test_an_entry_on_a_branch_leaves_out_the_default_branch(repo):
+    repo.commit("Start", {"a": ""}, LONG_AGO)
+    entry(repo, "One")
+    repo.commit("Of others", {"a": "1"})
+    repo.git("checkout", "-qb", "mine")
+    repo.commit("Mine", {"a": "2"})
+    assert subjects(entry(repo, "Two")) == ["Mine"]
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nDate: Jan 2, 2020\nid: my-id\nbranch: feat\nowner: me\ntitle: Other\n---",
+        '+++\ndate = 2020-01-02\nid = "my-id"\nbranch = "feat"\nowner = "me"\ntitle = "Other"\n+++',
+    ],
+)
+def test_front_matter_in_the_text_is_kept(repo, front):
+    result = repo.ok("new-entry", "T", "-m", f"{front}\nText.")
+    assert (result.out, '"Other"' in result.err) == ("journal/2020-01-02-t.md\n", True)
+    shown = repo.json("show", "my-id")
+    assert (shown["date"], shown["branch"], shown["body"]) == ("2020-01-02", "feat", "Text.")
+    assert shown["front_matter"]["owner"] == "me"
+    assert 'has the id "my-id"' in repo.refused("new-entry", "T", "-m", front)
+    assert "line 1 of the text" in repo.refused("new-entry", "T", "-m", "---\ndraft: true\n\nText")
+
+
+@pytest.mark.parametrize("command", ["new-entry", "new-card"])
+@pytest.mark.parametrize(
+    "text", ["<pre>", "<PRE class=x>\na", "<!-- open", "~~~~\n```", "<details>", "%% open", "> ```"]
+)
+def test_nothing_left_open_swallows_the_lesson(base, command, text):
+    base.ok(command, "T", "-m", text, "--lesson", "Add jitter to 100%%")
+    assert [lesson.text for lesson in base.open().lessons()] == ["Add jitter to 100%%"]
+
+
+def test_closed_stdin(base):
+    def run(arguments):
+        command = ["sh", "-c", f"kb new-entry T {arguments} <&-"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert run("").returncode == 0
+    assert "stdin is closed" in run("--body-file -").stderr
+
+
+def test_piped_text_needs_no_select(base, monkeypatch):
+    """On Windows `select` fails on anything but a socket."""
+    monkeypatch.delattr(select, "select")
+    made = base.json("new-entry", "T", stdin="Piped é.")
+    assert base.json("show", made["id"])["body"] == "Piped é."
+
+
+def test_a_failure_of_git_loses_neither_the_text_nor_the_commits(repo):
+    repo.commit("Work", {"a": ""})
+    settings = repo.read(".git/config")
+    repo.write({".git/config": settings + "[broken"})
+    result = repo.ok("new-entry", "One", "-m", "Precious")
+    assert "bad config" in result.err
+    assert "not the commits" in result.err
+    assert "Precious" in repo.read(result.out.strip())
+    repo.write({".git/config": settings})
+    assert subjects(entry(repo, "Two")) == ["Work"]
+
+
+def test_git_settings_do_not_change_the_entry(repo):
+    repo.commit("Café", {"é.py": "x"})
+    for setting in ("i18n.logOutputEncoding=UTF-16", "color.ui=always", "log.showRoot=false"):
+        repo.git("config", *setting.split("="))
+    text = entry(repo, "T")
+    assert (subjects(text), "`é.py`" in text) == (["Café"], True)
+
+
+def test_a_name_taken_while_kb_was_working_is_not_overwritten(base, monkeypatch):
+    create = files.create
+
+    def taken_meanwhile(file, data):
+        base.write({"cards/t.md": "Theirs"})
+        return create(file, data)
+
+    monkeypatch.setattr(files, "create", taken_meanwhile)
+    assert base.json("new-card", "T")["path"] == "cards/t-2.md"
+    assert base.read("cards/t.md") == "Theirs"
+
+
+def test_a_note_that_kb_will_not_read_is_pointed_out(repo):
+    repo.write({".gitignore": "journal/"})
+    assert "ignored by git" in repo.ok("new-entry", "T").err

@@ -53,7 +53,7 @@ def _draft(base: KnowledgeBase, content: Content, since: str | None) -> Draft:
     said = new_note.first_words("\n\n".join([text, *content.lessons]))
     entry.title = entry.title or (done.commits and done.title()) or said or done.title()
     entry.body = f"{text}\n\n{entry.body}".strip("\n")
-    lessons = commit_sections.add(
+    lessons = commit_sections.add_all(
         entry, done.commits, workspace.settings.vocabulary, content.lessons
     )
     new_note.add_lessons(workspace, entry, lessons)

@@ -3,21 +3,21 @@
 import re
 from typing import NamedTuple
 
+from kb.parse.lessons.prose import leans
 from kb.text.words import LESSON_KINDS
 from kb.write.create.message import Paragraph
 
-ENOUGH = 3.5  # for example a cause in a fix, or a fault and what it was like before
+_ENOUGH = 3.0  # for example a cause, or a fix that tells what happened
 
-# Each kind of wording that explains, with what one use of it counts.
+# Each kind of wording that explains, with what it counts.
 _CUES = {
     "cause": (
-        2.5,
+        3.0,
         r"""because|caus(?:e|es|ed|ing)|due\ to|turn(?:s|ed)\ out|(?:led|leads?|leading)\ to
-        |prevented|result(?:s|ed|ing)\ in|as\ a\ result|meaning
-        |(?:which|this|that)\ (?:meant|means|made|left)
+        |prevented|result(?:s|ed|ing)\ in|as\ a\ result|otherwise|therefore|hence
+        |(?:which|this|that)\ (?:meant|means|made|left)|(?<=,\ )which\ (?!need)\w+ed
         |the\ (?:problem|issue|bug|reason|trouble)\ (?:is|was|here|with)
-        |otherwise|therefore|hence|since(?=\ (?:the|it|we|they|this|that|there|an?|`))
-        |so(?=\ (?:\S+\ ){1,6}(?:was|were|never|could|would|had|did|\w+[^e]ed)\b)""",
+        |so(?=\ (?!that)(?:\S+\ ){1,6}(?:was|were|never|could|would|had|did|PAST)\b)""",
     ),
     "fault": (
         1.5,
@@ -30,28 +30,34 @@ _CUES = {
     ),
     "contrast": (
         1.0,
-        r"""previously|used\ to|was|were|had|would|without|but|however|although|despite
-        |even\ (?:though|when|if)|only\ (?:when|if|after)|apparently|actually|unfortunately""",
+        r"""without|but|however|although|despite|even\ (?:though|when|if)|^(?:when|if)
+        |only\ (?:when|if|after)|apparently|actually|unfortunately""",
     ),
     "reason": (
         1.0,
         r"""so(?!\ far)|(?:to|this|which)\ (?:avoid|prevent)s?|preventing|avoiding|in\ order\ to
-        |instead\ of|rather\ than|requires|must""",
+        |since|meaning|instead\ of|rather\ than|requires|expects|must""",
     ),
+    "story": (1.5, r"previously|used\ to|was|were|had|would|PAST(?=\ (?:the|an?|in|on|it|its)\b)"),
 }
+# A verb in the past tense, as opposed to a passive or a sentence that opens with "Added".
+_PAST = r"(?<=\w\ )(?<!is\ )(?<!are\ )(?<!be\ )(?<!been\ )(?<!and\ )(?<!also\ )\w+[^e\W]ed"
 _CUE = re.compile(
-    r"(?ix)\b(?:" + "|".join(f"(?P<{kind}>{words})" for kind, (_, words) in _CUES.items()) + r")\b"
+    r"(?ix)\b(?:{})\b".format(
+        "|".join(f"(?P<{kind}>{words})" for kind, (_, words) in _CUES.items())
+    ).replace("PAST", _PAST)
 )
 _WHY = re.compile(r"(?i)why|reasons?|rationale|motivation|vulnerability|background|context")
 _CHECKS = re.compile(r"(?i)test\w*(?: \w+)?|verif\w+|validation|checklist")
 _CHANGE = re.compile(
     r"""(?ix) (?:also\ |this\ (?:commit|change|patch|pr)\ |\w+(?:\(.{1,40}\))?!?:\ )? (?:add|updat
     |remov|renam|implement|refactor|replac|introduc|improv|enhanc|modifi|mov|bump|creat|chang|extract
-    |document|verifi|test|ensur|switch|wrap|simplif[yi]|includ|optimi[sz]|us|mak|set|drop)
+    |document|verifi|test|ensur|switch|wrap|simplif[yi]|includ|optimi[sz]|us|mak|set|drop|appl[yi]
+    |wir|pass|bind|reduc|increas|restor|handl|valida?t|align)
     (?:e|es|ed|s|ped)?\b"""
 )
 _ROUTINE = re.compile(
-    r"""(?ix) \b(?:typos?|spelling|changelog|release\ notes|coverage)\b | ^(?:fixup|squash)!
+    r"""(?ix) ^(?:fixup|squash)! | \bupdate\ (?:the\ )?(?:changelog|release\ notes)
     | ^\W*(?:[\w/-]+(?:\([^)]*\))?:\ *)? (?: bump\b | (?:prepare\ )?(?:release|version)\W+v?\d
       | v?\d+\.\d[\w.-]*$ | (?:update|upgrade)\ (?:dependenc|deps\b|\S+\ (?:from|to)\ v?\d) )
     | ^(?:release|deps|style|\w+\((?:deps|release)[\w-]*\)): """
@@ -59,93 +65,89 @@ _ROUTINE = re.compile(
 _FIX = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|prevent|avoid|stop|don't|work ?around)\b"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z`])")
-_REFERS_BACK = re.compile(r"(?:It|They|Th(?:is|at|ese|ose)|But|However|So|As a result|Otherwise)\b")
-_FEWEST_WORDS = 6
+_MINOR = re.compile(
+    r"(?i)^\W*(?:tests?|spec|feat)\b|\b(?:docs?|document\w*|readme|typos?|spelling|coverage)\b"
+)
+_ONLY_REVERTS = re.compile(r"(?i)(?:this )?reverts?\b[^.,]{0,100}\.?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z`]|[a-z]+[_.]\w)")
+_FEWEST_WORDS = 5
 
 
 class Explanation(NamedTuple):
-    """`lesson` is the part of a message that explains, and `rest` is all its other paragraphs."""
+    """A message's paragraphs: the `lesson` that explains, and those before and after it."""
 
     weight: float
+    before: list[Paragraph]
     lesson: list[Paragraph]
-    rest: list[Paragraph]
-
-
-def is_routine(subject: str) -> bool:
-    """Whether the subject announces a typo, a release or a new version of a dependency."""
-    return bool(_ROUTINE.search(subject[:200]))
-
-
-def _weight(paragraph: Paragraph) -> float:
-    if paragraph.form == "code" or _CHECKS.fullmatch(paragraph.label):
-        return 0
-    if len(paragraph.text.split()) < _FEWEST_WORDS and paragraph.section not in LESSON_KINDS:
-        return 0
-    cues: dict[str, float] = {}
-    for sentence in _SENTENCE_END.split(paragraph.text):
-        # "Add a retry so that…" reports a change. What stood in the way says more.
-        share = 0.5 if _CHANGE.match(sentence) else 1
-        for cue in _CUE.finditer(sentence):
-            word = cue[0].lower()
-            cues[word] = max(cues.get(word, 0), _CUES[cue.lastgroup or ""][0] * share)
-    weight = sum(cues.values())
-    if paragraph.section in LESSON_KINDS:
-        return weight + ENOUGH
-    if paragraph.section == "problem" or _WHY.fullmatch(paragraph.label):
-        return weight + 1.5
-    return weight * (0.6 if paragraph.form == "item" else 1)
-
-
-def _is_reason(paragraph: Paragraph) -> bool:
-    is_sentence = paragraph.form == "prose" and len(paragraph.text.split()) >= _FEWEST_WORDS - 2
-    return is_sentence and not re.match(r"(?i)(?:this )?reverts?\b[^.]*\.?$", paragraph.text)
+    after: list[Paragraph]
 
 
 def explanation(subject: str, parts: list[Paragraph], *, is_revert: bool) -> Explanation:
-    """The paragraph that explains most, with its neighbours where they go on explaining."""
-    weights = [_weight(part) for part in parts]
-    if is_revert:  # whatever a revert says in its own words is the reason for it
-        weights = [w + ENOUGH * _is_reason(part) for w, part in zip(weights, parts, strict=True)]
-    if not any(weights):
-        return Explanation(0, [], parts)
-    best = weights.index(max(weights))
-
-    def belongs(index: int) -> bool:
-        if not 0 <= index < len(parts) or parts[index].label != parts[best].label:
-            return False
-        return parts[index].form == parts[best].form == "prose" and weights[index] >= 1.5
-
-    first, end = best, best + 1
-    while belongs(first - 1):
-        first -= 1
-    while belongs(end) or _is_announced(parts, first, end):
+    """`lesson` is empty where the message explains too little, or the commit is routine."""
+    weights = [_weight(part, is_revert) for part in parts]
+    best = max(weights, default=0)
+    # A long squash has many cues by its length alone, so its other paragraphs count little.
+    weight = best + min((sum(weights) - best) / 3, 1.5)
+    weight += bool(_FIX.search(subject)) - 2 * bool(_MINOR.search(subject))
+    if weight < _ENOUGH or best < 2 or (_ROUTINE.search(subject[:200]) and not is_revert):
+        return Explanation(weight, parts, [], [])
+    # Messages tell the trouble first, so an early paragraph beats a slightly weightier late one.
+    first = next(index for index, own in enumerate(weights) if own >= 0.6 * best)
+    end = first + 1
+    while end < len(parts) and _goes_on(parts[first:end], parts[end], weights[end]):
         end += 1
-    before, opening = _from_first_cue(parts[first])
-    # A long squash has many cues by its length alone, so the other paragraphs count little.
-    weight = weights[best] + min((sum(weights) - weights[best]) / 2, 2) + bool(_FIX.search(subject))
+    lead, opening = _from_telling_sentence(parts[first])
     lesson = [opening, *parts[first + 1 : end]]
     if _WHY.fullmatch(opening.label):
         lesson = [part._replace(label="") for part in lesson]
-    return Explanation(weight, lesson, [*parts[:first], *before, *parts[end:]])
+    return Explanation(weight, [*parts[:first], *lead], lesson, parts[end:])
 
 
-def _is_announced(parts: list[Paragraph], first: int, index: int) -> bool:
-    """Whether this paragraph is code, or part of a list, that the text from `first` leads up to."""
-    if index == len(parts):
+def _sentence_weight(sentence: str) -> float:
+    """Each kind of cue counts once in full, and a little for each further wording."""
+    said: dict[str, set[str]] = {}
+    for cue in _CUE.finditer(sentence):
+        said.setdefault(cue.lastgroup or "", set()).add(cue[0].lower())
+    weights = {kind: _CUES[kind][0] * (1.5 if len(said[kind]) > 1 else 1) for kind in said}
+    # "Add a retry so that…" reports a change. What stood in the way says more.
+    share = 0.6 if _CHANGE.match(sentence) else 1
+    return weights.pop("cause", 0) + share * sum(weights.values())
+
+
+def _weight(paragraph: Paragraph, is_revert: bool) -> float:
+    is_labelled = paragraph.section in LESSON_KINDS
+    is_too_short = len(paragraph.text.split()) < _FEWEST_WORDS and not is_labelled
+    if paragraph.form == "code" or is_too_short or _CHECKS.fullmatch(paragraph.label):
+        return 0
+    weights = [_sentence_weight(sentence) for sentence in _SENTENCE_END.split(paragraph.text)]
+    weight = max(weights) + min((sum(weights) - max(weights)) / 2, 3)
+    if is_labelled:
+        return weight + _ENOUGH
+    if paragraph.form == "item":
+        return weight * 0.6
+    if is_revert and not _ONLY_REVERTS.fullmatch(paragraph.text):
+        return weight + _ENOUGH - 1  # whatever else a revert says is likely to be its reason
+    return weight + 1.5 * bool(paragraph.section == "problem" or _WHY.fullmatch(paragraph.label))
+
+
+def _goes_on(lesson: list[Paragraph], paragraph: Paragraph, weight: float) -> bool:
+    """Whether `paragraph` explains further, or is the code or list that `lesson` leads up to."""
+    above = lesson[-1]
+    if paragraph.label != above.label:
         return False
-    above = parts[index - 1]
-    is_next_item = above.form == parts[index].form == "item" and index - 1 > first
-    return is_next_item or above.text.endswith(":")
+    is_next_item = above.form == paragraph.form == "item" and len(lesson) > 1
+    explains = paragraph.form == "prose" and lesson[0].form == "prose" and weight >= 1
+    return explains or is_next_item or above.text.endswith(":")
 
 
-def _from_first_cue(paragraph: Paragraph) -> tuple[list[Paragraph], Paragraph]:
-    """Split off opening sentences that only report the change: the first becomes the headline."""
+def _from_telling_sentence(paragraph: Paragraph) -> tuple[list[Paragraph], Paragraph]:
+    """Split off the opening sentences that say little, because the first becomes the headline."""
     sentences = _SENTENCE_END.split(paragraph.text)
-    start = 0
-    while start + 1 < len(sentences) and _CHANGE.match(sentences[start]):
-        if _CUE.search(sentences[start]) or _REFERS_BACK.match(sentences[start + 1]):
-            break
-        start += 1
-    before = [paragraph._replace(text=" ".join(sentences[:start]))] if start else []
-    return before, paragraph._replace(form="prose", text=" ".join(sentences[start:]))
+    weights = [_sentence_weight(sentence) for sentence in sentences]
+    start = next(index for index, weight in enumerate(weights) if weight >= 0.4 * max(weights))
+    while start and leans(sentences[start]) and not _CHANGE.match(sentences[start - 1]):
+        start -= 1
+    if paragraph.section in LESSON_KINDS:
+        start = 0
+    lead = [paragraph._replace(text=" ".join(sentences[:start]))] if start else []
+    return lead, paragraph._replace(form="prose", text=" ".join(sentences[start:]))

@@ -8,13 +8,12 @@ from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
 from kb.system import git, workers
 from kb.text.names import clipped
-from kb.text.words import LESSON_KINDS, Vocabulary
+from kb.text.words import Vocabulary
 from kb.write.create import changed_files, commit_sections, commits, saving
 from kb.write.create.commits import Commit
 from kb.write.create.compose import Draft
 from kb.write.create.last_entry import HARVESTED
 from kb.write.create.living import Code
-from kb.write.create.message import HEADINGS, as_markdown
 from kb.write.create.people import People
 
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
@@ -67,28 +66,35 @@ def harvest(
     return Harvest(entries, len(found) - len(chosen), remarks)
 
 
-def _explaining(history: list[Commit], vocabulary: Vocabulary) -> list[Commit]:
-    """The commits that explain something, best first and among equals newest first."""
+def _explaining(history: list[Commit], vocabulary: Vocabulary) -> dict[Commit, str]:
+    """The commits that explain something, with the explanation. Best first, then newest first."""
     told = [commit for commit in history if commit.body]
-    weights = {}
-    for commit in workers.reported("Reading messages", told, len(told)):
-        found = commit_sections.explained(commit, vocabulary)
-        if found.lesson:
-            weights[commit] = found.weight
-    return sorted(weights, key=lambda commit: -weights[commit])
+    found = [
+        (commit, commit_sections.explained(commit, vocabulary))
+        for commit in workers.reported("Reading messages", told, len(told))
+    ]
+    found.sort(key=lambda pair: -pair[1].weight)
+    return {commit: said.lesson[0].text for commit, said in found if said.lesson}
 
 
-def _eligible(workspace: Workspace, code: Code, ranked: list[Commit]) -> Iterator[_Candidate]:
-    """Those that no note covers, and whose lines still live. A copied commit counts once."""
+def _eligible(workspace: Workspace, code: Code, reasons: dict[Commit, str]) -> Iterator[_Candidate]:
+    """The commits that no note covers and whose lines still live.
+
+    A cherry-pick repeats an explanation, so each explanation is taken once.
+    """
     top = workspace.repository.top
-    cited = workspace.store.citing(citation_key("commit", commit.id) for commit in ranked)
+    cited = workspace.store.citing(citation_key("commit", commit.id) for commit in reasons)
     prefixes = {text for _, text in cited}
     lengths = set(map(len, prefixes))
-    seen = {_story(c) for c in ranked if any(c.id[:length] in prefixes for length in lengths)}
-    ranked = [c for c in ranked if _story(c) not in seen and not _was_rebased(workspace, c)]
-    for start in range(0, len(ranked), _BATCH):
-        workers.report("Looking for their lines", start, len(ranked))
-        batch = ranked[start : start + _BATCH]
+    taken = {
+        reason
+        for commit, reason in reasons.items()
+        if any(commit.id[:n] in prefixes for n in lengths) or _was_rebased(workspace, commit)
+    }
+    left = [commit for commit, reason in reasons.items() if reason not in taken]
+    for start in range(0, len(left), _BATCH):
+        workers.report("Looking for their lines", start, len(left))
+        batch = left[start : start + _BATCH]
         files = commits.files_of(top, batch)
         batch = [c for c in batch if 0 < len(files[c.id]) <= _MOST_FILES]
         batch = [c for c in batch if not _wrote_a_lesson(workspace, files[c.id])]
@@ -96,15 +102,9 @@ def _eligible(workspace: Workspace, code: Code, ranked: list[Commit]) -> Iterato
             written = code.written(patch)
             # A revert that only takes lines away stays true with no lines of its own.
             lives = code.keeps(written) if written else commit.is_revert
-            if lives and _story(commit) not in seen:
-                seen.add(_story(commit))
+            if lives and reasons[commit] not in taken:
+                taken.add(reasons[commit])
                 yield _Candidate(commit, list(files[commit.id]), written)
-    workers.report("Looking for their lines", 1, 1)
-
-
-def _story(commit: Commit) -> str:
-    """What a commit has in common with a cherry-pick of it."""
-    return commit.body.partition("(cherry picked from")[0].strip()
 
 
 def _title(commit: Commit) -> str:
@@ -135,17 +135,7 @@ def _draft(candidate: _Candidate, code: Code, people: People, vocabulary: Vocabu
     commit = commit._replace(message=people.left_out(commit.message))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
     entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
-    _, lesson, rest = commit_sections.explained(commit, vocabulary)
-    if commit.is_revert:
-        entry.add("Dead End", commit_sections.dead_end(commit, lesson))
-    elif lesson and lesson[0].section in LESSON_KINDS:
-        rest = commit_sections.paragraphs_of(commit, vocabulary)
-    else:
-        entry.add("Lesson", as_markdown(lesson))
-    for kind, heading in HEADINGS.items():
-        if kind != "next":  # what was next back then is no open work today
-            entry.add(heading, as_markdown(part for part in rest if part.section == kind))
-    entry.add("Details", as_markdown(part for part in rest if not part.section))
+    commit_sections.add_one(entry, commit, vocabulary)
     paths = [path for path in map(code.path_today, candidate.files) if path]
     files = [code.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
     entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))

@@ -11,7 +11,7 @@ from kb.lessons.recall.enclosing import enclosing_names
 from kb.resolve.workspace import Workspace
 from kb.write.create.changed_files import ChangedFile, rank
 
-_LIVING_SHARE = 0.5
+_LIVING_SHARE = 1 / 3
 _SHORTEST_LINE = 8  # characters; shorter lines, such as `}` and `else:`, stand in any file
 
 

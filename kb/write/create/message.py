@@ -41,7 +41,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,}(?!.*~))")
 _ITEM = re.compile(r"( *)([-*+•]|\d{1,3}[.)]) +(?=\S)")
 _HEADING = re.compile(r"#{1,6} +(\S.*)|\*\*([^*]{1,40}?):?\*\*:?$")
 _LABEL = re.compile(r"[^\w`\"'(\[]{0,6}([^\W\d_][\w '/-]{1,30}?)\*{0,2}:\*{0,2}(?: +(.*))?")
-_OUTPUT = re.compile(r"Traceback \(most recent|\$ \S|\|.*\|$|diff --git ")
+_OUTPUT = re.compile(r"Traceback \(most recent|\$ \S|\|.*\|$|diff --git |>")
 
 
 class Paragraph(NamedTuple):
