@@ -5,12 +5,12 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import Job, side_by_side
+from benchmarks.table import KB, Row, forget, row
 
 _FILES = 300
 _LINES = 200
@@ -43,7 +43,9 @@ def _stream(count: int) -> Iterator[str]:
 
     def line(number: int) -> str:
         a, b, c = chance.sample(_WORDS, 3)
-        return f"    {a} = {b}({c}, {chance.randrange(10**6)})" if number % 10 else f"def {a}_{b}():"
+        return (
+            f"    {a} = {b}({c}, {chance.randrange(10**6)})" if number % 10 else f"def {a}_{b}():"
+        )
 
     files = {f"src/{n % 20}/part_{n}.py": list(map(line, range(_LINES))) for n in range(_FILES)}
     for number in range(count):
@@ -57,7 +59,7 @@ def _stream(count: int) -> Iterator[str]:
             yield f"M 100644 inline {path}\ndata {len(text)}\n{text}\n"
 
 
-def make(folder: Path, count: int) -> Path:
+def _history(folder: Path, count: int) -> Path:
     """A repository of `count` commits, packed as a clone of it would be."""
     subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
     data = "".join(_stream(count)).encode()
@@ -67,20 +69,25 @@ def make(folder: Path, count: int) -> Path:
     return folder
 
 
-def timed(repository: Path, rounds: int) -> tuple[float, float]:
-    """Median seconds of a first harvest and of `git log --numstat`, in a clone with no notes."""
+def compared(name: str, repository: Path, rounds: int) -> Row:
+    """A first harvest with no cache, in a clone that has no notes."""
     with tempfile.TemporaryDirectory(prefix="kb-harvest-") as folder:
         clone = Path(folder) / "clone"
         subprocess.run(["git", "clone", "-q", "--shared", repository, clone], check=True)
         (clone / "kb.toml").write_text('sources = ["harvested"]\njournal_dir = "harvested"\n')
 
-        def forget() -> None:
-            for written in (clone / "harvested", Path(os.environ["KB_CACHE_DIR"])):
-                shutil.rmtree(written, ignore_errors=True)
+        def start_over() -> None:
+            forget()
+            shutil.rmtree(clone / "harvested", ignore_errors=True)
 
-        kb = Path(sys.executable).with_name("kb")
-        ours = Job([kb, "harvest"], clone, "kb: wrote", prepare=forget)
-        return side_by_side(ours, Job(["git", "log", "--numstat"], clone, "commit "), rounds)
+        job = Job([KB, "harvest"], clone, "kb: wrote", prepare=start_over)
+        ours, theirs = side_by_side(job, Job(["git", "log", "--numstat"], clone, "commit "), rounds)
+    return row(f"`harvest`, {name}", ours, "`git log --numstat`", theirs, 3)
+
+
+def rows(work: Path, count: int, rounds: int) -> Iterator[Row]:
+    """`work` is an empty folder, and `count` a number of commits."""
+    yield compared(f"{count:,} commits", _history(work / "history", count), rounds)
 
 
 def main() -> None:
@@ -91,9 +98,11 @@ def main() -> None:
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="kb-benchmark-") as folder:
         os.environ["KB_CACHE_DIR"] = f"{folder}/cache"
-        repository = asked.repository or make(Path(folder) / "history", asked.commits)
-        ours, theirs = timed(repository, asked.rounds)
-    print(f"kb harvest {ours:.2f} s, git log --numstat {theirs:.2f} s, ratio {ours / theirs:.2f}")
+        if asked.repository:
+            found = compared(asked.repository.name, asked.repository, asked.rounds)
+        else:
+            (found,) = rows(Path(folder), asked.commits, asked.rounds)
+    print(*found[:-1], sep=" | ")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ def code(name):
 
 def fix(repo, name, body=None, subject=None, when=None):
     body = body or f"The {name} crashed because its delay was fixed."
-    return repo.commit(f"{subject or f'Fix the {name}'}\n\n{body}", {f"{name}.py": code(name)}, when)
+    return repo.commit(
+        f"{subject or f'Fix the {name}'}\n\n{body}", {f"{name}.py": code(name)}, when
+    )
 
 
 def harvested(repo, *arguments):
@@ -129,14 +131,15 @@ def test_commits_that_a_note_covers_are_skipped(repo):
 
 def test_a_revert_is_a_dead_end(repo):
     repo.commit("Start", {"a.py": "import os\n"})
+    reason = "Users saw old prices all day."
     tried = repo.commit(f"Cache the prices\n\n{CAUSE}", {"a.py": "import os\n" + code("cache")})
-    message = f'Revert "Cache the prices"\n\nThis reverts commit {tried}.\n\nUsers saw old prices all day.'
+    message = f'Revert "Cache the prices"\n\nThis reverts commit {tried}.\n\n{reason}'
     repo.commit(message, {"a.py": "import os\n"})
     assert len(repo.json("harvest")) == 1
     (lesson,) = repo.open().lessons()
     assert (lesson.kind, lesson.headline) == (
         "dead-end",
-        "Did not work: Cache the prices: Users saw old prices all day.",
+        f"Did not work: Cache the prices: {reason}",
     )
 
 
@@ -146,7 +149,8 @@ def test_no_names_addresses_or_secrets(repo, monkeypatch):
     body = (
         f"As Zoë\nQuill and Omar Reed saw, `@cache` failed because {TOKEN} expired. Ask @zquill or"
         " ops@example.org. Clone git@example.com:a/b.\n\nThanks to @someone!\n\n"
-        "🤖 Generated with [A Tool](https://example.com)\n\nCo-authored-by: Omar Reed <o@example.com>"
+        "🤖 Generated with [A Tool](https://example.com)\n\n"
+        "Co-authored-by: Omar Reed <o@example.com>"
     )
     fix(repo, "login", body, f"Drop {TOKEN}")
     (text,) = harvested(repo)
@@ -158,7 +162,12 @@ def test_no_names_addresses_or_secrets(repo, monkeypatch):
 
 def test_markup_stays_text(repo):
     said = "[[a]], [b](b.md), <pre> <!-- #tag %% __init__ &amp; $x$ broke because of `[[c]]` ^id"
-    fix(repo, "a", f"{said}\n\n---\n# x\n1. [ ] y\n\n    [[code]]\n\n```\nopen [[fence]]", "[[t]]: <b>")
+    fix(
+        repo,
+        "a",
+        f"{said}\n\n---\n# x\n1. [ ] y\n\n    [[code]]\n\n```\nopen [[fence]]",
+        "[[t]]: <b>",
+    )
     (made,) = repo.json("harvest")
     repo.ok("lint", "--strict")
     note = repo.open().get(made["id"])

@@ -36,10 +36,18 @@ def add(base, text, *arguments):
         ("## 13/01/2026 - A", "## 01/02/2026 - B", "## 04/03/2026 - New"),
         ("## 1/13/26 - A", "## 2/2/26 - B", "## 3/4/26 - New"),
         ("## Jan 12, 2026 — A", "## Feb 13, 2026 — B", "## Mar 4, 2026 — New"),
-        ("## Friday, 2nd January 2026: A", "## Sunday, 1st February 2026: B", "## Wednesday, 4th March 2026: New"),
+        (
+            "## Friday, 2nd January 2026: A",
+            "## Sunday, 1st February 2026: B",
+            "## Wednesday, 4th March 2026: New",
+        ),
         ("## 2026年1月2日 A", "## 2026年1月3日 B", "## 2026年3月4日 New"),
         ("## 20260102 A", "## 20260103 B", "## 20260304 New"),
-        ("## Session: 2026-01-02 - A", "## Session: 2026-01-03 - B", "## Session: 2026-03-04 - New"),
+        (
+            "## Session: 2026-01-02 - A",
+            "## Session: 2026-01-03 - B",
+            "## Session: 2026-03-04 - New",
+        ),
         ("## Day 8 (2026-01-02): A", "## Day 9 (2026-01-03): B", "## Day 10 (2026-03-04): New"),
         ("## **2026-01-02** A", "## **2026-01-03** B", "## **2026-03-04** New"),
         ("## 2026-01-02: A (Branch: x)", "## 2026-01-03: B (Branch: y)", "## 2026-03-04: New"),
@@ -89,10 +97,14 @@ def test_other_shapes(journal, text, expected):
 @pytest.mark.parametrize("text", ["### 2026-01-02: A\n", "1. **A** x\n2. **B** y\n"])
 def test_the_entry_reads_back_whole(journal, text):
     journal.git("init", "-q", "-b", "side")
-    add(journal, text, "A [[title]]", "-m", "## Own\n\nx", "--lesson", "Mind the gap.", "--tag", "t")
+    add(
+        journal, text, "A [[title]]", "-m", "## Own\n\nx", "--lesson", "Mind the gap.", "--tag", "t"
+    )
     note = next(note for note in journal.open().notes if "title" in note.id)
     assert (note.title, note.branch, note.tags) == ("A [[title]]", "side", ("t",))
-    assert (note.id, "Mind the gap.") in [(x.sources[0].id, x.text) for x in journal.open().lessons()]
+    assert (note.id, "Mind the gap.") in [
+        (x.sources[0].id, x.text) for x in journal.open().lessons()
+    ]
     assert journal.findings() == []
 
 

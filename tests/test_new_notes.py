@@ -283,8 +283,9 @@ def test_a_new_name_does_not_capture_a_link(base):
 def test_what_the_commits_explain_is_kept(repo):
     repo.commit("Start", {"a.py": "def retry():\n    pass\n"}, LONG_AGO)
     message = (
-        "Spread out retries\n\nSee the load test.\n\nProblem: the server fell over\nafter a restart."
-        "\n\n## Root cause\n\nAll clients waited one second.\n\nFix:\n- add jitter\n- cap it\n\n"
+        "Spread out retries\n\nSee the load test.\n\nProblem: the server fell over\nafter a "
+        "restart.\n\n## Root cause\n\nAll clients waited one second.\n\nFix:\n- add jitter\n"
+        "- cap it\n\n"
         "Follow-up: measure it\n\nSigned-off-by: A B <a@example.com>\nChange-Id: I1"
     )
     short = repo.commit(message, {"a.py": "def retry():\n    wait()\n"})
@@ -311,7 +312,9 @@ def test_an_explanation_is_the_lesson_unless_the_author_gives_one(repo):
 
 
 def test_the_files_that_matter_are_named_and_the_rest_counted(repo):
-    repo.commit("Start", {"a.py": "class A:\n    def f(self):\n        pass\n", "b.py": "x"}, LONG_AGO)
+    repo.commit(
+        "Start", {"a.py": "class A:\n    def f(self):\n        pass\n", "b.py": "x"}, LONG_AGO
+    )
     repo.git("rm", "-q", "b.py")
     noise = ["AGENTS.md", "uv.lock", *(f"tests/fixtures/{n}.json" for n in range(9))]
     repo.write(dict.fromkeys(noise, "x\n" * 50) | {"kb.toml": 'sources = ["journal"]'})
@@ -325,7 +328,9 @@ def test_the_files_that_matter_are_named_and_the_rest_counted(repo):
 def test_only_what_recall_finds_is_linked(repo):
     repo.commit("Start", {"cards/cites.md": "On `a.py`.", "a.py": ""}, LONG_AGO)
     for name in ("alpha", "beta", "gamma", "delta", "hidden"):
-        card = f"---\ndraft: {name == 'hidden'}\n---\n## Lesson\n\nKeep `{name}_guard` in `{name}.py`."
+        card = (
+            f"---\ndraft: {name == 'hidden'}\n---\n## Lesson\n\nKeep `{name}_guard` in `{name}.py`."
+        )
         code = f"def {name}_guard():\n    return {name}_limit\n"
         repo.commit(name, {f"cards/{name}.md": card, f"{name}.py": code}, LONG_AGO)
     repo.write({"a.py": "x = 1\n", "hidden.py": "", "alpha.py": ""})

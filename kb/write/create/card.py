@@ -104,14 +104,3 @@ def _excerpt(workspace: Workspace, note: Note, place: Place | None) -> str:
     ]
     text = re.sub(r"\n\n-{3,}$", "", with_headings_from(2, "\n".join(lines)).strip("\n"))
     return Definitions("\n".join(workspace.texts.lines(note.path))).completed(text)
-
-
-def draft(
-    workspace: Workspace, content: Content, kind: str, source: str | None
-) -> tuple[Draft, None]:
-    """For the MCP server, until it calls `new_card`."""
-    return _draft(workspace, content, kind, source), None
-
-
-def similar(workspace: Workspace, title: str) -> list[Note]:
-    return similar_cards(KnowledgeBase(workspace), title, "")

@@ -79,6 +79,7 @@ class Draft:
         spelled = dates.find(front.text(*DATE_KEYS))
         if date := spelled and spelled.read(None):
             self.fields["date"] = date.isoformat()
+            self.stated.pop("date", None)
         return rest
 
     def start_from_template(self, settings: Settings) -> None:
@@ -128,7 +129,7 @@ class Draft:
     def _without_hints(self, text: str) -> str:
         return _HINT.sub(lambda hint: "" if hint[0].strip() in self.hints else hint[0], text)
 
-    def drop_empty_sections(self, _: None = None) -> None:
+    def drop_empty_sections(self) -> None:
         """Remove the template's hints, and those of its headings with nothing under them."""
         self.body = self._without_hints(self.body)
         lines: list[str | None] = [*self.body.split("\n")]

@@ -13,7 +13,7 @@ ISO = "{year}-{mm}-{dd}"
 _MONTHS = """
     January February March April May June July August September October November December""".split()
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_FIELD = re.compile(r"(\d+(?:st|nd|rd|th)|[A-Za-z]+|\d{4}(?!\d\d?\b)|\d\d?)")
+_FIELD = re.compile(r"(\d+(?:st|nd|rd|th)|[A-Za-z]+|(?:19|20)\d\d|\d\d?)")
 _MONTH_FIELDS = frozenset(("{mm}", "{m}", "{month}", "{mon}"))
 _DAY_FIELDS = frozenset(("{dd}", "{d}", "{dth}"))
 

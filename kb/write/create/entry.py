@@ -130,8 +130,3 @@ def _recalled(
         if note.id not in seen and not note.draft:
             seen.add(note.id)
             yield f"{new_note.wiki_link(workspace, entry, note)} - {escaped(lesson.reasons[0])}"
-
-
-def draft(workspace: Workspace, content: Content) -> tuple[Draft, None]:
-    """For the MCP server, until it calls `new_entry`."""
-    return _draft(KnowledgeBase(workspace), content, None), None

@@ -14,7 +14,7 @@ _CUES = {
     "cause": (
         3.0,
         r"""because|caus(?:e|es|ed|ing)|due\ to|turn(?:s|ed)\ out|(?:led|leads?|leading)\ to
-        |prevented|result(?:s|ed|ing)\ in|as\ a\ result|otherwise|therefore|hence
+        |prevented|result(?:s|ed|ing)\ in|as\ a\ result|otherwise|therefore|hence|^without
         |(?:which|this|that)\ (?:meant|means|made|left)|(?<=,\ )which\ (?!need)\w+ed
         |the\ (?:problem|issue|bug|reason|trouble)\ (?:is|was|here|with)
         |so(?=\ (?!that)(?:\S+\ ){1,6}(?:was|were|never|could|would|had|did|PAST)\b)""",
@@ -24,7 +24,7 @@ _CUES = {
         r"""silently|crash\w*|hangs?|hung|deadlock\w*|race\ condition|racy|leak(?:s|ed|ing)?
         |panic\w*|segfault\w*|overflow\w*|corrupt\w*|wrong(?:ly)?|incorrectly|erroneously
         |accidentally|mistakenly|missing|lacked|unexpectedly|fail(?:s|ed|ing)?|broke|breaks?|broken
-        |threw|throws|raised|stale|rejected|rejects|ignored|ignores|lost|flaky|forever|twice
+        |threw|throws|raised|stale|rejected|rejects|ignored|ignores|lost|loses?|flaky|forever|twice
         |assum(?:ed|es|ption)|never|cannot|(?-i:[A-Z]\w+Error)
         |(?:did|does|do|was|were|could|would|is|are|ca|wo)(?:n['’]t|\ not)""",
     ),
@@ -38,7 +38,7 @@ _CUES = {
         r"""so(?!\ far)|(?:to|this|which)\ (?:avoid|prevent)s?|preventing|avoiding|in\ order\ to
         |since|meaning|instead\ of|rather\ than|requires|expects|must""",
     ),
-    "story": (1.5, r"previously|used\ to|was|were|had|would|PAST(?=\ (?:the|an?|in|on|it|its)\b)"),
+    "story": (2.0, r"previously|used\ to|was|were|had|would|PAST(?=\ (?:the|an?|in|on|it|its)\b)"),
 }
 # A verb in the past tense, as opposed to a passive or a sentence that opens with "Added".
 _PAST = r"(?<=\w\ )(?<!is\ )(?<!are\ )(?<!be\ )(?<!been\ )(?<!and\ )(?<!also\ )\w+[^e\W]ed"
@@ -66,7 +66,8 @@ _FIX = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|prevent|avoid|stop|don't|work ?around)\b"
 )
 _MINOR = re.compile(
-    r"(?i)^\W*(?:tests?|spec|feat)\b|\b(?:docs?|document\w*|readme|typos?|spelling|coverage)\b"
+    r"(?i)^\W*(?:tests?|spec|feat)\b|\b(?:docs?|document\w*|readme|typos?|spelling|coverage"
+    r"|unused)\b"
 )
 _ONLY_REVERTS = re.compile(r"(?i)(?:this )?reverts?\b[^.,]{0,100}\.?")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z`]|[a-z]+[_.]\w)")
@@ -124,9 +125,9 @@ def _weight(paragraph: Paragraph, is_revert: bool) -> float:
     if is_labelled:
         return weight + _ENOUGH
     if paragraph.form == "item":
-        return weight * 0.6
+        return weight * (0.5 if len(paragraph.text.split()) < 3 * _FEWEST_WORDS else 0.7)
     if is_revert and not _ONLY_REVERTS.fullmatch(paragraph.text):
-        return weight + _ENOUGH - 1  # whatever else a revert says is likely to be its reason
+        return weight + _ENOUGH  # whatever else a revert says is likely to be its reason
     return weight + 1.5 * bool(paragraph.section == "problem" or _WHY.fullmatch(paragraph.label))
 
 

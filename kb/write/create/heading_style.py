@@ -116,7 +116,8 @@ def _pattern(heading: str) -> str | None:
         heading, found = re.subn(rf"`?(?<!\w){letters}(?!\w)`?", lambda _: _TITLE, heading, count=1)
         if not found:
             return None
-    return None if dates.find(heading) else heading
+    has_stray_markup = set("*_`") & set(plain_text(_PART.sub("x", heading)))
+    return None if has_stray_markup or dates.find(heading) else heading
 
 
 def _shape(pattern: str) -> str:

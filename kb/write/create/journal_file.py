@@ -44,7 +44,7 @@ def add(
     except UnreadableError as error:
         raise KbError(f"{path}: {error}.") from None
     for draft in drafts:
-        if draft.id or draft.stated.keys() - {"title", "tags", "date"}:
+        if draft.id or draft.stated.keys() - {"title", "tags"}:
             draft.remarks.append(
                 f"an entry in {path} has no front matter, so yours is kept as text"
             )

@@ -16,6 +16,7 @@ _BLOCK_ENDS = (
     (re.compile(r"\s*(`{3,}|~{3,})"), r"\1"),
     (re.compile(r"(?i)\s*<(pre|script|style|textarea)\b"), r"</\1>"),
     (re.compile(r"\s*<!--"), "-->"),
+    (re.compile(r"\s*%%"), "%%"),
 )
 
 
@@ -51,7 +52,8 @@ def listed(items: Sequence[str], most: int | None = None) -> str:
 def closed(text: str) -> str:
     """`text` with an open fence, tag or comment ended, so that it does not swallow what follows."""
     lines = text.split("\n")
-    last = outline.read(text + "\n\nend", {})[-1]
+    # Whatever holds the added line is still open. A `%%` is a comment only if another follows.
+    last = outline.read(text + "\n\nend%%", {})[-1]
     if last.line <= len(lines):
         for opening, end in _BLOCK_ENDS:
             if match := opening.match(lines[last.line - 1]):

@@ -85,7 +85,7 @@ def _labelled(line: str, vocabulary: Vocabulary, *, opens: bool) -> Paragraph | 
         is_label = opens or not label[0].islower()
         text = " ".join(filter(None, (marker.subtitle, text)))
         return Paragraph("prose", text, marker.kind, label) if is_label else None
-    is_short = len(label.split()) <= 2 - bool(text and line[0].isalpha()) and label[0].isupper()
+    is_short = len(label.split()) <= 2 and label[0].isupper()
     is_short &= opens or not line[0].isalpha()
     return Paragraph("prose", text, "", label) if heading or is_short else None
 

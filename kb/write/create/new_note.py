@@ -91,10 +91,3 @@ def add_related(draft: Draft, items: Sequence[str]) -> None:
     headings = (block.text for block, _ in draft.sections())
     heading = next((text for text in headings if text.lower().startswith("related")), "Related")
     draft.add(heading, listed(items))
-
-
-def save(workspace: Workspace, draft: Draft) -> object:
-    """For the MCP server, until it calls `new_entry` and `new_card`."""
-    from kb.write.create import saving
-
-    return saving.save(workspace, [draft])[0]
