@@ -156,7 +156,7 @@ class Recaller:
 
         words, strict = situation.words, situation.strict
         yield from question.reasons(self._scopes, self._index, words, strict=strict)
-        if self._workspace.settings.meaning_model and not strict:
+        if self._workspace.settings.meaning and not strict:
             from kb.search.meaning import Meaning
 
             yield from question.by_meaning(self._scopes, Meaning(self._workspace), words)
