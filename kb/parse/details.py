@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb.parse import comments, evidence, labels, passages, status, tasks, tree
+from kb.parse import comments, evidence, labels, passages, status, tasks, tree, unfilled
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.lessons import purpose, reading
@@ -64,7 +64,11 @@ class Reader:
                     work.open,
                     front.values,
                     lessons,
-                    passages.unfilled(note),
+                    [
+                        span
+                        for blocks, last in _stretches(extent)
+                        for span in unfilled.sections(blocks, last, lines, self._vocabulary)
+                    ],
                     work.ticked,
                     work.reusable,
                 ),
@@ -78,11 +82,8 @@ class Reader:
         start = title.last + 1 if title else max(first, self._fields.front.last + 1)
         note = Part("note", first if head.role == "entry" else 1, last, rest=start)
         labels.named(note, head.title, self._vocabulary)
-        for span in spans:  # one at a time, so that no section runs on into an entry
-            low, high = (bisect_left(blocks, n, key=_line) for n in (span[0], span[1] + 1))
-            note.children += builder.sections(
-                [b for b in blocks[low:high] if b is not title], span[1]
-            )
+        for stretch in _stretches(extent):
+            note.children += builder.sections(*stretch)
         if head.role == "entry" and not title and note.children:  # an item of a list
             item = note.children[0]
             note.text, note.rest, note.children = item.text, item.rest, item.children
@@ -96,8 +97,12 @@ class Reader:
         return next((standing for standing in found if standing.retired), status.of_title(title))
 
 
-def _line(block: Block) -> int:
-    return block.line
+def _stretches(extent: Extent) -> Iterator[tuple[list[Block], int]]:
+    """The blocks below the title and the last line, for each span. No section runs past one."""
+    blocks = [block for block in extent.blocks if block.line != extent.title_line]
+    starts = [block.line for block in blocks]
+    for first, last in extent.spans:
+        yield blocks[bisect_left(starts, first) : bisect_left(starts, last + 1)], last
 
 
 def _summary(front: FrontMatter, blocks: list[Block]) -> str:

@@ -1,6 +1,7 @@
 """Journal files: which headings open entries, and what those headings say."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from kb.parse import dates, markdown
@@ -24,7 +25,7 @@ _RANGE = re.compile(r"(?i) ?(?:to|through|until|and|&|\.\.|[-–—→~/]) ?")
 _BRANCH = re.compile(r"(?i)[(\[]branch:? ([^()\[\]]{1,200})[)\]]")
 _LEAD_WORD = re.compile(r"(?i)\W*(?:session|entry|date|log|journal)?\W*")
 _DAY_NUMBER = re.compile(r"(?i)\W*(?:day|session|week) \d+\b\W*")
-_TIMELINE = re.compile(r"(?i)[\W\d]*(?:\w+ )?(?:timeline|chronology|sequence of events)\b.{0,30}")
+TIMELINE = re.compile(r"(?i)[\W\d]*(?:\w+ )?(?:timeline|chronology|sequence of events)\b.{0,30}")
 _ITEM_LEAD = re.compile(r"\*\*(.{1,300}?)\*\*|.{1,300}")
 _SEPARATORS = " \t:：-–—·•|,_"
 _LONGEST_HEADING = 1000
@@ -89,12 +90,9 @@ def split(
     dated = {i for i, heading in headings.items() if heading.date}
     if named or listed:
         dated |= {i for i in headings if _DAY_NUMBER.match(blocks[i].text)}
-    elif not dated:
+    elif not dated or _has_timeline(blocks, list(headings), dated):
         return []
     ends = section_ends(blocks, len(lines.all))
-    if not (named or listed):
-        for timeline in (i for i in headings if _TIMELINE.fullmatch(blocks[i].text)):
-            dated.difference_update(range(timeline, ends[timeline][0]))
     openers = _openers(blocks, dated, ends) or (_undated(blocks) if listed else [])
     entries = _items(blocks, lines) if named or listed else []
     for first, limit in zip(openers, [*openers[1:], len(blocks)], strict=False):
@@ -109,6 +107,12 @@ def split(
             last = blocks[end].line - 1
         entries.append(Entry(first, end, last, headings[first]))
     return entries if named or listed or _is_mostly(entries, blocks) else []
+
+
+def _has_timeline(blocks: list[Block], headings: list[int], dated: set[int]) -> bool:
+    """Whether the dated headings belong to a postmortem's timeline, which comes before them."""
+    before = takewhile(lambda index: index not in dated, headings[1:])
+    return any(TIMELINE.fullmatch(blocks[index].text) for index in before)
 
 
 def _items(blocks: list[Block], lines: Lines) -> list[Entry]:

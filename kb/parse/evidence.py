@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter, canonical_key
 from kb.parse.records import Citation
@@ -13,7 +14,13 @@ _ENDINGS = "|".join(sorted({*SURE_EXTENSIONS, *OTHER_EXTENSIONS}, key=lambda e: 
 _FILE_END = re.compile(rf"\.(?:{_ENDINGS})(?![a-zA-Z0-9_(/]|[.-][a-zA-Z0-9])")
 _BUILD_FILES = re.compile(r"(?:Makefile|Dockerfile|Justfile|Gemfile|Jenkinsfile)(?![\w/]|\.\w)")
 # Matched against reversed text. Brackets count as whole folder names only: `app/[id]/page.tsx`.
-_PATH_BACKWARD = re.compile(r"(?:\][\w.-]+\[(?=/)|(?<=/)\)[\w-]+\((?=/)|[\w@+~./\\-])+")
+_PATH_BACKWARD = re.compile(
+    r"(?:\][\w.-]+\[(?=/)|(?<=/)\)[\w-]+\((?=/)|[\w@+~./\\-]"
+    r"|(?<=[0-9A-Fa-f]{2})%)+"
+)
+_URL_SO_FAR = re.compile(r"[^\s<>\"'`\[\]]*//:")  # also matched against reversed text
+# What git writes before the `a/` or `b/` that it puts on a path.
+_DIFF_HEADER = re.compile(r"(?:^|[\s`])(?:(?:---|\+\+\+|diff --git(?: \S+)?)[ \t])\"?$")
 _CJK_LEAD = re.compile(r"[\u3000-\u9fff]+(?=[a-zA-Z])")
 _RANGE = re.compile(r"(?::|#L|\", line |`?,? \(?lines? )(\d+)(?:[-–]L?(\d+))?")
 _FOREIGN = re.compile(r"^(?:~|//|www\.|\w+\.(?:com|org|io|dev|net)/)|site-packages/|node_modules/")
@@ -85,7 +92,7 @@ def read(lines: Lines, first: int, last: int) -> Iterator[Citation]:
 def _listed_as_gone(lines: Lines, line: int) -> bool:
     """Whether a line is an item of a list under words such as `Files deleted:`."""
     for number in range(line - 1, max(line - 40, -1), -1):
-        text = lines.all[number].strip()
+        text = lines.all[number][:200].strip()
         if text and not text.startswith(("- ", "* ", "+ ")):
             return number < line - 1 and bool(_GONE_LIST.fullmatch(text))
     return False
@@ -94,7 +101,7 @@ def _listed_as_gone(lines: Lines, line: int) -> bool:
 def _records_removal(line: str, column: int, path: str) -> bool:
     """Whether the words right beside a path say that the file itself went away."""
     before = line[max(column - 41, 0) : column - 1]
-    after = line[column - 1 + len(path) :][:40]
+    after = line[column - 1 + len(path) : column + 39 + len(path)]
     if (verb := _REMOVAL.search(before)) and not verb[0].endswith((">", "→")):
         between = before[verb.end() :]
         # "Removed the cache from a.py" keeps a.py; "Moved from a.py" and "Deleted a.py" do not.
@@ -115,7 +122,10 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
     if "file" in text:
         endings += _BUILD_FILES.finditer(text)
     for ending in endings:
-        lead = _PATH_BACKWARD.match(text[max(ending.start() - 300, 0) : ending.start()][::-1])
+        backward = text[max(ending.start() - 300, 0) : ending.start()][::-1]
+        if "//:" in backward and _URL_SO_FAR.match(backward):
+            continue
+        lead = _PATH_BACKWARD.match(backward)
         start = ending.start() - (lead.end() if lead else 0)
         if not text[start : ending.start()].isascii() and (cjk := _CJK_LEAD.match(text, start)):
             start = cjk.end()  # Chinese and Japanese put no space before a path
@@ -126,10 +136,12 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
             if text[start - 2 : start] != "**" or _FOREIGN.search(path):
                 continue
         if path[0] == "/" and text[max(start - 6, 0) : start].rstrip("0123456789").endswith(":"):
-            continue  # the rest of a URL
+            continue  # on another machine, as in `host:/etc/a.conf`
+        if path.startswith(("a/", "b/")) and _DIFF_HEADER.search(text[max(start - 300, 0) : start]):
+            path = path[2:]
         numbers = _RANGE.match(text, ending.end())
         line_range = "-".join(filter(None, numbers.groups())) if numbers else ""
-        yield start, trees.get(start, "") + path.lstrip("-+"), line_range
+        yield start, trees.get(start, "") + unquote(path.lstrip("-+")), line_range
 
 
 def _tree_paths(text: str) -> Iterator[tuple[int, str]]:

@@ -135,6 +135,8 @@ class Detail(NamedTuple):
             yield "tasks"
         if self.lessons:
             yield "lessons"
+        if source := self.meta.get("imported_from"):
+            yield f"imported:{source}"
         if any(key.lower() == "forbid" for key in self.meta):
             yield "checks"
 

@@ -31,7 +31,7 @@ class Builder:
         open_parts: list[tuple[int, Part]] = [(0, top)]
         everything, body = [top], []
         for block in blocks:
-            level, name = _heading(block)
+            level, name, below = _heading(block)
             if not level:
                 body.append(block)
                 continue
@@ -40,6 +40,9 @@ class Builder:
             while open_parts[-1][0] >= level:
                 open_parts.pop()[1].last = block.line - 1
             section = Part("section", block.line, last_line, rest=block.last + 1)
+            if below:
+                section.text = below
+                section.children.append(Part("paragraph", block.line, block.last, below))
             open_parts[-1][1].children.append(labels.named(section, name, self._vocabulary))
             open_parts.append((level, section))
             everything.append(section)
@@ -132,12 +135,16 @@ class Builder:
         return Part("callout", line, last, text, kind=marker.kind, title=title, children=said)
 
 
-def _heading(block: Block) -> tuple[int, str]:
-    """The level and words of a heading, in Markdown or HTML. The level of any other block is 0."""
+def _heading(block: Block) -> tuple[int, str, str]:
+    """A heading's level and words, and in HTML the text below. Any other block has level 0."""
     if block.kind == "html" and not block.depth and (tag := _HTML_HEADING.match(block.content)):
         level = int(tag[1][1]) if tag[1][1].isdigit() else _SUMMARY_LEVEL
-        return level, markdown.plain_text(_TAG.sub("", tag[2]))
-    return max(block.level, 0), block.text
+        return (
+            level,
+            markdown.plain_text(_TAG.sub("", tag[2])),
+            _TAG.sub("", block.content[tag.end() :]).strip(),
+        )
+    return max(block.level, 0), block.text, ""
 
 
 def _adopt(parent: Part, child: Part) -> None:

@@ -26,8 +26,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
         what i tried*, dead end, failed attempt, attempted solution, failed approach,
         what was tried, what failed, what still failed, false lead, thing that didn't work"""),
     "root-cause": _listed("""
-        root cause, root cause analysis, root cause discovery, root cause found,
-        root cause identified, cause, why it happened, why it happens, why this happened, possible cause,
+        root cause*, cause, why it happened, why it happens, why this happened, possible cause,
         likely cause, diagnosis, 原因, 根因, 원인, causa, ursache"""),
     "next": _listed("""
         next, next step, next action, next up, up next, next session, what's next, follow-up,
@@ -43,7 +42,8 @@ MARKERS: dict[str, tuple[str, ...]] = {
     "problem": _listed("""
         problem, symptom, what happened, bug, issue, error, question, current symptom,
         problem statement, problem description, error message, mistake, what went wrong,
-        what broke, what goes wrong, failure, failure mode, trap, 问题, 現象, 现象, 問題, 문제, 증상, problema"""),
+        what broke, what goes wrong, failure, failure mode, trap, problema,
+        问题, 現象, 现象, 問題, 문제, 증상"""),
     "decision": _listed("decision, decision outcome, chosen option, design decision"),
     "summary": _listed("summary, tl dr, tldr, executive summary, description, abstract"),
     # One value each, as in `Status: done`.
@@ -52,12 +52,13 @@ MARKERS: dict[str, tuple[str, ...]] = {
         category, author, owner, metadata, branch, commit, source, id"""),
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
-        reference, related*, see also, further reading, link, resource, content, table of content,
-        toc, index, template, entry template, lesson template, template for*, format, entry format,
-        how to use this*, how to use, how to add*, adding new*, about this*, purpose, legend,
-        status definition, getting help, get help, need help, need more help, still stuck,
-        reporting issue, reporting bug, still need help, getting more help, still having*,
-        additional resource, support, contributing, license, changelog"""),
+        reference, related*, see also, further reading, link, resource, content,
+        table of content, toc, index, template, entry template, lesson template, template for*,
+        format, entry format, how to use this*, how to use, how to add*, adding new*,
+        about this*, purpose, legend, status definition, getting help, get help, need help,
+        need more help, still stuck, reporting issue, reporting bug, still need help,
+        getting more help, still having*, additional resource, support, contributing, license,
+        changelog"""),
     "generic": _listed("""
         overview, context, background, introduction, task, mission, goal, change, changes made,
         completed, done, note, detail, result, finding, observation, analysis, conclusion,
@@ -75,8 +76,9 @@ LESSON_KINDS = ("lesson", "dead-end", "root-cause")
 
 # A title, heading or file name that ends in one of these gathers lessons: `Mock Gotchas`.
 _GATHERS = re.compile(
-    r"(?:^| )(?:lessons|learnings|(?:lesson|pattern|thing|rule)s? learn(?:ed|t)|gotchas|pitfalls"
-    r"|traps|footguns|mistakes|takeaways|caveats|quirks|anti ?patterns|sharp edges|dead ends"
+    r"(?:^| )(?:lessons|learnings|learning log|(?:lesson|pattern|thing|rule)s? learn(?:ed|t)"
+    r"|gotchas|pitfalls|traps|footguns|mistakes|takeaways|caveats|quirks|anti ?patterns"
+    r"|sharp edges|dead ends"
     r"|faqs?|frequently asked questions|troubleshooting|(?:known|common) (?:issues|problems|errors)"
     r"|lecciones|lições|leçons)(?: (?:learn\w+|aprendidas|apprises|log|guide|notes|tips|file))*"
     r"(?:$| (?:and|from|for|in|on|of|with|when|while|to|we|i|that|so far) )"
@@ -88,7 +90,8 @@ _RECORDS_WORK = re.compile(
     r"(?i)[\W\d]*(?:(?:overview|introduction|background|context|completed|done|timeline|progress"
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
-    r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?)\W*)"
+    r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
+    r"|what went well|where we got lucky)\W*)"
 )
 
 FOLDER_TYPES = {
@@ -184,7 +187,7 @@ def gathers_lessons(title: str) -> bool:
 
 
 def records_work(title: str) -> bool:
-    return _RECORDS_WORK.fullmatch(title[:100]) is not None
+    return _RECORDS_WORK.fullmatch(_ASIDE.sub("", title[:100])) is not None
 
 
 class Vocabulary:

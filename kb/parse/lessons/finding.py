@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kb.parse.lessons import shapes
 from kb.parse.lessons.shapes import HEADED, LISTED, MARKED, TELLING
 from kb.parse.parts import Part
+from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.words import gathers_lessons, records_work
 
 _SEVERAL = re.compile(r"(?i)s\b|learned|learnt")
@@ -30,10 +31,11 @@ class Finder:
         """The lessons of a part that is not itself about lessons."""
         found: list[Found] = []
         for child in part.children:
-            if child.kind == "aside":
+            if child.kind == "aside" or PLACEHOLDER_TITLE.search(child.name):
                 continue
             if child.kind in MARKED:
-                is_specification = not self.rules and child.name.lower().endswith("rules")
+                ending = "rule" if part.shape == "row" else "rules"
+                is_specification = not self.rules and child.name.lower().endswith(ending)
                 found += [] if is_specification else self._marked(child)
             elif shapes.opens_a_collection(child):
                 found += self.gathered_in(child)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kb.parse import markdown
 from kb.parse.parts import Part
-from kb.parse.passages import PROMPT
+from kb.parse.unfilled import PROMPT
 
 _VERB = re.compile(
     r"(?i)\b(?:is|are|was|were|has|have|does|did|do|can|cannot|must|should|will|may|needs?|never"
@@ -27,17 +27,23 @@ _LEANS = re.compile(
 )
 _STEP = re.compile(r"(?i)\W*(?:step \d|(?:first|then|next|finally|afterwards?),? )")
 _CHECK = re.compile(r"(?i)\W*(?:check|verify|ensure|confirm|make sure|try|run|restart|is|are)\b")
+_REASON = re.compile(
+    r"(?i)\b(?:because|caus(?:ed|ing)|due to|otherwise|so that|to (?:avoid|prevent)|fix(?:e[sd])"
+    r"|no longer|previously|used to|failed|broke|crash\w*)\b"
+)
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _SENTENCE_END = re.compile(
     r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
     r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<!\b\d)(?<!\betc)"
     r"[.!?][*_\"”')]{0,3}(?=\s|$)|[。！？]|\n\n)"
 )
+_BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
     r"\[\[[^\[\]]{0,300}\]\]|\[[^\[\]]{0,300}\]\([^()]{0,300}\)|https?://\S+"
     r"|`[\w./@-]{1,200}[./][\w-]{1,20}/?`"
 )
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
+_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
 _LONGEST_TOPIC = 6  # words
 _READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first sentences
 
@@ -45,7 +51,7 @@ _READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first
 def is_statement(title: str) -> bool:
     """Whether a title says something (`Never retry a POST`) or only names a topic (`Retries`)."""
     title = _ASIDE.sub("", title[:_READ_AT_MOST])
-    words = len(title.split())
+    words = max(len(title.split()), len(_IDEOGRAPH.findall(title)) // 2)
     return words > _LONGEST_TOPIC or (words > 1 and _VERB.search(title) is not None)
 
 
@@ -88,6 +94,15 @@ def is_sentence(text: str) -> bool:
     return text.rstrip("*_").endswith((".", "。")) or len(text) > 60 or bool(_VERB.search(text))
 
 
+def is_advice(text: str) -> bool:
+    return is_statement(text) and bool(_VERB.search(text)) and "](" not in text and "[[" not in text
+
+
+def explains(text: str) -> bool:
+    """Whether a summary of a change gives a reason, or says what used to go wrong."""
+    return _REASON.search(text[:_READ_AT_MOST]) is not None
+
+
 def teaches(text: str) -> bool:
     """False for a template's prompt, and for a text that only points elsewhere."""
     if not text or PROMPT.fullmatch(text):
@@ -102,7 +117,13 @@ def sentences(text: str) -> Iterator[str]:
     ends = [match.end() for match in _SENTENCE_END.finditer(text) if match["end"]]
     for end in (*ends, len(text)):
         sentence, start = text[start:end], end
-        if sentence.count("**") % 2:  # the bold text runs over several sentences
-            sentence = sentence.replace("**", "")
+        marks = [mark for mark in _BOLD_MARK.finditer(sentence) if mark[0] == "**"]
+        if len(marks) % 2 and text.count("**") > 1:  # the bold text runs over several sentences
+            odd = (
+                marks[-1]
+                if marks[-1].start() == 0 or sentence[marks[-1].start() - 1].isspace()
+                else marks[0]
+            )
+            sentence = sentence[: odd.start()] + sentence[odd.end() :]
         if plain := markdown.plain_text(sentence).lstrip("-–—:： "):
             yield plain

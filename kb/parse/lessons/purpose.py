@@ -1,18 +1,17 @@
 """What a file is for, as far as its name, title and front matter say."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
 from kb.parse.records import Head
+from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
 from kb.text.words import GUIDE_NAMES, gathers_lessons
 
 _TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
-_PLACEHOLDER = re.compile(
-    r"^\W*\{\{|\}\}\W*$|YYYY-MM-DD|^[^`]{0,12}(?<!\w)[\[<{][\w ]*(?i:title|name)[\w ]*[\]>}]"
-)
 _DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
 _TROUBLE = re.compile(
     r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|debug|incidents?|post-?mortems?|regressions?"
@@ -28,19 +27,22 @@ class Purpose(NamedTuple):
     is_dated: bool  # by its name, as the report of one day's work is
     among_lessons: bool  # its folder is one
     is_guide: bool
+    is_card: bool  # by its type
     is_decision: bool
     is_trouble: bool  # a note on a bug
     is_plan: bool
 
 
-def of(path: str, head: Head, front: FrontMatter, headings: Iterable[str]) -> Purpose:
+def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Purpose:
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
     is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
-    is_form = "template" in path.lower() and any(map(_PLACEHOLDER.search, headings))
-    said = " ".join((folder, head.type, head.title, *head.tags, front.text("problem_type", "kind")))
+    is_form = "template" in path.lower() and any(map(PLACEHOLDER_TITLE.search, headings))
+    is_postmortem = bool(head.date) and any(map(TIMELINE.fullmatch, headings))
+    title = head.title if head.date or head.type != "note" else ""  # `Debug mode` is a manual
+    said = " ".join((folder, head.type, title, *head.tags, front.text("problem_type", "kind")))
     return Purpose(
         is_template=is_form
-        or bool(_PLACEHOLDER.search(head.title) or (is_named_template and not head.date)),
+        or bool(PLACEHOLDER_TITLE.search(head.title) or (is_named_template and not head.date)),
         gathers=gathers_lessons(without_date(stem))
         or gathers_lessons(head.title)
         or stem in _LOGS_OF_ERRORS,
@@ -49,7 +51,8 @@ def of(path: str, head: Head, front: FrontMatter, headings: Iterable[str]) -> Pu
         and not _COURSE.match(stem)
         and stem not in ("readme", "index"),
         is_guide=stem in GUIDE_NAMES,
+        is_card=head.type not in ("note", "journal"),
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
-        is_trouble=bool(_TROUBLE.search(said)),
+        is_trouble=bool(_TROUBLE.search(said)) or is_postmortem,
         is_plan=head.type == "plan" or "plan" in stem.split("-") or folder == "brainstorms",
     )

@@ -12,6 +12,7 @@ from kb.parse.lessons.scopes import Scopes
 from kb.parse.parts import Part
 from kb.parse.records import WrittenLesson
 from kb.parse.status import Standing
+from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.lines import Lines
 from kb.text.names import clipped, slug
 from kb.text.spans import Span, gaps
@@ -19,6 +20,7 @@ from kb.text.words import Vocabulary, gathers_lessons
 
 _SLUG_WORDS = 6
 _LONGEST_LENT_FIX = 2000  # characters, as each lesson of a card holds a copy
+_WHY = re.compile(r"(?i)why|rationale|motivation")
 _DATE_NAMES = ("date", "logged", "added", "created")
 # A date opens a lesson, or stands in brackets. One in a sentence is about something else.
 _DATE_PLACE = re.compile(r"^[\W_]{0,4}(?=\d)|[(\[](?:\w+:? )?(?=\d{4}-)")
@@ -60,7 +62,8 @@ class Reader:
     ) -> list[WrittenLesson]:
         """`role`, `standing` and `spans` are those of the note as a whole."""
         purpose, is_entry = self._purpose, role == "entry"
-        found = [] if purpose.is_template else self._found(note, is_entry)
+        is_form = purpose.is_template or PLACEHOLDER_TITLE.search(note.name)
+        found = [] if is_form else self._found(note, is_entry)
         texts = {f.part: f.part.markdown(self._lines) or self._said_by_title(f) for f in found}
         if role == "journal":  # its own text only surrounds its entries
             found = [f for f in found if f.part is not note]
@@ -115,7 +118,10 @@ class Reader:
         )
         finder = Finder(
             self._repeated,
-            rules=is_card or is_entry or purpose.gathers or purpose.is_trouble,
+            rules=is_entry
+            or purpose.gathers
+            or purpose.is_card
+            or (is_card and not purpose.is_guide),
             fixes=purpose.gathers or not purpose.is_plan,
             decisions=is_decision,
         )
@@ -129,10 +135,21 @@ class Reader:
             return found if found and purpose.is_dated else finder.gathered_in(note)
         if purpose.among_lessons and not (is_card and found):
             return finder.in_collection(note)
-        if purpose.is_trouble and not purpose.is_plan and all(f.kind == "dead-end" for f in found):
-            if told := note.first("fix", "summary"):
-                found.append(Found(told, implied=True))
+        if not purpose.is_plan and all(f.kind == "dead-end" for f in found):
+            found += [Found(told, implied=True) for told in filter(None, [self._gist(note)])]
         return found
+
+    def _gist(self, note: Part) -> Part | None:
+        """What a card with no lesson has to tell: how a bug ended, or why a change was made."""
+        if self._purpose.is_trouble:
+            return note.first("fix", "summary", "problem")
+        summary = note.first("summary") if self._purpose.is_card else None
+        says_why = any(_WHY.fullmatch(child.name) for child in note.children)
+        return (
+            summary
+            if summary and (says_why or prose.explains(summary.markdown(self._lines)))
+            else None
+        )
 
     def _said_by_title(self, found: Found) -> str:
         title = found.part.title
@@ -146,8 +163,9 @@ class Reader:
         advice = part.first("lesson", "decision", "summary", "fix") or part
         said = wording.opening(advice) or wording.opening(part)
         problem = wording.opening(part.first("problem")) if advice is not part else ""
-        subject = next(filter(None, map(self._title_of, around)), "")
-        if part.kind in ("fix", "decision", "summary", "root-cause") and not own:
+        subjects = [outer for outer in around if outer.shape != "note" or outer in story]
+        subject = next(filter(None, map(self._title_of, subjects)), "")
+        if part.kind in ("fix", "decision", "summary", "root-cause", "problem") and not own:
             problem = subject or wording.opening(_nearest(story, "problem"))
         headline = wording.headline(kind, own, subject, said, problem)
         titled = next((outer for outer in story if self._title_of(outer)), None)

@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from kb.parse.lessons import prose
 from kb.parse.parts import Part
+from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.words import gathers_lessons
 
 MARKED = ("lesson", "dead-end")
@@ -14,7 +15,27 @@ _LONGEST_INTRODUCTION = 120  # characters
 
 
 def substance(part: Part) -> list[Part]:
-    return [child for child in part.children if child.kind not in ("fact", "aside")]
+    """The children, less such things as `Date:`, `See also` and a blank form for new lessons."""
+    return [
+        child
+        for child in part.children
+        if (child.kind not in ("fact", "aside") or _is_topic_after_all(child))
+        and not PLACEHOLDER_TITLE.search(child.name)
+    ]
+
+
+def _is_topic_after_all(part: Part) -> bool:
+    """`Dates` or `Templates` over sentences of advice is a topic like any other."""
+    is_word = part.shape == "section" and " " not in part.name
+    return (
+        is_word
+        and bool(part.children)
+        and all(
+            child.shape == "item" and prose.is_advice(child.text) or is_story(child)
+            for child in part.children
+            if child.shape not in ("rule", "code")
+        )
+    )
 
 
 def opens_a_collection(part: Part) -> bool:
@@ -118,7 +139,9 @@ def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: 
             if not (is_file and beside_others) or prose.is_sentence(first.text):
                 first.last = run[-1].last  # code that follows an item shows that item
                 found.append(first)
-        elif not prose.is_preamble(first.text):
+        elif not prose.is_preamble(first.text) or (
+            len(runs) == 1 and takes_prose and not beside_others
+        ):
             is_more = (takes_prose or (len(run) > 1 and not is_file)) and prose.stands_alone(run)
             if is_more or not (listed or beside_others):
                 found.append(Part("group", first.line, run[-1].last, rest=first.line, children=run))

@@ -70,10 +70,10 @@ def _paragraphs(part: Part) -> Iterator[Part]:
 
 
 def _command(code: str) -> str:
-    """The one line of a short block of code that is no comment."""
+    """The one line of a block of code that is no comment, if that line is short and complete."""
     lines = [line.strip() for line in code[:400].splitlines() if line.strip()]
     lines = [line for line in lines if not line.startswith(("#", "//", "<", "--"))]
-    return "; ".join(lines) if len(lines) <= 2 else ""
+    return lines[0] if len(lines) == 1 and len(lines[0]) < _TITLE_LENGTH else ""
 
 
 def _sentences(paragraph: Part) -> Iterator[str]:
