@@ -92,9 +92,9 @@ def test_a_session_of_each_agent(project, name):
     agent, file = AGENTS[name](project.root), project.root / "src/pool.py"
     assert "A day" in agent.start()
     assert HEADLINE in agent.read(file)
-    undone = agent.edit(file, FIXED, "    rows = pool.grab(query)\n")
-    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE[:-1]}" in undone
-    assert "Why: " in undone
+    assert "Why: removes lines from" in agent.edit(file, FIXED, LEAKY)
+    broken = agent.edit(file, LEAKY, "    rows = pool.grab(query)\n")
+    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE[:-1]}" in broken
     assert agent.command("3 passed, 0 failed", 0) == ""
     assert "Fix: Close it." in agent.command(ERROR, 1)
     if name not in ("cursor", "copilot"):
@@ -206,7 +206,9 @@ def test_what_no_lesson_is_about_draws_nothing(project):
 
 def test_an_edit_is_judged_by_its_own_lines(project):
     project.write({"src/pool.py": source("    rows = pool.grab(query)\n")})
+    assert edit(project, "return 7", "return 70") == ""
     said = edit(project, "return 7", "pool.grab(7)")
+    assert said.count(HEADLINE[:-1]) == 1
     assert "src/pool.py:35" in said
     assert "src/pool.py:2" not in said
     assert edit(project, "return 6", "pool.grab(6)  # kb-allow: pool").count("check") == 0

@@ -1,18 +1,23 @@
 """What an agent is told for each kind of event. Nobody asked, so it is short and said once."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from kb.agent.edits import Edit
 from kb.agent.events import Event
 from kb.agent.session import Session
 from kb.api import KnowledgeBase
+from kb.errors import KbWarning
 from kb.lessons.recall.formats import headline_of
 from kb.lessons.recall.situation import Situation
 from kb.model import RecalledLesson
 from kb.text.names import clipped, counted
+
+if TYPE_CHECKING:
+    from kb.lessons.checks.checker import Breach
 
 _MOST_LESSONS = 3
 _MOST_FILES = 10  # of one patch or command
@@ -70,39 +75,32 @@ class Briefing:
         yield _section(f"From the project's notes on {paths}:", lines)
 
     def _on_edit(self, event: Event) -> Iterator[str]:
-        breaches: list[str] = []
-        rankings = []
+        from kb.lessons.checks.checker import Checker
+        from kb.lessons.recall.changes import text_of
+
+        checker = Checker(self._workspace)
+        breaches, rankings = {}, []
         for edit in event.edits[:_MOST_FILES]:
             if path := self._from_top(event.cwd / edit.path):
-                situation, after = self._changed(path, edit)
-                breaches += self._breaches(path, after, situation)
+                before, after = edit.texts(text_of(self._checkout / path) or "")
+                situation = self._base.recaller.situations.of_texts(path, before, after)
+                for breach in checker.breaches(path, after, _added_lines(situation)):
+                    breaches[breach] = after.split("\n")[breach.span.line - 1]
                 rankings.append(self._recalled(situation))
-        yield _section("This edit breaks a check (kb check fails):", breaches[:_MOST_BREACHES])
+        yield _section("This edit breaks a check (kb check fails):", self._warnings(breaches))
+        warned_of = {breach.check.note.id for breach in breaches}
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
-        new = self._untold(list(best_first)[:_MOST_LESSONS], "edit")
+        best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         lines = [
             f"{self._line(lesson)}\n  Why: {clipped(lesson.reasons[0], _LONGEST_REASON)}"
-            for lesson in new
+            for lesson in self._untold(best[:_MOST_LESSONS], "edit")
         ]
         yield _section("From the project's notes on this edit:", lines)
 
-    def _changed(self, path: str, edit: Edit) -> tuple[Situation, str]:
-        from kb.lessons.recall.changes import text_of
-
-        on_disk = text_of(self._checkout / path) or ""
-        before, after = edit.texts(on_disk)
-        situations = self._base.recaller.situations
-        file = self._workspace.settings.top / path
-        return situations.of_edit(file, before, after, applied=after == on_disk), after
-
-    def _breaches(self, path: str, text: str, situation: Situation) -> Iterator[str]:
-        from kb.lessons.checks.checker import Checker
-
-        places = [hunk.place for hunk in situation.hunks if hunk.added]
-        lines = {line for place in places for line in range(place.line, place.end_line + 1)}
-        for check, _, span in Checker(self._workspace).breaches(path, text, lines):
-            written = text.split("\n")[span.line - 1]
-            if self._session.tell(f"check {check.note.id} {path} {written}"):
+    def _warnings(self, breaches: Mapping["Breach", str]) -> Iterator[str]:
+        """`breaches` has the text of each breach's line. Every new one is worth a warning."""
+        for (check, path, span), written in islice(breaches.items(), _MOST_BREACHES):
+            if self._session.tell(f"check {check.note.id} {path}:{span.line} {written}"):
                 yield f"{path}:{span.line}: {check.headline} ({self._shown(check.note.path)})"
 
     def _on_failure(self, event: Event) -> Iterator[str]:
@@ -128,7 +126,10 @@ class Briefing:
             )
 
     def _recalled(self, situation: Situation) -> list[RecalledLesson]:
-        return self._base.recaller.recall(situation, _MOST_LESSONS).lessons
+        found = self._base.recaller.recall(situation, _MOST_LESSONS)
+        for remark in filter(self._session.tell, found.remarks):
+            warnings.warn(remark, KbWarning, stacklevel=1)
+        return found.lessons
 
     def _untold(self, lessons: list[RecalledLesson], occasion: str = "") -> list[RecalledLesson]:
         """The lessons that are new to the session, or new on this `occasion`.
@@ -161,3 +162,8 @@ class Briefing:
 def _section(title: str, items: Iterable[str]) -> str:
     lines = [f"- {item}" for item in items]
     return "\n".join([title, *lines]) if lines else ""
+
+
+def _added_lines(situation: Situation) -> set[int]:
+    places = (hunk.place for hunk in situation.hunks if hunk.added)
+    return {line for place in places for line in range(place.line, place.end_line + 1)}
