@@ -8,10 +8,11 @@ from kb.lessons.checks.checker import Checker
 from tests.driving import PROJECT, Base
 
 NAP = "- regex: 'nap\\('"
+HEADLINE = "Never nap in a request handler, because naps block every other request."
 
 
 def card(forbid, more=""):
-    return f"---\n{more}forbid:\n{forbid}\n---\n# Naps\n\n## Lesson\n\nNever nap in a handler.\n"
+    return f"---\n{more}forbid:\n{forbid}\n---\n# Naps\n\n## Lesson\n\n{HEADLINE}\n"
 
 
 def found(base, *arguments):
@@ -27,10 +28,16 @@ def test_a_match_fails_with_the_headline_and_the_card(base):
     )
     assert base.run("check")[:2] == (
         1,
-        "a.py:2:5: error forbidden: Never nap in a handler. (cards/naps.md)\n",
+        f"a.py:2:5: error forbidden: {HEADLINE} See cards/naps.md\n",
     )
     base.write({"a.py": "ok()", "picture.png": b"\0nap(1)"})
     assert base.ok("check").err == "kb: 0 errors from 1 check in 2 files\n"
+
+
+def test_the_headline_is_that_of_the_lesson_about_the_check(base):
+    lessons = "## Lessons\n\n- Give every socket a timeout, or a dead peer hangs the worker.\n- "
+    base.write({"naps.md": card(NAP).replace("## Lesson\n\n", lessons), "a.py": "nap()"})
+    assert base.json("check")[0]["message"].startswith(HEADLINE)
 
 
 def test_without_checks_or_notes(base):
@@ -52,8 +59,7 @@ def test_which_files_are_read(repo):
 def test_paths_start_at_the_top_wherever_the_root_is(repo):
     repo.write({"docs/naps.md": card(NAP + "\n  paths: src") + "## A\nnap(", "src/a.py": "nap("})
     assert Base(repo.root / "docs").run("check", "--format", "github").out == (
-        "::error file=src/a.py,line=1,col=1,title=forbidden::"
-        "Never nap in a handler. (docs/naps.md)\n"
+        f"::error file=src/a.py,line=1,col=1,title=forbidden::{HEADLINE} See docs/naps.md\n"
     )
     for form in ("sarif", "gitlab"):
         assert '"src/a.py"' in Base(repo.root / "docs").run("check", "--format", form).out

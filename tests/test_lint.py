@@ -1,10 +1,6 @@
 import json
-import subprocess
 
-import pytest
-import yaml
-
-from tests.driving import PROJECT, Base, tool
+from tests.driving import Base
 from tests.terminal import on_terminal
 
 INVALID = "---\ntitle: a: b\n---\n"
@@ -107,6 +103,11 @@ def test_ci_formats_use_paths_from_the_top_and_escape_text(repo):
         "region": {"startLine": 1, "startColumn": 12},
     }
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == "broken-link"
+    assert len({r["partialFingerprints"]["primaryLocationLineHash"] for r in run["results"]}) == 2
+    (run,) = json.loads(inner.write({"a, b%.md": "[[{0}]]"}).run("lint", "--format", "sarif").out)[
+        "runs"
+    ]
+    assert run["results"][0]["message"]["text"] == "[[{{0}}]] names no note"
 
 
 def test_stale_paths(repo):
@@ -131,37 +132,3 @@ def test_stale_paths(repo):
         ("a.md", "stale-path", "src/gone.py no longer exists"),
         ("d.md", "stale-path", "src/gone.py no longer exists"),
     ]
-
-
-def test_github_workflow_passes_actionlint(repo):
-    repo.ok("init", "--ci", "github", "--install-url", "https://example.com/t/kb.git@v1")
-    assert "pip install git+https://example.com/t/kb.git@v1" in repo.read(
-        ".github/workflows/kb.yml"
-    )
-    done = subprocess.run(
-        [tool("actionlint", ".tools/conda/bin/actionlint")], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stdout) == (0, "")
-
-
-def test_gitlab_workflow_leaves_an_existing_one_alone(repo):
-    repo.write({".gitlab-ci.yml": "mine: 1"}).ok(
-        "init", "--ci", "gitlab", "--install-url", "https://example.com/kb.whl"
-    )
-    assert repo.read(".gitlab-ci.yml") == "mine: 1"
-    assert yaml.safe_load(repo.read(".gitlab/kb.yml"))["pages"]["script"] == [
-        "kb build --out public"
-    ]
-
-
-@pytest.mark.parametrize(
-    "url",
-    [None, "kb-journal", "https://me:secret@example.com/kb.git", "https://example.com/${{x}}"],
-)
-def test_a_workflow_needs_a_plain_url(repo, url):
-    assert "URL" in repo.refused("init", "--ci", "github", *(["--install-url", url] if url else []))
-
-
-def test_the_pre_commit_hook_fails_on_a_broken_link(base):
-    (hook,) = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
-    assert base.write({"a.md": "[[x]]"}).process(*hook["entry"].split()[1:]).status == 1

@@ -23,6 +23,17 @@ format_option = click.option(
 )
 
 
+def _set_root(context: click.Context, _: click.Parameter, root: str | None) -> None:
+    if root:
+        context.find_root().params["root"] = root
+
+
+# pre-commit puts a hook's arguments after the command's name.
+root_option = click.option(
+    "--root", metavar="DIR", expose_value=False, callback=_set_root, help="As in kb --root."
+)
+
+
 def show(findings: list[Finding], form: str, from_top: Callable[[str], str]) -> None:
     """`from_top` turns a finding's path into one that starts at the top of the repository."""
     from kb.lint.rules import described

@@ -7,6 +7,7 @@ from kb.cli import findings, options, output
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path())
 @click.option("--base", metavar="REV", help="Only the lines added since the merge base with REV.")
 @findings.format_option
+@findings.root_option
 @options.json_option
 def command(paths: tuple[str, ...], base: str | None, form: str, as_json: bool) -> int:
     """Find what the cards forbid in the code.

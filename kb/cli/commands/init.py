@@ -37,7 +37,7 @@ def command(ci: str | None, install_url: str | None, as_json: bool) -> None:
         done.created.append(
             os.path.relpath(settings.top / workflow.path, settings.root).replace(os.sep, "/")
         )
-        remarks += filter(None, [workflow.remark])
+        remarks += workflow.remarks
     elif workflow:
         remarks.append(f"{workflow.path} exists and was left alone")
     if as_json:

@@ -13,17 +13,19 @@ from kb.model import Finding, Note
 from kb.parse.records import WrittenLesson
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
+from kb.text.names import slug
 from kb.text.patterns import matcher
 from kb.text.secrets import MASK
+from kb.text.words import RETIRED_STATUSES
 
 _KEYS = ("regex", "pattern", "language", "paths")
 _FORBID_LINE = re.compile(r"""(?i)(?:["']|\[\[)?forbid["']?\s*[:=\]]""")
-_RETIRED = ("superseded", "deprecated", "obsolete", "rejected", "retired")
+_WORD = re.compile(r"[^\W\d]\w{2,}")
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """Item `number` of a card's `forbid` list. `lesson` is the card's lesson, if it has one."""
+    """Item `number` of a card's `forbid` list. `lesson` is what the card says of it."""
 
     note: Note
     lesson: WrittenLesson | None
@@ -58,13 +60,12 @@ def read(workspace: Workspace) -> tuple[list[Check], list[Failure]]:
         note = workspace.store[note_id]
         detail = workspace.store.detail(note)
         standing = [lesson for lesson in detail.lessons if not lesson.retired]
-        is_retired = (note.status or "").lower() in _RETIRED or (detail.lessons and not standing)
-        if is_retired or note.id in workspace.successors:
+        is_retired = not RETIRED_STATUSES.isdisjoint(slug(note.status or "").split("-")[:1])
+        if is_retired or note.id in workspace.successors or (detail.lessons and not standing):
             continue
-        lesson = min(standing, key=lambda lesson: lesson.kind != "lesson", default=None)
         for number, item in enumerate(_items(detail.meta), 1):
             try:
-                checks.append(Check(note, lesson, number, *_understood(item)))
+                checks.append(Check(note, _lesson_for(item, standing), number, *_understood(item)))
             except KbError as error:
                 by_card = not isinstance(error, NoAstGrepError)
                 failures.append(Failure(note, number, str(error), by_card))
@@ -81,6 +82,17 @@ def as_finding(workspace: Workspace, failure: Failure) -> Finding:
     line = _line_of(workspace.texts.lines(path), failure.number)
     message = f"check {failure.number} of {failure.note.id} cannot run: {failure.cause}"
     return Finding(rule, RULES[rule].severity, path, line, 1, message, str(failure.number))
+
+
+def _lesson_for(item: Any, lessons: list[WrittenLesson]) -> WrittenLesson | None:
+    """Of a card's lessons, the one that has most of the words that the check looks for."""
+    sought = item.get("regex") or item.get("pattern") if isinstance(item, dict) else ""
+    words = set(_WORD.findall(re.sub(r"\\\w", " ", str(sought)).lower()))
+
+    def fit(lesson: WrittenLesson) -> tuple[int, bool]:
+        return len(words.intersection(_WORD.findall(lesson.text.lower()))), lesson.kind == "lesson"
+
+    return max(lessons, key=fit, default=None)
 
 
 def _items(front_matter: dict[str, Any]) -> Iterator[Any]:

@@ -61,7 +61,8 @@ class Checker:
 
     def finding(self, breach: Breach) -> Finding:
         note = breach.check.note
-        message = f"{breach.check.headline} ({self.workspace.repository.from_root(note.path)})"
+        headline, card = breach.check.headline, self.workspace.repository.from_root(note.path)
+        message = f"{headline}{'' if headline.endswith(tuple('.!?…')) else '.'} See {card}"
         return Finding(FORBIDDEN, "error", breach.path, *breach.span[:2], message, note.id)
 
 

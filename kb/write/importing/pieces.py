@@ -14,14 +14,14 @@ from kb.parse.yaml_text import quoted
 from kb.settings import Settings
 from kb.store.store import Store
 from kb.system import files
+from kb.text import secrets
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 from kb.text.names import file_stem, is_legal_on_windows, is_markdown, name_of, stem_of
-from kb.text.secrets import MASK, masked
 from kb.write.create.compose import Value, front_lines
 from kb.write.importing import pasted
 from kb.write.refactor.edits import Edit, applied
 
-_MASKED = re.compile(f" ?{MASK}{{2,}}")
+_MASKED = re.compile(f" ?{secrets.MASK}{{2,}}")
 
 
 class Original(NamedTuple):
@@ -67,7 +67,7 @@ class Piece:
         if not front.last:
             block = "\n".join(["---", *front_lines(fields), "---", "", ""])
             return applied(self.data, [Edit(0, 0, block)])
-        if masked(front.text(*front_matter.ID_KEYS)) == note_id:
+        if secrets.masked(front.text(*front_matter.ID_KEYS)) == note_id:
             del fields["id"]
         # An empty or outdated line for the same key would otherwise override the new one.
         stale = [front.first + at for key, at in front.key_lines.items() if key.lower() in fields]
@@ -161,7 +161,8 @@ def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece
     rest = "\n".join(lines.all[n - 1] for span in spans for n in span if n != around.title_line)
     carried = set("\n".join(used).split("\n"))
     unused = any(line not in carried for line in _without_rules(rest).split("\n") if line.strip())
-    unused |= MASK in whole.title  # the entries get the title without the secret
+    # The entries get the journal's title without any secret that is in it.
+    unused |= bool(around.title_line and secrets.find(lines.all[around.title_line - 1]))
     if around.meta or unused or _without_rules(without_definitions(rest)).strip():
         front = front_matter.read(lines.all)
         block = lines.between(front.first, front.last) + "\n" if front.last else ""

@@ -1,18 +1,23 @@
 .kb:
   image: python:3.13
+  stage: @STAGE@
+  needs: []
+  inherit:
+    default: [tags]
   variables:
-    GIT_DEPTH: "0" # history tells which cited files have moved
+    GIT_DEPTH: "0" # recall and lint read the history
     KB_ROOT: @ROOT@
     KB_CACHE_DIR: $CI_PROJECT_DIR/.kb-cache
   cache:
     key: kb
     paths: [.kb-cache]
   before_script:
-    - @INSTALL@
+    # For a private copy of kb, set the masked CI/CD variable KB_INSTALL_TOKEN.
+    - |
+      @INSTALL@
 
 kb-lint:
   extends: .kb
-  stage: test
   script:
     - kb lint --format gitlab > kb-code-quality.json || true
     - kb lint
@@ -21,12 +26,38 @@ kb-lint:
     reports:
       codequality: kb-code-quality.json
 
-pages:
+kb-check:
   extends: .kb
-  stage: deploy
   script:
-    - kb build --out public
+    - |
+      KB_BASE=${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}
+      if [ -n "$CI_COMMIT_BRANCH" ] && [ "$CI_COMMIT_BRANCH" != "$CI_DEFAULT_BRANCH" ]; then
+        git fetch --quiet origin "$CI_DEFAULT_BRANCH"
+        KB_BASE=FETCH_HEAD
+      fi
+      @KNOWN_BASE@
+    - kb recall --base "${KB_BASE:-HEAD}" || true
+    - |
+      # The report is written last, or it would be checked as a new file.
+      kb check ${KB_BASE:+--base "$KB_BASE"} || true
+      kb check ${KB_BASE:+--base "$KB_BASE"} --format gitlab > kb-code-quality.json
   artifacts:
-    paths: [public]
+    when: always
+    reports:
+      codequality: kb-code-quality.json
+
+# Pages can be public, even from a private project. So nothing is published until you set the
+# CI/CD variable KB_PUBLISH to true. This job needs GitLab 17.9 or later.
+kb-pages:
+  extends: .kb
+  needs:
+    - job: kb-lint
+      artifacts: false
+  script:
+    - kb build --out .kb-site
+  pages:
+    publish: .kb-site
+  artifacts:
+    paths: [.kb-site]
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $KB_PUBLISH == "true" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
