@@ -8,7 +8,7 @@ from kb.lessons.checks.checker import Checker
 from tests.driving import PROJECT, Base
 
 NAP = "- regex: 'nap\\('"
-HEADLINE = "Never nap in a request handler, because naps block every other request."
+HEADLINE = "Never nap in a request handler: the event loop stalls, and every other customer waits."
 
 
 def card(forbid, more=""):

@@ -1,7 +1,18 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import click
 
 from kb.cli import options, output
 from kb.errors import KbError
+
+if TYPE_CHECKING:
+    from kb.settings import Settings
+    from kb.write.setup.init import Initialised
+
+_MOST_LEFT_SHOWN = 10
 
 
 @click.command("init")
@@ -19,6 +30,7 @@ def command(ci: str | None, install_url: str | None, as_json: bool) -> None:
     """
     import os
 
+    from kb.system import files
     from kb.write.setup import ci as workflows
     from kb.write.setup import init
 
@@ -32,24 +44,53 @@ def command(ci: str | None, install_url: str | None, as_json: bool) -> None:
     settings = options.open_settings()
     workflow = workflows.plan(settings, ci, install_url) if ci and install_url else None
     done = init.run(settings)
-    remarks = [f"{path} looks like notes but is not among the sources" for path in done.unlisted]
+    remarks = list(_advice(done, settings))
     if workflow and workflows.write(workflow, settings):
-        done.created.append(
-            os.path.relpath(settings.top / workflow.path, settings.root).replace(os.sep, "/")
-        )
+        done.created.append(files.relative(settings.top / workflow.path, settings.root))
         remarks += workflow.remarks
     elif workflow:
         remarks.append(f"{workflow.path} exists and was left alone")
     if as_json:
-        output.as_json({"created": done.created, "sources": done.sources})
-    else:
-        output.text(
-            "\n".join(
-                [
-                    *(f"created {path}" for path in done.created),
-                    f"sources: {', '.join(done.sources)}",
-                ]
-            )
+        taken = [one._asdict() for one in done.taken]
+        left = [
+            {"path": path, "files": count, "lessons": lessons, "reason": verdict.value}
+            for path, count, lessons, verdict in done.left
+        ]
+        output.as_json(
+            {"created": done.created, "sources": done.sources, "taken": taken, "left": left}
         )
+    else:
+        output.lines(map(output.styled, _report(done)))
     for remark in remarks:
         output.remark(remark)
+
+
+def _report(done: Initialised) -> Iterator[str]:
+    from kb.text.names import counted
+
+    yield from (f"created {path}" for path in done.created)
+    yield f"sources: {', '.join(done.sources)}"
+    for path, notes, lessons in done.taken:
+        yield f"took {path}: {counted(notes, 'note')}, {counted(lessons, 'lesson')}"
+    for path, files, lessons, verdict in done.left[:_MOST_LEFT_SHOWN]:
+        yield f"left {path}: {counted(files, 'file')}, {counted(lessons, 'lesson')} ({verdict.value})"
+    if more := done.left[_MOST_LEFT_SHOWN:]:
+        yield f"left {counted(len(more), 'more place')}, which --json lists"
+
+
+def _advice(done: Initialised, before: Settings) -> Iterator[str]:
+    from kb.write.setup.survey import Verdict
+
+    for left in done.left:
+        if left.verdict is Verdict.NOTE:
+            yield f"{left.path} looks like notes but is not among the sources"
+    if done.left:
+        yield "to read what was left, add it to the sources in the settings"
+    if done.journal_file and not before.file:
+        yield f"set journal_file, so kb new-entry adds to {done.journal_file}"
+    elif done.journal_file and not before.journal_file:
+        yield f'to have kb new-entry add to your journal, set journal_file = "{done.journal_file}"'
+    if not done.taken and before.git_top:
+        yield "found no notes. kb harvest writes entries from the commits that explain a fix"
+    elif not done.taken:
+        yield "found no notes. Write one with kb new-entry (in a git repository, try kb harvest)"

@@ -1,131 +1,139 @@
 """Setting up a knowledge base around the notes that a repository already has."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from kb.parse.entries import is_named_like_journal
-from kb.parse.records import WIKI
 from kb.parse.yaml_text import quoted
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store import discovery
 from kb.system import files
-from kb.text.names import fold, stem_of
-from kb.text.words import FOLDER_TYPES, LESSON_KINDS
+from kb.text.names import fold, name_of, stem_of
+from kb.text.patterns import matcher
+from kb.text.words import gathers_lessons
+from kb.write.setup import picking, survey
+from kb.write.setup.survey import File, Verdict
 
-_NOTE_FOLDERS = frozenset(
-    (
-        *FOLDER_TYPES,
-        *[
-            "solutions",
-            "notes",
-            "lessons",
-            "learnings",
-            "til",
-            "adr",
-            "decisions",
-            "postmortems",
-            "journals",
-        ],
-    )
-)
-# Instructions for tools, and the pages that every project has, are not notes.
-_TOOL_FOLDERS = frozenset(
-    """
-    commands agents skills rules hooks plugins prompts .github .changeset""".split()
-)
-_PROJECT_PAGES = frozenset(
-    """
-    readme changelog changes history news releases contributing license security
-    agents claude""".split()
-)
 _SETTINGS = """\
 # Where the notes are: files, folders and globs.
 sources = [
 {sources}]
 
 # Files to leave out, written as in .gitignore.
-exclude = []
-
+exclude = [{exclude}]
+{journal_file}
 # For dates such as 03/04/2026: "day-first" or "month-first".
 # date_order = "day-first"
 """
+_JOURNAL_FILE = """
+# kb new-entry adds to this file.
+journal_file = {}
+"""
+_DEPTH_OF_LEFT = 2  # what is left out is summed up by folders of this depth
+
+
+class Taken(NamedTuple):
+    path: str
+    notes: int
+    lessons: int
+
+
+class Left(NamedTuple):
+    path: str
+    files: int
+    lessons: int
+    verdict: Verdict
 
 
 class Initialised(NamedTuple):
     created: list[str]
     sources: list[str]
-    unlisted: list[str]  # notes that existing settings leave out
+    taken: list[Taken]
+    left: list[Left]  # the likeliest notes first
+    journal_file: str | None  # the team's one journal, whether or not the settings name it
 
 
 def run(settings: Settings) -> Initialised:
     """Existing settings are left exactly as they are."""
-    found = _existing_notes(settings)
+    everything = Workspace.open(replace(settings, sources=()))
+    found = survey.survey(everything)
+    is_new = settings.file is None
+    if is_new:
+        picked, exclude = picking.choose(settings, found)
+        own = [] if picked == ["."] else [settings.journal_dir, settings.cards_dir]
+        sources = tuple(dict.fromkeys([*own, *picked]))
+        settings = replace(settings, sources=sources, exclude=tuple(exclude))
+    workspace = Workspace.open(settings)
+    journal_file = settings.journal_file or _only_journal(workspace)
+
     created = []
-    for folder in (settings.journal_dir, settings.cards_dir):
+    if is_new:
+        settings = replace(settings, journal_file=journal_file)
+        files.replace(settings.root / "kb.toml", None, _as_toml(settings).encode())
+        created.append("kb.toml")
+    for folder in ([] if journal_file else [settings.journal_dir]) + [settings.cards_dir]:
         if not (settings.root / folder).is_dir():
             (settings.root / folder).mkdir(parents=True)
             created.append(folder + "/")
-    if settings.file:
-        probes = {path: path if "." in path[1:] else f"{path}/note.md" for path in found}
-        unlisted = [p for p in found if p != "." and not discovery.is_source(settings, probes[p])]
-        return Initialised(created, list(settings.sources or ["."]), unlisted)
-    sources = (
-        found
-        if found == ["."]
-        else list(dict.fromkeys([settings.journal_dir, settings.cards_dir, *found]))
+    sources_now = list(settings.sources or ["."])
+    left = _left([file for file in found if not discovery.is_source(settings, file.path)])
+    return Initialised(created, sources_now, _taken(workspace, sources_now), left, journal_file)
+
+
+def _as_toml(settings: Settings) -> str:
+    def listed(patterns: tuple[str, ...]) -> str:
+        return "".join(f"    {quoted(pattern)},\n" for pattern in patterns)
+
+    journal = settings.journal_file
+    return _SETTINGS.format(
+        sources=listed(settings.sources),
+        exclude="\n" + listed(settings.exclude) if settings.exclude else "",
+        journal_file=_JOURNAL_FILE.format(quoted(journal)) if journal else "",
     )
-    text = _SETTINGS.format(sources="".join(f"    {quoted(source)},\n" for source in sources))
-    files.replace(settings.root / "kb.toml", None, text.encode())
-    return Initialised(["kb.toml", *created], sources, [])
 
 
-def _existing_notes(settings: Settings) -> list[str]:
-    workspace = Workspace.open(replace(settings, sources=()))
-    linked, telling = set(), set()
-    for note in workspace.store.everything:
-        for link, target in workspace.resolver.targets(note):
-            if link.form == WIKI:
-                linked |= {note.path, (target.note or note).path}
-        has_lesson = any(
-            passage.kind in LESSON_KINDS for passage in workspace.store.detail(note).passages
-        )
-        if has_lesson or note.type != "note" or is_named_like_journal(note.path):
-            telling.add(note.path)
-    paths = [
-        p for p in workspace.store.files if _TOOL_FOLDERS.isdisjoint(p.lower().split("/")[:-1])
+def _only_journal(workspace: Workspace) -> str | None:
+    """The one file of dated entries, where no entry has a file of its own."""
+    store = workspace.store
+    entries = [note for note in store.notes if note.type == "journal"]
+    if not all(map(store.part, entries)):
+        return None
+    stems = {note.path: fold(stem_of(note.path)) for note in entries if note.date}
+    # A list of lessons, tasks or releases may be dated too, but it is no place for an entry.
+    journals = [
+        path
+        for path, stem in stems.items()
+        if not (gathers_lessons(stem) or survey.is_project_page(stem) or "todo" in stem)
     ]
-    is_vault = any((settings.root / name).is_dir() for name in (".obsidian", ".foam"))
-    in_view = [path for path in linked if not path.startswith(".")]
-    tops = {path.split("/")[0] for path in in_view} - _NOTE_FOLDERS
-    if is_vault or (len(tops) > 2 and 2 * len(in_view) > len(paths)):
-        return ["."]
-    notes = {path for path in linked | telling if fold(stem_of(path)) not in _PROJECT_PAGES}
-    return list(_picked("", paths, notes))
+    return journals[0] if len(journals) == 1 else None
 
 
-def _picked(prefix: str, paths: list[str], notes: set[str]) -> Iterator[str]:
-    """Whole folders where most files are notes, and single files elsewhere."""
-    name = prefix.rstrip("/").rpartition("/")[2].lower()
-    direct = [path for path in paths if "/" not in path[len(prefix) :]]
+def _taken(workspace: Workspace, sources: list[str]) -> list[Taken]:
+    store = workspace.store
+    counts = {}
+    for path in store.files:
+        notes = store.notes_in(path)
+        lessons = sum(len(store.detail(note).lessons) for note in notes)
+        counts[path] = len(notes) - store.is_journal_file(path), lessons
+    taken = []
+    for source in sources:
+        own = [counts.pop(path) for path in list(filter(matcher((source,), anchored=True), counts))]
+        if own:
+            taken.append(Taken(source, *map(sum, zip(*own, strict=True))))
+    return taken
 
-    def mostly_notes(some: list[str]) -> bool:
-        return bool(some) and 2 * len(notes.intersection(some)) > len(some)
 
-    is_hidden = name.startswith(".")
-    if name in _NOTE_FOLDERS or (
-        name and not is_hidden and len(paths) > 1 and mostly_notes(direct) and mostly_notes(paths)
-    ):
-        yield prefix.rstrip("/")
-        return
-    yield from (path for path in direct if path in notes)
-    folders: dict[str, list[str]] = {}
-    for path in paths:
-        if (end := path.find("/", len(prefix))) >= 0:
-            folders.setdefault(path[: end + 1], []).append(path)
-    for folder, inside in folders.items():
-        if is_hidden and mostly_notes(paths):  # an agent's memory, such as `.claude`
-            yield folder.rstrip("/")
-        else:
-            yield from _picked(folder, inside, notes)
+def _left(found: list[File]) -> list[Left]:
+    groups: dict[tuple[str, Verdict], list[File]] = defaultdict(list)
+    for file in found:
+        if file.verdict:
+            folder = file.barred or "/".join(file.path.split("/")[:-1][:_DEPTH_OF_LEFT])
+            groups[folder or ".", file.verdict].append(file)
+    left = []
+    for (folder, verdict), own in groups.items():
+        path = folder if len(own) > 1 or survey.is_note_folder(name_of(folder)) else own[0].path
+        left.append(Left(path, len(own), sum(file.lessons for file in own), verdict))
+    return sorted(
+        left, key=lambda one: (list(Verdict).index(one.verdict), -one.lessons - one.files)
+    )
