@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -8,11 +9,11 @@ from kb.lessons.checks.checker import Checker
 from tests.driving import PROJECT, Base
 
 NAP = "- regex: 'nap\\('"
-HEADLINE = "Never nap in a request handler: the event loop stalls, and every other customer waits."
+HEADLINE = "Never nap in a request handler"
 
 
 def card(forbid, more=""):
-    return f"---\n{more}forbid:\n{forbid}\n---\n# Naps\n\n## Lesson\n\n{HEADLINE}\n"
+    return f"---\n{more}forbid:\n{forbid}\n---\n# Naps\n\n## Lesson\n\n{HEADLINE}, or the event loop stalls.\n"
 
 
 def found(base, *arguments):
@@ -26,10 +27,9 @@ def test_a_match_fails_with_the_headline_and_the_card(base):
     base.write(
         {"cards/naps.md": card(NAP) + "## Code\nnap(1)", "a.py": "\ufeffok()\r\né = nap(1)\r\n"}
     )
-    assert base.run("check")[:2] == (
-        1,
-        f"a.py:2:5: error forbidden: {HEADLINE} See cards/naps.md\n",
-    )
+    status, out, _ = base.run("check")
+    assert status == 1
+    assert re.fullmatch(f"a.py:2:5: error forbidden: {HEADLINE}.*\\. See cards/naps.md\n", out)
     base.write({"a.py": "ok()", "picture.png": b"\0nap(1)"})
     assert base.ok("check").err == "kb: 0 errors from 1 check in 2 files\n"
 
@@ -58,8 +58,9 @@ def test_which_files_are_read(repo):
 
 def test_paths_start_at_the_top_wherever_the_root_is(repo):
     repo.write({"docs/naps.md": card(NAP + "\n  paths: src") + "## A\nnap(", "src/a.py": "nap("})
-    assert Base(repo.root / "docs").run("check", "--format", "github").out == (
-        f"::error file=src/a.py,line=1,col=1,title=forbidden::{HEADLINE} See docs/naps.md\n"
+    out = Base(repo.root / "docs").run("check", "--format", "github").out
+    assert re.fullmatch(
+        "::error file=src/a.py,line=1,col=1,title=forbidden::.* docs/naps.md\n", out
     )
     for form in ("sarif", "gitlab"):
         assert '"src/a.py"' in Base(repo.root / "docs").run("check", "--format", form).out

@@ -97,6 +97,8 @@ def test_other_links_keep_their_meaning(base):
         ("notes", "notes/inner", "into itself"),
         ("notes", "private/notes", "ignored by git"),
         ("notes", "shown", "would read and publish it"),
+        (".git/", "x", "belongs to git"),
+        ("site", "x", "no note is named"),
         ("../", "x", "not a folder inside"),
         ("2026-01-01-x", "y", "kb import"),
     ],
@@ -184,6 +186,11 @@ def test_a_change_of_letter_case_reaches_the_links_and_git(repo):
     assert "git rm -r --cached" in repo.ok("mv", "pool", "Pool").err
     repo.ok("mv", "d", "D")
     assert without_records(repo) == {"D/Pool.md": b"", "a.md": b"[[Pool]] [p](D/Pool.md)"}
+
+
+def test_comments_that_allow_a_check_are_mentioned(base):
+    base.write({"a.md": "---\nforbid:\n- regex: x\n---\n"})
+    assert '"kb-allow: a" in the code to b' in base.ok("mv", "a", "b").err
 
 
 def test_former_ids_are_recorded(base):

@@ -24,7 +24,7 @@ _RULES = RULES | {
 }
 
 
-def _escaped(text: str, also: str = "") -> str:
+def escaped_for_github(text: str, also: str = "") -> str:
     for character in "%\r\n" + also:
         text = text.replace(character, f"%{ord(character):02X}")
     return text
@@ -33,8 +33,8 @@ def _escaped(text: str, also: str = "") -> str:
 def github(findings: Sequence[Finding], locate: Locate) -> str:
     return "\n".join(
         f"::{finding.severity.replace('info', 'notice')} "
-        f"file={_escaped(locate(finding.path), ':,')},line={finding.line},col={finding.column},"
-        f"title={finding.rule}::{_escaped(described(finding))}"
+        f"file={escaped_for_github(locate(finding.path), ':,')},line={finding.line},col={finding.column},"
+        f"title={finding.rule}::{escaped_for_github(described(finding))}"
         for finding in findings
     )
 

@@ -44,20 +44,9 @@ def _start_of(settings: Settings, path: str) -> str | None:
 
 def _skipped_folder(settings: Settings, start: str, path: str) -> str | None:
     for folder in map(str, PurePosixPath(path).parents[:-1]):
-        if len(folder) > len(start) and is_skipped(settings, folder):
+        if len(folder) > len(start) and discovery.is_skipped(settings, folder):
             return folder
     return None
-
-
-def is_skipped(settings: Settings, folder: str) -> bool:
-    """Whether the search for notes passes over this folder, which need not exist."""
-    if PurePosixPath(folder).name in discovery._SKIPPED or folder == settings.templates_dir:
-        return True
-    try:
-        with os.scandir(settings.root / folder) as listing:
-            return discovery._is_made_by_tool({entry.name: entry for entry in listing})
-    except OSError:
-        return False
 
 
 def _ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:

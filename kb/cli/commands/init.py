@@ -73,7 +73,8 @@ def _report(done: Initialised) -> Iterator[str]:
     for path, notes, lessons in done.taken:
         yield f"took {path}: {counted(notes, 'note')}, {counted(lessons, 'lesson')}"
     for path, files, lessons, verdict in done.left[:_MOST_LEFT_SHOWN]:
-        yield f"left {path}: {counted(files, 'file')}, {counted(lessons, 'lesson')} ({verdict.value})"
+        counts = f"{counted(files, 'file')}, {counted(lessons, 'lesson')}"
+        yield f"left {path}: {counts} ({verdict.value})"
     if more := done.left[_MOST_LEFT_SHOWN:]:
         yield f"left {counted(len(more), 'more place')}, which --json lists"
 

@@ -80,6 +80,3 @@ class Rewrite(NamedTuple):
         return "\n".join(
             difflib.unified_diff(old, new, f"a/{self.path}", f"b/{self.path}", lineterm="")
         )
-
-
-Change = Rewrite

@@ -31,10 +31,6 @@ class Move(NamedTuple):
     rewrites: list[Rewrite]  # notes, the baseline, the settings and the record of former ids
     remarks: list[str]
 
-    @property
-    def renamed(self) -> dict[str, str]:
-        return {self.rename.old: self.rename.path}
-
 
 class _Moved(Repository):
     """The repository as it will be after a rename."""
@@ -82,11 +78,9 @@ def plan(before: Workspace, reference: str, given: str) -> Move:
     homes = {rewrite.path: [rename.applied_to(rewrite.path)] for rewrite in rewrites}
     rewrites += accepted.carried(before, after, homes) + settings_rewrites
     rewrites += _records(before, after, rename)
-    return Move(
-        rename,
-        [rewrite for rewrite in rewrites if rewrite.before != rewrite.after],
-        [*relinker.remarks, *_dangling(before, rename), *_unseen_by_git(settings, rename)],
-    )
+    remarks = [*relinker.remarks, *_dangling(before, rename), *_unseen_by_git(settings, rename)]
+    remarks += _allowed_by_id(before, after, rename)
+    return Move(rename, [r for r in rewrites if r.before != r.after], remarks)
 
 
 def _notes_under(workspace: Workspace, rename: Rename) -> list[str]:
@@ -184,6 +178,13 @@ def _dangling(workspace: Workspace, rename: Rename) -> Iterator[str]:
             )
             if now != (wanted := rename.applied_to(was)):
                 yield f"the symlink {moved} is left dangling. It should lead to {wanted}"
+
+
+def _allowed_by_id(before: Workspace, after: Workspace, rename: Rename) -> Iterator[str]:
+    for was in before.store.having("trait", ["checks"]):
+        now = after.store.ids.of_file[rename.applied_to(before.store[was].path)]
+        if now != was:
+            yield f'this card has checks, so change any "kb-allow: {was}" in the code to {now}'
 
 
 def _unseen_by_git(settings: Settings, rename: Rename) -> Iterator[str]:

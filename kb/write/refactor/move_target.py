@@ -8,6 +8,7 @@ from pathlib import Path
 from kb.errors import KbError
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
+from kb.store import discovery
 from kb.system import files
 from kb.text.names import folder_of, is_legal_on_windows, is_markdown, name_of, nfc, stem_of
 from kb.text.patterns import normalised
@@ -16,16 +17,19 @@ from kb.write.refactor.spelling import LOGSEQ_SLASH, UNLINKABLE
 from kb.write.refactor.transaction import Rename
 
 _NAME_BYTES = 255
+_OFF_LIMITS = frozenset((".git", ".kb"))
 
 
 def asked(workspace: Workspace, reference: str, given: str) -> Rename:
-    """A note of that name comes before a folder, unless the name ends with a slash."""
+    """Without a slash at its end, `reference` means a note, or else a folder that holds notes."""
     settings = workspace.settings
     if not given.strip() or "\0" in given:
         raise KbError("the new name is empty or is not text.")
-    is_note = not reference.endswith(("/", "\\")) and workspace.references.find(reference).step
-    if not is_note and (folder := _folder_named(settings, reference)):
-        return Rename(folder, _destination(settings, folder, given, is_folder=True))
+    has_slash = reference.endswith(("/", "\\"))
+    if has_slash or not workspace.references.find(reference).step:
+        folder = _folder_named(settings, reference)
+        if folder and (has_slash or any(p.startswith(folder + "/") for p in workspace.store.files)):
+            return Rename(folder, _destination(settings, folder, given, is_folder=True))
     note = workspace.references.note(reference)
     if workspace.store.part(note):
         raise KbError(
@@ -83,6 +87,10 @@ def check(settings: Settings, rename: Rename) -> None:
         raise KbError(f"a name can be {_NAME_BYTES} bytes long at most. Choose a shorter one.")
     if source.is_symlink():
         raise KbError(f"{old} is a symlink. Move what it leads to.")
+    if source.is_dir():
+        for path in (old, new, *contents(settings.root, old)):
+            if not _OFF_LIMITS.isdisjoint(path.lower().split("/")):
+                raise KbError(f"{path} belongs to git or to kb itself, so kb mv leaves it alone.")
     _check_is_free(settings.root, old, new)
 
 
@@ -116,7 +124,7 @@ def check_is_read(workspace: Workspace, after: Settings, rename: Rename, notes: 
     for path in sorted(left_out.keys() - destinations.unread(after, left_out).keys()):
         below = left_out[path].split("/")[len(rename.old.split("/")) : -1]
         folders = (posixpath.join(rename.old, *below[: end + 1]) for end in range(len(below)))
-        if not any(destinations.is_skipped(settings, folder) for folder in folders):
+        if not any(discovery.is_skipped(settings, folder) for folder in folders):
             raise KbError(
                 f"kb does not read {left_out[path]}, but would read and publish it as {path}. "
                 "Exclude or ignore that path first."

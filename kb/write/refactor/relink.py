@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from kb.errors import KbError
 from kb.model import Note
@@ -16,8 +15,6 @@ from kb.text.secrets import MASK
 from kb.write.refactor import spelling
 from kb.write.refactor.edits import Edit, Rewrite
 from kb.write.refactor.spelling import BY_FILE_NAME
-from kb.write.refactor.spelling import UNLINKABLE as UNLINKABLE
-from kb.write.refactor.spelling import link_name as link_name
 
 
 class Relinker:
@@ -51,7 +48,7 @@ class Relinker:
             links += store.links(note)
         return _as_edits(names, links, self.before, path)
 
-    def of_copy(self, original: Note, copy: Note, *_: Any) -> list[Edit]:
+    def of_copy(self, original: Note, copy: Note) -> list[Edit]:
         """For the file of `copy`, whose text was taken from `original`."""
         store = self.after.store
         links = [link for note in store.notes_in(copy.path) for link in store.links(note)]
@@ -196,8 +193,6 @@ def pins(workspace: Workspace, added: Mapping[str, str]) -> tuple[list[Rewrite],
 
     `added` has the text of each new note by its path.
     """
-    if not isinstance(added, Mapping):
-        added = {document.path: document.text for document in added}  # type: ignore[unreachable]
     after = workspace.changed(added)
     notes = [note for path in added for note in after.store.notes_in(path)]
     names = {name for n in notes for name in (stem_of(n.path), n.id, n.title, *n.aliases)}
