@@ -13,7 +13,8 @@ HEADLINE = "Never nap in a request handler"
 
 
 def card(forbid, more=""):
-    return f"---\n{more}forbid:\n{forbid}\n---\n# Naps\n\n## Lesson\n\n{HEADLINE}, or the event loop stalls.\n"
+    front_matter = f"---\n{more}forbid:\n{forbid}\n---\n"
+    return front_matter + f"# Naps\n\n## Lesson\n\n{HEADLINE}, or the event loop stalls.\n"
 
 
 def found(base, *arguments):

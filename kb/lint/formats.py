@@ -33,7 +33,8 @@ def escaped_for_github(text: str, also: str = "") -> str:
 def github(findings: Sequence[Finding], locate: Locate) -> str:
     return "\n".join(
         f"::{finding.severity.replace('info', 'notice')} "
-        f"file={escaped_for_github(locate(finding.path), ':,')},line={finding.line},col={finding.column},"
+        f"file={escaped_for_github(locate(finding.path), ':,')},"
+        f"line={finding.line},col={finding.column},"
         f"title={finding.rule}::{escaped_for_github(described(finding))}"
         for finding in findings
     )

@@ -121,7 +121,7 @@ def _understood(item: Any) -> tuple[Expression | Pattern, tuple[str, ...], tuple
     if "regex" in fields:
         if "language" in fields:
             raise KbError("a language goes with a pattern. Give a regex paths instead")
-        return Expression(source), wanted, unwanted
+        return Expression(str(source)), wanted, unwanted
     if not (isinstance(language := fields.get("language"), str) and language):
         raise KbError("a pattern needs a language, such as language: python")
     return Pattern(source, language, by_ending=not wanted), wanted, unwanted

@@ -42,7 +42,8 @@ def scan(workspace: Workspace, paths: Iterable[str] = (), base: str | None = Non
         for path in _files(workspace, paths)
         if (base is None or path in added) and checker.covering(path)
     ]
-    findings, unread = [], _unreadable_cards(workspace)
+    findings: list[Finding] = []
+    unread = _unreadable_cards(workspace)
     for path in workers.reported("Checking", chosen, len(chosen)):
         try:
             text = _text_of(top / path)

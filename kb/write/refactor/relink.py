@@ -42,7 +42,9 @@ class Relinker:
         return store[store.ids.at(self.moved(note.path), self.before.store.part(note))]
 
     def of_file(self, path: str) -> list[Edit]:
-        store, names, links = self.before.store, {}, []
+        store = self.before.store
+        names: dict[Link, str] = {}
+        links: list[Link] = []
         for note in store.notes_in(path):
             names |= self._names(note, self.counterpart(note), store.links(note))
             links += store.links(note)

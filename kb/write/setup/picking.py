@@ -109,7 +109,7 @@ def _by_name(sources: list[str], files: list[File]) -> list[str]:
     for source in sources:
         if source in single:
             namesakes[name_of(source)].append(source)
-    patterns = {}
+    patterns: dict[str, str] = {}
     for name, paths in namesakes.items():
         if len(paths) > _MOST_LISTED:
             shared = posixpath.commonpath([folder_of(path) for path in paths])
