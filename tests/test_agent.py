@@ -13,7 +13,7 @@ from tests.driving import BIN, Base
 from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor
 from tests.test_agent_install import ALL, released
 
-HEADLINE = "Release each pooled connection in a finally block."
+HEADLINE = "Release each pooled connection in a finally block"
 ERROR = "db.QueuePoolOverflowError: limit of size 5 overflow 10 reached"
 CARD = f"""---
 forbid:
@@ -29,7 +29,7 @@ Close it.
 
 ## Lesson
 
-{HEADLINE}
+{HEADLINE}.
 
 ## Next
 
@@ -94,7 +94,7 @@ def test_a_session_of_each_agent(project, name):
     assert HEADLINE in agent.read(file)
     assert "Why: removes lines from" in agent.edit(file, FIXED, LEAKY)
     broken = agent.edit(file, LEAKY, "    rows = pool.grab(query)\n")
-    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE[:-1]}" in broken
+    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE}" in broken
     assert agent.command("3 passed, 0 failed", 0) == ""
     assert "Fix: Close it." in agent.command(ERROR, 1)
     if name not in ("cursor", "copilot"):
@@ -186,6 +186,14 @@ def test_a_lesson_is_given_once_to_each_context(project):
     assert HEADLINE in read(project, "src/pool.py")
 
 
+def test_only_an_undone_fix_brings_a_lesson_up_again(project):
+    assert HEADLINE in read(project, "src/pool.py")
+    assert edit(project, "return 7", "return pooled_connection_leak") == ""
+    assert HEADLINE in edit(project, "return 7", "return pooled_connection_leak", "another")
+    assert HEADLINE in edit(project, FIXED, LEAKY)
+    assert edit(project, FIXED, LEAKY) == ""
+
+
 def test_a_read_gives_three_headlines_at_most(project):
     card = (
         "# Pool {0}\n\nIn `src/pool.py`.\n\n## Lesson\n\nMind the {0} in `src/pool.py`. "
@@ -208,10 +216,10 @@ def test_an_edit_is_judged_by_its_own_lines(project):
     project.write({"src/pool.py": source("    rows = pool.grab(query)\n")})
     assert edit(project, "return 7", "return 70") == ""
     said = edit(project, "return 7", "pool.grab(7)")
-    assert said.count(HEADLINE[:-1]) == 1
+    assert said.count(HEADLINE) == 1
     assert "src/pool.py:35" in said
     assert "src/pool.py:2" not in said
-    assert edit(project, "return 6", "pool.grab(6)  # kb-allow: pool").count("check") == 0
+    assert edit(project, "return 6", "pool.grab(6)  # kb-allow: pool").count("breaks") == 0
 
 
 @pytest.mark.parametrize(
@@ -375,12 +383,12 @@ def test_mcp_recall_has_the_commands_abilities(repo, tmp_path):
     repo.commit("Undo", {"src/pool.py": source(LEAKY)})
 
     async def talk(call):
-        async def headlines(**arguments):
-            return [x["headline"] for x in (await call("recall", **arguments))["lessons"]]
+        async def texts(**arguments):
+            return [x["text"].rstrip(".") for x in (await call("recall", **arguments))["lessons"]]
 
-        assert await headlines(diff=True, error=None) == []
-        assert await headlines(base="HEAD~") == await headlines(about=TASK) == [HEADLINE]
-        assert await headlines(error=json.dumps({"error": ERROR})) == [HEADLINE]
+        assert await texts(diff=True, error=None) == []
+        assert await texts(base="HEAD~") == await texts(about=TASK) == [HEADLINE]
+        assert await texts(error=json.dumps({"error": ERROR})) == [HEADLINE]
         repo.write({"src/pool.py": source(FIXED)})
         (lesson,) = (await call("recall", paths=["src/pool.py:2-5"]))["lessons"]
         assert lesson["places"] == [{"path": "src/pool.py", "line": 2, "end_line": 5}]
@@ -389,6 +397,6 @@ def test_mcp_recall_has_the_commands_abilities(repo, tmp_path):
         long = "# Size\n\n## Lesson\n\nSize `src/pool.py` by load. " + "It is so. " * 50
         repo.write({"notes/cards/size.md": long})
         for more, count in (({}, 2), ({"limit": 1}, 1), ({"full": True}, 1)):
-            assert len(await headlines(paths=["src/pool.py"], budget=500, **more)) == count
+            assert len(await texts(paths=["src/pool.py"], budget=500, **more)) == count
 
     serve(json.loads(entry)["mcpServers"]["kb"], tmp_path, talk)

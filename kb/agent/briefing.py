@@ -93,7 +93,7 @@ class Briefing:
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         lines = [
             f"{self._line(lesson)}\n  Why: {clipped(lesson.reasons[0], _LONGEST_REASON)}"
-            for lesson in self._untold(best[:_MOST_LESSONS], "edit")
+            for lesson in self._untold(best[:_MOST_LESSONS])
         ]
         yield _section("From the project's notes on this edit:", lines)
 
@@ -107,7 +107,7 @@ class Briefing:
         if event.text.strip():
             lines = [
                 self._line(x) + (f"\n  Fix: {clipped(x.fix, _LONGEST_FIX)}" if x.fix else "")
-                for x in self._untold(self._recalled(Situation(error=event.text)), "failure")
+                for x in self._untold(self._recalled(Situation(error=event.text)))
             ]
             yield _section("From the project's notes on a failure like this:", lines)
 
@@ -131,15 +131,15 @@ class Briefing:
             warnings.warn(remark, KbWarning, stacklevel=1)
         return found.lessons
 
-    def _untold(self, lessons: list[RecalledLesson], occasion: str = "") -> list[RecalledLesson]:
-        """The lessons that are new to the session, or new on this `occasion`.
+    def _untold(self, lessons: Iterable[RecalledLesson]) -> list[RecalledLesson]:
+        """The lessons that are new to the session, or that now come with a fix or an undone one.
 
         The best are chosen before this, or each later event would show a few weaker ones.
         """
         new = []
         for lesson in lessons:
-            is_new = self._session.tell(f"lesson {lesson.id}")
-            if self._session.tell(f"{occasion} {lesson.id}") if occasion else is_new:
+            facts = ["headline", *["fix"] * bool(lesson.fix), *["undone"] * lesson.undone]
+            if [fact for fact in facts if self._session.tell(f"{fact} {lesson.id}")]:
                 new.append(lesson)
         return new
 

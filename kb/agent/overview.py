@@ -33,8 +33,10 @@ def tasks(workspace: Workspace) -> list[str]:
 def _on_this_branch(workspace: Workspace) -> Iterator[Task]:
     """A note that names no branch belongs to the default one. Outside git, all work counts."""
     top = workspace.settings.git_top
-    branch = top and git.branch(top)
-    default = top and (git.default_branch(top) or branch)
-    for task in open_work(workspace):
-        if not top or (workspace.store[task.id].branch or default) == (branch or default):
+    default = top and git.default_branch(top)
+    branch = top and (git.branch(top) or default)
+    default = default or branch
+    # The work of a side branch is still open, however long ago it was left.
+    for task in open_work(workspace, everything=branch != default):
+        if not top or (workspace.store[task.id].branch or default) == branch:
             yield task
