@@ -6,8 +6,8 @@ import statistics
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -80,8 +80,9 @@ class _QuietHandler(SimpleHTTPRequestHandler):
         """Requests are not worth printing."""
 
 
-def first_result(site: Path, box: str, result: str, word: str) -> float:
-    """Seconds from opening the home page in a new browser to seeing a result for `word`."""
+@contextmanager
+def browsing(site: Path) -> Iterator[tuple[Any, str]]:
+    """A page in a new Chromium, and the address at which `site` is served."""
     from playwright.sync_api import sync_playwright
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=str(site)))
@@ -90,10 +91,16 @@ def first_result(site: Path, box: str, result: str, word: str) -> float:
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_default_timeout(600_000)
-            started = time.perf_counter()
-            page.goto(f"http://127.0.0.1:{server.server_port}/", wait_until="domcontentloaded")
-            page.locator(box).press_sequentially(word)
-            page.locator(result).first.wait_for()
-            return time.perf_counter() - started
+            yield page, f"http://127.0.0.1:{server.server_port}/"
     finally:
         server.shutdown()
+
+
+def first_result(site: Path, box: str, result: str, word: str) -> float:
+    """Seconds from opening the home page in a new browser to seeing a result for `word`."""
+    with browsing(site) as (page, address):
+        started = time.perf_counter()
+        page.goto(address, wait_until="domcontentloaded")
+        page.locator(box).press_sequentially(word)
+        page.locator(result).first.wait_for()
+        return time.perf_counter() - started

@@ -1,6 +1,7 @@
 """Lint with every rule: those about links, and those that need to understand lessons."""
 
 from kb.lessons.checks import cards
+from kb.lessons.recall import stale_symbols
 from kb.lint import run
 from kb.model import Finding
 from kb.resolve.workspace import Workspace
@@ -8,4 +9,7 @@ from kb.resolve.workspace import Workspace
 
 def lint(workspace: Workspace, path: str = "") -> list[Finding]:
     """The findings before any baseline: all, or those of the file at `path`."""
-    return run.lint(workspace, {"invalid-check": cards.invalid}, path)
+    more: dict[str, run.Check] = {"invalid-check": cards.invalid}
+    if not workspace.texts.overlay:  # this rule searches git's history, which knows only saved text
+        more["stale-symbol"] = stale_symbols.findings
+    return run.lint(workspace, more, path)
