@@ -5,11 +5,13 @@ import subprocess
 
 import pytest
 
+from kb.site.mkdocs import themed
 from tests.driving import BIN, Base
 from tests.reading_pages import Html, dead_links
 
 FIXES = "".join(
-    f"## 2026-01-{n + 1:02}: Retry {n}\n\n#net\n\n**Root cause:** Cause{n} in `src/hot.py`.\n\n"
+    f"## 2026-01-{n + 1:02}: Retry {n}\n\n#net\n\n**Root cause:** A slow{n} call.\n\n"
+    f"**Lesson:** Cap wait{n} in `src/hot.py`.\n\n"
     for n in range(12)
 )
 NOTES = {
@@ -84,9 +86,9 @@ def test_each_count_on_home_is_what_its_link_opens(site):
 
 def test_a_lesson_has_its_kind_and_marks_above_its_headline(site):
     shown = words(article(site, "lessons"))
-    assert "Lesson Flush before src/rare.py exits." in shown
+    assert "Lesson Flush before src/rare.py exits" in shown
     assert "Lesson Stale src/gone.py no longer exists Lock in" in shown
-    assert "Lesson Retired Pin the old driver." in shown
+    assert "Lesson Retired Pin the old driver" in shown
     assert shown.count("Retired") == 1
 
 
@@ -130,3 +132,29 @@ def test_a_team_keeps_its_own_labels(base, nav, expected):
     )
     assert re.search(expected, menu), menu
     assert menu.count("Graph") == 1
+
+
+def test_pages_that_share_a_frame_are_as_the_theme_alone_would_make_them(base, monkeypatch):
+    notes = {
+        f"{name}.md": f"# {name} & <b>\n\n## {name} one\n\n### é\n\nsrc/{name}.py" for name in "abc"
+    }
+    base.write(
+        notes | {"d.md": "## Flat\n\n## Too", "kb.toml": 'site.url = "https://example.com/x/"'}
+    )
+    base.ok("build", "--out", "shared")
+    monkeypatch.setattr(themed, "Frames", lambda: None)
+    base.ok("build", "--out", "alone")
+    shared, alone = (
+        {
+            name: data.split()
+            for name, data in Base(base.root / out).files().items()
+            if ".html" in name
+        }
+        for out in ("shared", "alone")
+    )
+    assert shared == alone
+
+
+def test_build_mentions_the_setting_that_draws_diagrams(base):
+    assert "site.mermaid" not in base.write({"a.md": "x"}).ok("build").err
+    assert "site.mermaid" in base.write({"a.md": "```mermaid\ngraph TD\n```"}).ok("build").err

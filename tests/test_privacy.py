@@ -193,6 +193,21 @@ def test_a_label_stays_unless_it_is_the_name(base):
     assert "<p><em>the</em> plan, private note, <img" in body_of(out, "a")
 
 
+def test_in_dendron_the_label_comes_first(base):
+    notes = {
+        "hush-draft.md": DRAFT,
+        "a.md": "---\ntitle: On [[it|hush-draft]]\n---\n[[a plan|hush-draft]]",
+    }
+    public = published(base.write(notes | {"dendron.yml": ""}).open().workspace).workspace
+    assert public.texts.lines("a.md")[1::2] == ["title: On it", "a plan"]
+
+
+def test_a_doubtful_draft_is_withheld_with_a_warning(base):
+    out, said = publish(base.write({"a.md": "---\ndraft: maybe\n---\nhush", "b.md": "x"}), "export")
+    assert holding(out) == []
+    assert "warning: a.md:2:" in said
+
+
 @pytest.mark.parametrize("command", ["build", "export"])
 def test_nothing_from_outside_the_root_and_no_source_file(base, command):
     outside = Base(base.root.parent).write({"outside.png": "hush", "outside.md": "hush"})

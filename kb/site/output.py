@@ -102,13 +102,17 @@ def _move_in(new: Path, out: Path, command: str, record: Record) -> dict[str, bo
         (out / path).unlink()
         with suppress(OSError):  # it stops at the first folder that holds anything
             os.removedirs((out / path).parent)
+    absent = {name for name in os.listdir(new) if not os.path.lexists(out / name)}
+    for name in absent:  # a whole folder at once is far quicker than file by file
+        os.replace(new / name, out / name)
     for path, digest in fresh.items():
-        if path not in kept and present.get(path) != digest:
-            if path not in present and os.path.lexists(out / path):
-                kept[path] = True  # a folder, or a file under a symlinked folder
-            else:
-                (out / path).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(new / path, out / path)
+        if path.partition("/")[0] in absent or path in kept or present.get(path) == digest:
+            continue
+        if path not in present and os.path.lexists(out / path):
+            kept[path] = True  # a folder, or a file under a symlinked folder
+        else:
+            (out / path).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(new / path, out / path)
     _save(new, out, command, written)
     return kept
 
@@ -123,8 +127,8 @@ def _files(folder: Path) -> Iterator[str]:
     """Every path but the hidden ones, which kb never writes. Symlinked folders are not entered."""
     for at, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        inner = Path(at).relative_to(folder)
-        yield from ((inner / name).as_posix() for name in names if not name.startswith("."))
+        inner = f"{at}/"[len(str(folder)) + 1 :].replace(os.sep, "/")
+        yield from (inner + name for name in names if not name.startswith("."))
 
 
 def _digest(file: Path) -> str:

@@ -29,7 +29,9 @@ def command(out: str | None, as_json: bool) -> None:
     folder = Path(out) if out else workspace.settings.root / "site"
     public = published(workspace)
     with staged(workspace, folder, "build") as empty:
-        engine.build(public, empty)
+        advice = engine.build(public, empty)
+    if advice:
+        output.remark(advice)
     count = len(public.workspace.store)
     if public.withheld:
         output.remark(summary(public.withheld))

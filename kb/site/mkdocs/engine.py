@@ -45,18 +45,26 @@ def build(
     folder: Path,
     url: str | None = None,
     renamed: Mapping[str, str] | None = None,
-) -> None:
-    """Empty `folder` and write the site there. `renamed` has the ids that former ids lead to."""
+) -> str:
+    """Empty `folder` and write the site there. Returns advice for the user, if there is any.
+
+    `renamed` has the ids that former ids lead to.
+    """
     from mkdocs.commands.build import build as build_site
     from mkdocs.config import load_config
     from mkdocs.exceptions import MkDocsException
 
     from kb.site.mkdocs.plugin import KbPlugin
+    from kb.site.mkdocs.themed import Frames
 
     settings = theme.mkdocs_settings(published.workspace.settings)
     settings["theme"]["custom_dir"] = _OVERRIDES
     # MkDocs insists on a folder of documents, and this one adds none.
-    settings |= {"docs_dir": _OVERRIDES, "exclude_docs": "/404.html", "plugins": ["kb"]}
+    settings |= {
+        "docs_dir": _OVERRIDES,
+        "exclude_docs": "/404.html\n/empty.html",
+        "plugins": ["kb"],
+    }
     problems: list[str] = []
     try:
         with relayed("mkdocs", logging.ERROR, problems.append):
@@ -65,7 +73,9 @@ def build(
             plugin = config.plugins["kb"]
             assert isinstance(plugin, KbPlugin)
             plugin.published, plugin.renamed = published, renamed
+            plugin.frames = Frames()
             build_site(config)
     except MkDocsException as error:
         said = problems[-1].removeprefix("kb: ") if problems else f"MkDocs stopped: {error.message}"
         raise KbError(said) from None
+    return plugin.advice

@@ -2,6 +2,7 @@
 
 import atexit
 import json
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from html import escape
@@ -12,27 +13,29 @@ from mkdocs.config import base, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
-from mkdocs.structure.toc import get_toc
 
 from kb import settings
-from kb.errors import KbError
+from kb.errors import KbError, KbWarning
 from kb.resolve.workspace import Workspace
 from kb.site import attachments, search_index
 from kb.site.addresses import Style, Viewpoint
 from kb.site.mkdocs import navigation, watch
+from kb.site.mkdocs.themed import FinishedPage, Frames
 from kb.site.model import Site
 from kb.site.pages import graph_data
 from kb.site.pages.overviews import NAVIGATION
-from kb.site.pages.pages import Page, Writer
+from kb.site.pages.pages import Writer
 from kb.site.privacy.published import Published, published
 from kb.site.publication import publish
+from kb.site.render import diagrams
 from kb.store.discovery import OUTPUT_MARKER
 from kb.system import workers
 
+_log = get_plugin_logger("kb")
 _ASSETS = Path(__file__).parents[1] / "assets"
 _OWN_FOLDERS = {*NAVIGATION, "notes", "topics", "trouble", "attachments", "readme"}
 _REDIRECT = (
@@ -48,32 +51,11 @@ class KbConfig(base.Config):  # type: ignore[no-untyped-call]
     path = config_options.Optional(config_options.Type(str))
 
 
-class _FinishedPage(MkDocsPage):
-    """Skips Python-Markdown and front matter. Themes do not escape, so titles arrive escaped."""
-
-    def __init__(self, page: Page, file: File, config: MkDocsConfig) -> None:
-        super().__init__(escape(NAVIGATION.get(page.path, page.title)), file, config)
-        self._page = page
-        self.edit_url = None
-
-    def read_source(self, config: MkDocsConfig) -> None:
-        self.markdown = ""
-        self.meta = {"title": escape(self._page.title)}
-
-    def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = self._page.html
-        top: list[Any] = []
-        for level, anchor, text in self._page.headings:
-            item = {"level": level, "id": escape(anchor), "name": escape(text), "children": []}
-            if level <= 3:
-                (top[-1]["children"] if top and top[-1]["level"] < level else top).append(item)
-        self.toc = get_toc(top)
-
-
 class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     # `kb build` and `kb serve` set these, having read the notes already.
     published: Published | None = None
     renamed: Mapping[str, str] | None = None
+    frames: Frames | None = None
 
     def _settings(self, config: MkDocsConfig) -> settings.Settings:
         folder = Path(config.config_file_path or ".").resolve().parent
@@ -85,7 +67,10 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         try:
-            self._add(self.published or self._published(config), files, config)
+            public = self.published or self._published(config)
+            self._withhold(public, files)
+            self._prefix = self._prefix_beside(files)
+            self._add(public, files, config)
         except KbError as error:
             raise PluginError(f"kb: {error}") from None
         return files
@@ -100,29 +85,30 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             inside = [at for at in (file, file.resolve()) if at.is_relative_to(docs)]
             return any(spec.match_file(at.relative_to(docs)) for spec in patterns for at in inside)
 
-        return published(Workspace.open(own), is_excluded)
+        with warnings.catch_warnings(record=True, action="always", category=KbWarning) as said:
+            public = published(Workspace.open(own), is_excluded)
+        for warning in said:
+            _log.warning(warning.message)
+        return public
 
-    def _add(self, public: Published, files: Files, config: MkDocsConfig) -> None:
+    def _withhold(self, public: Published, files: Files) -> None:
         root = public.workspace.settings.root
         withheld = {(root / path).resolve() for path in public.withheld}
         for file in files.documentation_pages():
             if file.abs_src_path and Path(file.abs_src_path).resolve() in withheld:
                 files.remove(file)  # MkDocs would publish a draft that lies under docs_dir
-        theirs = {
-            Path(file.src_uri.split("/")[0]).stem.lower() for file in files.documentation_pages()
-        }
-        path = (
-            self.config.path
-            if self.config.path is not None
-            else "kb"
-            if theirs & _OWN_FOLDERS
-            else ""
-        )
-        self._prefix = prefix = f"{path.strip('/')}/".lstrip("/")
 
+    def _prefix_beside(self, files: Files) -> str:
+        """The folder for kb's pages: the top of the site, unless a page is in the way."""
+        theirs = {Path(f.src_uri.split("/")[0]).stem.lower() for f in files.documentation_pages()}
+        default = "kb" if theirs & _OWN_FOLDERS else ""
+        path = default if self.config.path is None else self.config.path
+        return f"{path.strip('/')}/".lstrip("/")
+
+    def _add(self, public: Published, files: Files, config: MkDocsConfig) -> None:
         def generated(path: str, content: str | bytes) -> File:
             unlisted = InclusionLevel.NOT_IN_NAV
-            file = File.generated(config, prefix + path, content=content, inclusion=unlisted)
+            file = File.generated(config, self._prefix + path, content=content, inclusion=unlisted)
             if files.get_file_from_path(file.src_uri):
                 raise KbError(
                     f"{file.src_uri} is also one of your files. Set another path for the plugin."
@@ -133,9 +119,12 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         site = Site(public, Style("/" if config.use_directory_urls else ".html"))
         publication = publish(site, self.renamed)
         pages = {
-            p.path: _FinishedPage(p, generated(p.path + ".md", ""), config)
+            p.path: FinishedPage(p, generated(p.path + ".md", ""), config)
             for p in publication.pages
         }
+        self.advice = diagrams.advice(site.workspace.settings, (p.html for p in publication.pages))
+        if self.advice:
+            _log.info(self.advice)
         self._navigation: list[MkDocsPage] = [pages[path] for path in NAVIGATION]
         self._total, self._done = len(files.documentation_pages()), 0
         for path, note in publication.redirects.items():
@@ -145,7 +134,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             )
             generated(path + ("/index.html" if config.use_directory_urls else ".html"), html)
         for address, path in publication.attachments.items():
-            generated(address, attachments.content(root, path))
+            generated(address, attachments.content(site.workspace.settings.root, path))
         graph = graph_data.whole(Writer(site, "graph"))
         generated("assets/kb/graph.json", json.dumps(graph, separators=(",", ":")))
 
@@ -167,9 +156,18 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         navigation.add(nav, config.nav, self._navigation, at_top=not self._prefix)
         return nav
 
+    def on_page_content(
+        self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files
+    ) -> str:
+        if self.frames and isinstance(page, FinishedPage) and page.own.path not in NAVIGATION:
+            return self.frames.with_slots(page)
+        return html
+
     def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
-        if not isinstance(page, _FinishedPage):
+        if not isinstance(page, FinishedPage):
             self._searchable += search_index.own_page(page, self._prefix)
+        elif self.frames and page.own.path not in NAVIGATION:
+            output = self.frames.filled(page, output)
         self._done += 1
         workers.report("Applying the theme", self._done, self._total)
         return output

@@ -22,7 +22,7 @@ _LABEL = r"(?P<label>(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)"
 _TITLE = r"""(?:\s+(?:"[^"]*"|'[^']*'|\([^()]*\)))?"""
 _DESTINATION = r"(?P<target><[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))*+)"
 _WHOLE = {
-    WIKI: re.compile(rf"!?\[\[(?P<target>[^\[\]|]++)(?:\|{_LABEL})?\]\]"),
+    WIKI: re.compile(r"!?\[\[(?P<target>(?:[^\[\]]|\[[^\[\]]*+\])++)\]\]"),
     MARKDOWN: re.compile(rf"!?\[{_LABEL}\](?:\(\s*{_DESTINATION}{_TITLE}\s*\)|\[[^\[\]]*\])?"),
     DEFINITION: re.compile(rf"\[[^\[\]]*\]:[\s>]*(?:<[^<>\n]*>|\S*){_TITLE}"),
 }
@@ -93,6 +93,12 @@ def _whole(lines: Lines, link: Link) -> re.Match[str] | None:
     return pattern and pattern.match(lines.text, lines.starts[link.line - 1] + link.column - 1)
 
 
+def _label(workspace: Workspace, link: Link, whole: re.Match[str]) -> str:
+    if link.form == WIKI:
+        return split_target(whole["target"], workspace.settings.link_dialect)[2]
+    return whole["label"]
+
+
 class _Redaction:
     """The edits of one file."""
 
@@ -134,10 +140,12 @@ class _Redaction:
         if whole and link.form == DEFINITION:
             yield Edit(*whole.span(), "")
         elif whole:
-            label = f"-{slug(whole['label'] or '')}-"
-            is_embed = whole[0].startswith("!")
-            if is_embed or label == "--" or any(f"-{slug(name)}-" in label for name in names):
+            label = _label(self._workspace, link, whole)
+            is_a_name = any(f"-{slug(name)}-" in f"-{slug(label)}-" for name in names)
+            if whole[0].startswith("!") or not label or is_a_name:
                 yield Edit(*whole.span(), stand_in)
+            elif link.form == WIKI:
+                yield Edit(*whole.span(), label)
             else:  # the label stays, and may hold a picture with an edit of its own
                 yield Edit(whole.start(), whole.start("label"), "")
                 yield Edit(whole.end("label"), whole.end(), "")
@@ -159,14 +167,14 @@ class _Redaction:
 
     def _in_front_matter(self) -> Iterator[Edit]:
         """A title or a summary may hold a link that is no relation, and so has no row."""
-        source = self._notes[0]
+        source, dialect = self._notes[0], self._workspace.settings.link_dialect
         span = front_matter_span(self._workspace, source.path)
         start, end = self._lines.starts[span.start], self._lines.starts[span.stop]
         for form in (WIKI, MARKDOWN):
             for whole in _WHOLE[form].finditer(self._lines.text, start, end):
                 written = whole["target"] or ""
                 if form == WIKI:
-                    link = Link(WIKI, *split_target(written)[:2])
+                    link = Link(WIKI, *split_target(written, dialect)[:2])
                 else:
                     link = Link(MARKDOWN, *split_destination(written.strip("<>")))
                 if link.name and (names := self._private_names(source, link)):
@@ -204,10 +212,13 @@ def _relinked(before: Workspace, after: Workspace, private: Private) -> Iterator
             lines = lines or Lines("\n".join(before.texts.lines(note.path)))
             name = _name_after(before, after, old)
             if whole := _whole(lines, link):
-                label = whole["label"] or ""
-                is_own = label and slug(label) not in slug(link.written)
-                bar = "\\|" + label if is_own else ""
-                yield note.path, Edit(*whole.span(), f"{'!' * (whole[0][0] == '!')}[[{name}{bar}]]")
+                label = _label(before, link, whole)
+                parts = [name, label] if slug(label) not in slug(link.written) else [name]
+                inside = "\\|".join(
+                    parts[:: -1 if before.settings.link_dialect == "dendron" else 1]
+                )
+                embed = "!" if whole[0].startswith("!") else ""
+                yield note.path, Edit(*whole.span(), f"{embed}[[{inside}]]")
             elif link.end:
                 yield (
                     note.path,
