@@ -184,6 +184,12 @@ def test_a_runaway_expression_is_stopped_once(base, monkeypatch):
     assert base.refused("check").count("check 1 of naps cannot run: on x, it was stopped") == 1
 
 
+def test_a_pattern_that_matches_all_over_a_minified_file_is_stopped(base, monkeypatch):
+    monkeypatch.setattr(expressions, "_SECONDS", 0.001)
+    base.write({"naps.md": card("- {pattern: f($A), language: js}"), "a.js": "f(a);" * 9000})
+    assert "check 1 of naps cannot run: on a.js, it was stopped" in base.refused("check")
+
+
 def test_a_check_that_cannot_run_is_never_a_pass(base, monkeypatch):
     base.write({"naps.md": card(NAP).encode("utf-16")})
     assert "naps.md has checks: not UTF-8" in base.refused("check")

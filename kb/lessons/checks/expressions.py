@@ -28,6 +28,11 @@ class Span(NamedTuple):
     end_column: int
 
 
+def seconds_for(text: str) -> float:
+    """How long one check may take on this text."""
+    return _SECONDS * (1 + len(text) / 1e6)
+
+
 class Expression:
     """Tried on each line, as by grep. With `\\n` or `(?s)` in it, tried on the whole file."""
 
@@ -51,7 +56,7 @@ class Expression:
         return True
 
     def find(self, text: str) -> list[Span]:
-        seconds = _SECONDS * (1 + len(text) / 1e6)
+        seconds = seconds_for(text)
         try:
             return list((self._across if self._spans_lines else self._by_line)(text, seconds))
         except (TimeoutError, MemoryError):

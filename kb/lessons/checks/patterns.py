@@ -1,11 +1,12 @@
 """A check's ast-grep pattern, which matches code by its syntax tree."""
 
 import re
+import time
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from kb.errors import KbError
-from kb.lessons.checks.expressions import Span
+from kb.lessons.checks.expressions import Span, seconds_for
 from kb.settings import unknown
 from kb.text.names import extension_of
 
@@ -83,11 +84,13 @@ class Pattern:
         except Exception as error:  # ast-grep raises the base class for a bad mapping
             causes = re.findall(r"(?m)^ {4}\d: (.*)", str(error)) or [str(error)]
             raise KbError(f"ast-grep cannot use it: {causes[-1].split('. ')[0]}") from None
-        ranges = (node.range() for node in found)
-        return [
-            Span(at.start.line + 1, at.start.column + 1, at.end.line + 1, at.end.column + 1)
-            for at in ranges
-        ]
+        spans, deadline = [], time.process_time() + seconds_for(text)
+        for node in found:  # finding a column takes as long as its line is
+            start, end = (at := node.range()).start, at.end
+            spans.append(Span(start.line + 1, start.column + 1, end.line + 1, end.column + 1))
+            if time.process_time() > deadline:
+                raise KbError(f"it was stopped at {len(found):,} matches. Narrow its paths")
+        return spans
 
 
 def _language_named(written: str) -> str:
