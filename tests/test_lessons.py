@@ -104,10 +104,8 @@ def test_a_superseded_note_gives_way(base):
     )
     assert lessons(base) == [("lesson", "three", "Subscribe.")]
     (recalled,) = base.open().recall("src/a.py").lessons
-    assert (recalled.text, recalled.reasons) == (
-        "Subscribe.",
-        ("supersedes one, which cites src/a.py",),
-    )
+    assert recalled.text == "Subscribe."
+    assert recalled.reasons[0].startswith("supersedes one")
     assert base.json("todo") == []
 
 

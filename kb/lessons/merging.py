@@ -31,10 +31,6 @@ class Telling:
     written: WrittenLesson
 
     @property
-    def passage(self) -> WrittenLesson:
-        return self.written
-
-    @property
     def id(self) -> str:
         return f"{self.note.id}#{self.written.slug}"
 
@@ -82,18 +78,18 @@ class Told:
         title = next(filter(None, own_titles), first.note.title)
         written = first.written
         return Lesson(
-            title, written.text, written.kind, sources, id=first.id, headline=written.headline
+            title,
+            written.text,
+            written.kind,
+            sources,
+            id=first.id,
+            headline=written.headline,
+            retired=self.is_outdated,
         )
 
 
 def tellings_of(workspace: Workspace, note: Note) -> list[Telling]:
     return [Telling(note, written) for written in workspace.store.detail(note).lessons]
-
-
-def standing(workspace: Workspace, note: Note) -> Note:
-    """The note that now speaks for `note`: its successor, if that has anything to say."""
-    successor = workspace.successors.get(note.id)
-    return successor if successor and tellings_of(workspace, successor) else note
 
 
 def is_outdated(workspace: Workspace, telling: Telling) -> bool:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from kb.lessons.merging import Told, gather, in_force
-from kb.model import Note
 from kb.resolve.workspace import Workspace
 
 _KIND_WEIGHT = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.7}
@@ -14,13 +13,11 @@ _HALF_LIFE_DAYS = 180
 _LEAST_COVERAGE = 0.6  # of what the best lesson covers of the query
 
 
-def newest_date(notes: Iterable[Note]) -> datetime.date:
-    """Age is counted from the newest note, not from today, so the order is reproducible."""
-    return max((note.date for note in notes if note.date), default=datetime.date.min)
-
-
 def merit(workspace: Workspace, told: Told, newest: datetime.date) -> float:
-    """What a lesson is worth whatever the question."""
+    """What a lesson is worth whatever the question.
+
+    Age is counted from the `newest` note, not from today, so that the order is reproducible.
+    """
     first = told.tellings[0]
     age = max((newest - (told.date or datetime.date.min)).days, 0)
     recency = math.pow(0.5, age / _HALF_LIFE_DAYS)

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import unquote
 
-from kb.parse import comments, dates, drafts, entries, markdown
+from kb.parse import comments, dates, drafts, entries, markdown, status
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.outline import Block
 from kb.parse.records import Head, Problem
@@ -56,7 +56,9 @@ def stated_in(blocks: list[Block], title_line: int, vocabulary: Vocabulary) -> d
                 break  # what follows speaks of a section
         elif block is not top[0] and _BOLD_TITLE.match(block.content):
             break
-        if block.kind == "cell" and after and after.line == block.line:
+        if block.kind == "paragraph" and not block.depth and status.is_banner(block.content):
+            stated.setdefault("status", block.content)
+        elif block.kind == "cell" and after and after.line == block.line:
             name = block.content.strip("*: ").lower()
             is_value = after.content[:1] != "*" and vocabulary.marker(after.content) is None
             if (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kb.parse import markdown
+from kb.parse import markdown, status
 from kb.parse.outline import Block
 from kb.parse.parts import Part
 from kb.text.words import Vocabulary
@@ -38,6 +38,9 @@ def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
     content = block.content
     if "] [" in content and _LOG_LINE.search(content):
         yield from _log_lines(block)
+        return
+    if not block.opens_item and status.is_banner(content):
+        yield Part("label", block.line, block.last, content, name="Status", kind="fact")
         return
     has_labels = ":" in content or "**" in content or "__" in content or "：" in content
     found = list(_openers(content, vocabulary)) if has_labels else []

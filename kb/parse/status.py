@@ -10,13 +10,16 @@ _STATUS = re.compile(
     rf"(?i)^\W*(?:{_RETIRED})\b|(?<!partly )(?<!partially )(?<!not )\bsuper[sc]eded\W{{1,4}}by\b"
     rf"|(?:~~|→|->|\bnow)\W{{0,4}}(?:{_RETIRED})\b"
 )
-_VERDICT = rf"(?i:{_RETIRED})(?=[*_]{{0,2}}(?:[)\]](?![(\[\]])|[:,;]| \d| [-–—]| by\b))"
-# "Never call utcnow (deprecated)" is advice. A remark on the lesson itself opens it, follows a
-# whole sentence or has a capital letter.
+_VERDICT = rf"(?i:{_RETIRED})(?=[*_]{{0,2}}(?:[)\]](?![(\[\]])|[:,;.]| \(?\d| [-–—]| by\b))"
+# Without brackets, `Deprecated: utcnow` is advice and `Replaced: the parser` is a change.
+_BANNER = r"(?:(?i:super[sc]eded|obsolete|retired|outdated)|DEPRECATED)\b"
+# "Never call utcnow (deprecated)" is advice too. A remark on the lesson itself opens it, follows
+# a whole sentence or has a capital letter.
 _IN_TEXT = re.compile(
-    rf"(?:^\W{{0,4}}|(?<=[.!*~] )[*_]{{0,2}}[(\[][*_]{{0,2}}|(?<![\w\[\]])[(\[](?=[A-Z]))"
-    rf"(?!(?i:rejected:)){_VERDICT}"
+    rf"(?:^\W{{0,4}}(?={_BANNER})|(?:^|(?<=[.!*~] ))[*_]{{0,2}}[(\[][*_]{{0,2}}"
+    rf"|(?<![\w\[\]])[(\[](?=[A-Z])){_VERDICT}"
 )
+_OPENS_WITH_BANNER = re.compile(rf"\W{{0,6}}(?={_BANNER}){_VERDICT}")
 _IN_TITLE = re.compile(
     rf"(?i)(?:[(\[]|[-–—] )(?:{_RETIRED})\W*$|^\W*(?:{_RETIRED})(?: lessons| entries| rules)?\W*$"
 )
@@ -48,6 +51,11 @@ def of_text(text: str) -> Standing:
 def of_title(title: str) -> Standing:
     found = of_text(title)
     return found if found.retired else _standing(_IN_TITLE.search(title))
+
+
+def is_banner(paragraph: str) -> bool:
+    """Whether a paragraph such as `**Superseded:** we moved to PXE` retires what holds it."""
+    return _OPENS_WITH_BANNER.match(paragraph) is not None
 
 
 def without_remark(text: str) -> str:

@@ -29,7 +29,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
         root cause*, cause, why it happened, why it happens, why this happened, possible cause,
         likely cause, diagnosis, 原因, 根因, 원인, causa, ursache"""),
     "next": _listed("""
-        next, next step, next action, next up, up next, next session, what's next, follow-up,
+        next, next step*, next action, next up, up next, next session, what's next, follow-up,
         followup, follow-up issue, follow-up work, follow-up task, follow-up item, what's left*,
         what is left*, remaining work, still to do, todo, to do, open item, open work,
         action item, future work"""),
@@ -78,7 +78,7 @@ LESSON_KINDS = ("lesson", "dead-end", "root-cause")
 _GATHERS = re.compile(
     r"(?:^| )(?:lessons|learnings|learning log|(?:lesson|pattern|thing|rule)s? learn(?:ed|t)"
     r"|gotchas|pitfalls|traps|footguns|mistakes|takeaways|caveats|quirks|anti ?patterns"
-    r"|sharp edges|dead ends"
+    r"|critical patterns|sharp edges|dead ends"
     r"|faqs?|frequently asked questions|troubleshooting|(?:known|common) (?:issues|problems|errors)"
     r"|lecciones|lições|leçons)(?: (?:learn\w+|aprendidas|apprises|log|guide|notes|tips|file))*"
     r"(?:$| (?:and|from|for|in|on|of|with|when|while|to|we|i|that|so far) )"
@@ -91,7 +91,7 @@ _RECORDS_WORK = re.compile(
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
-    r"|what went well|where we got lucky)\W*)"
+    r"|examples?(?::.*)?|what went well|where we got lucky)\W*)"
 )
 
 FOLDER_TYPES = {

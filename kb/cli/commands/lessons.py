@@ -64,9 +64,7 @@ def command(
 def _lines(lesson: Lesson) -> list[str]:
     import textwrap
 
-    marks = [lesson.kind] * (lesson.kind != "lesson") + ["retired"] * getattr(
-        lesson, "retired", False
-    )
+    marks = [lesson.kind] * (lesson.kind != "lesson") + ["retired"] * lesson.retired
     mark = output.styled(f" ({', '.join(marks)})", "yellow") if marks else ""
     sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:5])
     return [

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.parse.lessons import shapes
+from kb.parse.lessons import prose, shapes
 from kb.parse.lessons.shapes import HEADED, LISTED, MARKED, TELLING
 from kb.parse.parts import Part
 from kb.parse.unfilled import PLACEHOLDER_TITLE
@@ -24,7 +24,7 @@ class Found(NamedTuple):
 class Finder:
     repeated: Container[str]  # headings and labels that recur in the file, and so name fields
     rules: bool  # whether `Rules` stands over advice here, and not over a specification
-    fixes: bool  # whether a solution has been tried, as it has not in a plan
+    is_plan: bool  # its solution is untried, and its `Relevant learnings` are other notes
     decisions: bool
 
     def marked_in(self, part: Part) -> list[Found]:
@@ -37,7 +37,7 @@ class Finder:
                 ending = "rule" if part.shape == "row" else "rules"
                 is_specification = not self.rules and child.name.lower().endswith(ending)
                 found += [] if is_specification else self._marked(child)
-            elif shapes.opens_a_collection(child):
+            elif not self.is_plan and shapes.opens_a_collection(child):
                 found += self.gathered_in(child)
             elif child.children:
                 found += self.marked_in(child)
@@ -56,7 +56,7 @@ class Finder:
         if causes := list(part.fields("root-cause")):
             return [Found(cause, "root-cause", True) for cause in causes]
         fix = part.first("fix")
-        if self.fixes and fix and (part.kind == "problem" or part.first("problem")):
+        if not self.is_plan and fix and (part.kind == "problem" or part.first("problem")):
             return [Found(fix if part.shape == "note" else part, implied=True)]
         decision = part.first("decision") if self.decisions else None
         return [Found(decision, implied=True)] if decision else []
@@ -107,6 +107,7 @@ class Finder:
         listed = [f for c in own if c.kind in MARKED for f in self._marked(c) if f.part is not c]
         solved = [Found(c, kind) for field in own for c in field.children if shapes.is_story(c)]
         is_labelled = all(c.shape != "section" for c in own) and part.title
-        if len(listed) > 1 and not (is_labelled and part.first("problem", "fix")):
+        is_one = is_labelled and (prose.is_statement(part.title) or part.first("problem", "fix"))
+        if len(listed) > 1 and not is_one:
             return listed
         return solved if len(solved) > 1 else [Found(part, kind)]

@@ -14,16 +14,19 @@ _VERB = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
 _PREAMBLE = re.compile(
-    r"(?i)\bthis (?:file|document|doc|page|log|guide|section|list|directory|folder)\b"
+    r"(?i)\bthis (?:whole )?(?:file|document|doc|page|log|guide|section|list|directory|folder)\b"
     r"|\b(?:the following|(?:listed|see|are) below|below (?:are|is)|here are|session start)\b"
     r"|^\W*(?:add|append|record|list|document|capture|track|log|update)\b[^.]{0,80}"
     r"\b(?:here|below|corrections?|lessons|learnings)\b"
-    r"|^[^.:]{0,60}\b(?:lessons|learnings|takeaways|gotchas|pitfalls|things|attempts|approaches"
-    r"|rules|principles|insights|mistakes|issues|problems|solutions)\b[^.:]{0,60}[:.]?\W*$"
 )
+_ANNOUNCEMENT = re.compile(
+    r"(?i)[^.:]{0,60}\b(?:lessons|learnings|takeaways|gotchas|pitfalls|things|attempts|approaches"
+    r"|rules|principles|insights|mistakes|issues|problems|solutions)\b[^.:]{0,60}[:.]?\W*"
+)
+_ON_KEEPING_LESSONS = re.compile(r"(?i)\b(?:lessons|learnings|gotchas|correct(?:ions?|s|ed))\b")
 _LEANS = re.compile(
     r"(?i)\W*(?:it|its|this|that|these|those|they|their|both|either|neither|otherwise|also|so|but"
-    r"|and|then|instead|same|the same|such|here|there|yes|no|see|for example|e\.g|example)\b(?!-)"
+    r"|and|then|instead|same|the same|such|here|there|yes|no(?=[.,])|see|for example|e\.g|example)\b(?!-)"
 )
 _STEP = re.compile(r"(?i)\W*(?:step \d|(?:first|then|next|finally|afterwards?),? )")
 _CHECK = re.compile(r"(?i)\W*(?:check|verify|ensure|confirm|make sure|try|run|restart|is|are)\b")
@@ -42,6 +45,9 @@ _REFERENCE = re.compile(
     r"\[\[[^\[\]]{0,300}\]\]|\[[^\[\]]{0,300}\]\([^()]{0,300}\)|https?://\S+"
     r"|`[\w./@-]{1,200}[./][\w-]{1,20}/?`"
 )
+_POINTS_TO_A_NOTE = re.compile(
+    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))[*_]{0,2}(?::| [-–—(])"
+)
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
 _LONGEST_TOPIC = 6  # words
@@ -59,9 +65,18 @@ def is_heading_like(text: str) -> bool:
     return len(text) < 50 and len(text.split()) <= 3 and not is_statement(text)
 
 
+def speaks_of_the_file(text: str) -> bool:
+    return _PREAMBLE.search(text[:300]) is not None
+
+
 def is_preamble(text: str) -> bool:
     """Whether a paragraph only announces lessons."""
-    return _PREAMBLE.search(text[:300]) is not None
+    is_phrase = text.rstrip("*_").endswith(":") or not _VERB.search(text[:300])
+    return speaks_of_the_file(text) or (is_phrase and bool(_ANNOUNCEMENT.fullmatch(text[:300])))
+
+
+def is_about_lessons(text: str) -> bool:
+    return is_preamble(text) or _ON_KEEPING_LESSONS.search(text[:_READ_AT_MOST]) is not None
 
 
 def leans(text: str) -> bool:
@@ -95,7 +110,8 @@ def is_sentence(text: str) -> bool:
 
 
 def is_advice(text: str) -> bool:
-    return is_statement(text) and bool(_VERB.search(text)) and "](" not in text and "[[" not in text
+    is_said = len(text) > 80 or (is_statement(text) and bool(_VERB.search(text)))
+    return is_said and not re.search(r"\]\(|\[\[|\.md\b|://", text)
 
 
 def explains(text: str) -> bool:
@@ -105,7 +121,9 @@ def explains(text: str) -> bool:
 
 def teaches(text: str) -> bool:
     """False for a template's prompt, and for a text that only points elsewhere."""
-    if not text or PROMPT.fullmatch(text):
+    if not text or PROMPT.fullmatch(text) or _ASIDE.fullmatch(text.strip("*_")):
+        return False
+    if _POINTS_TO_A_NOTE.match(text):
         return False
     words, references = _REFERENCE.subn("", text[:_READ_AT_MOST])
     return not references or len(_WORD.findall(words)) > 2

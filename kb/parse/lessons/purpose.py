@@ -15,7 +15,7 @@ _TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
 _DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
 _TROUBLE = re.compile(
     r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|debug|incidents?|post-?mortems?|regressions?"
-    r"|crash\w*|outages?|solutions)(?![a-z])"
+    r"|crash\w*|outages?)(?![a-z])"
 )
 _LOGS_OF_ERRORS = ("errors", "solutions", "fixes", "bugs", "til")
 _COURSE = re.compile(r"(?:lesson-?)?\d{1,2}(?:-|$)")
@@ -30,6 +30,7 @@ class Purpose(NamedTuple):
     is_card: bool  # by its type
     is_decision: bool
     is_trouble: bool  # a note on a bug
+    is_solution: bool  # it stands among solved problems
     is_plan: bool
 
 
@@ -37,9 +38,10 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
     is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
     is_form = "template" in path.lower() and any(map(PLACEHOLDER_TITLE.search, headings))
+    is_solution = bool(front.key("problem_type") or (head.date and "/solutions/" in f"/{path}"))
     is_postmortem = bool(head.date) and any(map(TIMELINE.fullmatch, headings))
     title = head.title if head.date or head.type != "note" else ""  # `Debug mode` is a manual
-    said = " ".join((folder, head.type, title, *head.tags, front.text("problem_type", "kind")))
+    said = " ".join((folder, head.type, title, *head.tags, front.text("kind")))
     return Purpose(
         is_template=is_form
         or bool(PLACEHOLDER_TITLE.search(head.title) or (is_named_template and not head.date)),
@@ -53,6 +55,7 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
         is_guide=stem in GUIDE_NAMES,
         is_card=head.type not in ("note", "journal"),
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
-        is_trouble=bool(_TROUBLE.search(said)) or is_postmortem,
+        is_trouble=bool(_TROUBLE.search(said)) or is_postmortem or is_solution,
+        is_solution=is_solution,
         is_plan=head.type == "plan" or "plan" in stem.split("-") or folder == "brainstorms",
     )

@@ -122,7 +122,7 @@ class Reader:
             or purpose.gathers
             or purpose.is_card
             or (is_card and not purpose.is_guide),
-            fixes=purpose.gathers or not purpose.is_plan,
+            is_plan=purpose.is_plan and not purpose.gathers,
             decisions=is_decision,
         )
         if note.kind in ("lesson", "dead-end") and note.title and not purpose.gathers:
@@ -142,7 +142,9 @@ class Reader:
     def _gist(self, note: Part) -> Part | None:
         """What a card with no lesson has to tell: how a bug ended, or why a change was made."""
         if self._purpose.is_trouble:
-            return note.first("fix", "summary", "problem")
+            prose_parts = (p for p in note.walk() if p.shape == "paragraph" and len(p.text) > 80)
+            opening = next(prose_parts, None) if self._purpose.is_solution else None
+            return note.first("fix", "summary", "problem") or opening
         summary = note.first("summary") if self._purpose.is_card else None
         says_why = any(_WHY.fullmatch(child.name) for child in note.children)
         return (
@@ -165,7 +167,9 @@ class Reader:
         problem = wording.opening(part.first("problem")) if advice is not part else ""
         subjects = [outer for outer in around if outer.shape != "note" or outer in story]
         subject = next(filter(None, map(self._title_of, subjects)), "")
-        if part.kind in ("fix", "decision", "summary", "root-cause", "problem") and not own:
+        if (
+            part.kind in ("fix", "decision", "summary", "root-cause", "problem") and not own
+        ) or part.shape == "paragraph":
             problem = subject or wording.opening(_nearest(story, "problem"))
         headline = wording.headline(kind, own, subject, said, problem)
         titled = next((outer for outer in story if self._title_of(outer)), None)
@@ -208,8 +212,8 @@ class Reader:
             spelled = (
                 dates.find(next(written, ""))
                 or dates.find(part.name)
-                or _placed_date(lead or self._lines.all[part.line - 1])
-                or _placed_date(self._lines.all[part.line - 1])
+                or _placed_date(lead)
+                or _placed_date(self._lines.all[part.line - 1][:40])
                 or _placed_date(first[:40])
             )
             retired = next((standing for standing in standings if standing.retired), Standing())

@@ -19,19 +19,20 @@ def substance(part: Part) -> list[Part]:
     return [
         child
         for child in part.children
-        if (child.kind not in ("fact", "aside") or _is_topic_after_all(child))
-        and not PLACEHOLDER_TITLE.search(child.name)
+        if (child.kind not in ("fact", "aside") and not PLACEHOLDER_TITLE.search(child.name))
+        or _is_topic_after_all(child, part)
     ]
 
 
-def _is_topic_after_all(part: Part) -> bool:
+def _is_topic_after_all(part: Part, parent: Part) -> bool:
     """`Dates` or `Templates` over sentences of advice is a topic like any other."""
-    is_word = part.shape == "section" and " " not in part.name
+    is_word = part.shape == "section" and (" " not in part.name or len(parent.children) == 1)
     return (
         is_word
         and bool(part.children)
         and all(
-            child.shape == "item" and prose.is_advice(child.text) or is_story(child)
+            (child.shape == "item" and prose.is_advice(child.text))
+            or (is_story(child) and not PLACEHOLDER_TITLE.search(child.name))
             for child in part.children
             if child.shape not in ("rule", "code")
         )
@@ -41,7 +42,7 @@ def _is_topic_after_all(part: Part) -> bool:
 def opens_a_collection(part: Part) -> bool:
     """`Known issues` does. `The FAQ page is blank`, with a fix below it, does not."""
     is_bare = part.shape != "item" or (part.children and part.children[0].shape == "item")
-    is_named = bool(part.name and is_bare) and gathers_lessons(part.name)
+    is_named = bool(part.name and is_bare) and part.kind != "next" and gathers_lessons(part.name)
     return is_named and (part.shape == "section" or not prose.is_statement(part.name))
 
 
@@ -52,7 +53,9 @@ def is_story(part: Part) -> bool:
 
 
 def has_stories(part: Part) -> bool:
-    return sum(child.shape != "item" and is_story(child) for child in part.children) > 1
+    """Whether a part holds several stories, and has no problem of its own that they are about."""
+    own = any(child.kind == "problem" and not is_story(child) for child in part.children)
+    return not own and sum(c.shape != "item" and is_story(c) for c in part.children) > 1
 
 
 def is_subject(part: Part) -> bool:
@@ -115,8 +118,8 @@ def headed_and_loose(parts: list[Part]) -> tuple[list[Part], list[Part]]:
     loose: list[Part] = []
     for part in parts:
         is_title = part.shape == "label" and (part.kind in MARKED or (labels_title and part.title))
-        is_preamble = part.shape == "titled" and not part.children and prose.is_preamble(part.name)
-        if not is_preamble:
+        announces = prose.speaks_of_the_file if part.children else prose.is_preamble
+        if not (part.shape == "titled" and announces(part.name)):
             (headed if part.shape in HEADED or is_title else loose).append(part)
     return headed, loose
 
@@ -131,6 +134,8 @@ def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: 
     listed = [run[0] for run in runs if run[0].shape in LISTED]
     if len(listed) > 1 and prose.are_steps(listed):
         runs, listed = [[part for run in runs for part in run]], []
+    # A new file of lessons holds only its instructions.
+    is_empty = is_file and not takes_prose and runs and prose.is_about_lessons(runs[0][0].text)
     found = []
     for run in runs:
         first = run[0]
@@ -143,7 +148,7 @@ def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: 
             len(runs) == 1 and takes_prose and not beside_others
         ):
             is_more = (takes_prose or (len(run) > 1 and not is_file)) and prose.stands_alone(run)
-            if is_more or not (listed or beside_others):
+            if is_more or not (listed or beside_others or (is_empty and len(runs) < 4)):
                 found.append(Part("group", first.line, run[-1].last, rest=first.line, children=run))
     return found
 

@@ -20,14 +20,17 @@ _NUMBERING = re.compile(
     r"|(?i:lesson|gotcha|rule|issue|no\.?) ?#?\d+\b|\d{1,3}(?:\.\d{1,3})+\.? |\d{1,3}[.):] |- )+"
 )
 _CLAUSE_END = re.compile(r"; | [-–—] |: |\.$")
-_CATEGORY = re.compile(r"[a-z_]*")  # all that is left of `[LRN-001] best_practice`
+# `[LRN-001] best_practice` says nothing of its own.
+_ENTRY_ID = re.compile(r"\[[A-Z]{2,5}[-_: ]{1,2}[\w-]{0,20}\] *")
+_CATEGORY = re.compile(r"[\w.-]*")
 
 
 def own_title(title: str) -> str:
     """A heading or bold title less its number, date and status."""
-    bare = _NUMBERING.sub("", entries.read_heading(status.without_remark(title)).title)
-    if title.startswith("[") and _CATEGORY.fullmatch(bare.replace("-", "_")):
-        return ""
+    title = entries.read_heading(status.without_remark(title)).title
+    if entry_id := _ENTRY_ID.match(title):
+        title = "" if _CATEGORY.fullmatch(title, entry_id.end()) else title[entry_id.end() :]
+    bare = _NUMBERING.sub("", title)
     return bare.rstrip(".:： ") if re.search(r"[^\W\d]", bare) else ""
 
 
@@ -41,7 +44,7 @@ def opening(part: Part | None) -> str:
     """The first thing that a part says: a sentence, with the next if it is too short."""
     if part is None:
         return ""
-    said = list(islice(_paragraphs(part), 6))
+    said = [part] if part.shape == "paragraph" else list(islice(_paragraphs(part), 6))
     if not said:
         return part.title if part.kind else ""
     first, *more = list(islice(_sentences(said[0]), 2)) or [""]
@@ -83,7 +86,7 @@ def _sentences(paragraph: Part) -> Iterator[str]:
 
 
 def _undated(sentence: str) -> str:
-    return re.sub(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,–—-]*", "", sentence)
+    return re.sub(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*", "", sentence)
 
 
 def headline(kind: str, title: str, subject: str, said: str, problem: str) -> str:
