@@ -1,8 +1,9 @@
 """One ranking from words and meaning. The surer the match of words, the less meaning counts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from kb.search import terms
+from kb.search.meaning import Near
 from kb.search.query import Query
 
 _EVEN = 0.8  # the fit of words at which they count as much as meaning
@@ -20,7 +21,7 @@ def is_literal(asked: Query, has_matches: bool) -> bool:
 
 
 def scores(
-    by_words: Mapping[str, float], full_match: float, similarities: Mapping[str, float]
+    by_words: Mapping[str, float], full_match: float, near: Iterable[Near]
 ) -> dict[str, float]:
     """`full_match` is the score of a note of average length that has each term of the query."""
     best = max(by_words.values(), default=0)
@@ -28,5 +29,5 @@ def scores(
     share = fit / (fit + _EVEN**_STEEPNESS)
     return {
         note_id: (1 - share) * similarity + share * by_words.get(note_id, 0) / (best or 1)
-        for note_id, similarity in similarities.items()
+        for note_id, similarity, _ in near
     }

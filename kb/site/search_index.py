@@ -5,7 +5,7 @@ The browser reads it with the modules in `assets/search/`, and fetches only what
 - `index.json`: each page's length, the first term of each part, and the weights of the ranking.
 - `FOLDER/terms/N.json`: a run of the sorted terms, as `[term, [[page, count, place...]...]]`.
   A filter is a term too, such as `tag:net`.
-- `FOLDER/pages/N.json`: a page's address, title and text, for showing it as a result.
+- `FOLDER/pages/N.json`: the address, title and text of a few pages, for showing them as results.
 
 FOLDER is named after the content, so that a browser never mixes the files of two builds.
 """
@@ -16,9 +16,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-from mkdocs.structure.pages import Page as MkDocsPage
+from typing import TYPE_CHECKING, NamedTuple
 
 from kb.model import Note
 from kb.resolve.selection import newest_first
@@ -26,13 +24,18 @@ from kb.search import content, ranking, terms
 from kb.site import search_text
 from kb.site.model import Site
 from kb.site.pages.pages import Page
+from kb.site.search_text import PageSection
 from kb.store import caches
 from kb.system import workers
 from kb.text.lines import digest_of
 
+if TYPE_CHECKING:
+    from mkdocs.structure.pages import Page as MkDocsPage
+
 _MODULES = Path(__file__).parent / "assets/search"
 _CHARACTERS_IN_A_PART = 32_000
-_PAGES_IN_A_BATCH = 100
+_PAGES_IN_A_FILE = 5
+_PAGES_IN_A_BATCH = 20 * _PAGES_IN_A_FILE
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -55,12 +58,14 @@ def kb_pages(site: Site, pages: Iterable[Page]) -> list[Searchable]:
     for note in newest_first(site.workspace.store.everything):
         page = by_path[site.page_of(note)]
         url, evidence = site.style.url(page.path), _front_matter_evidence(site, note)
-        found.append(Searchable(url, page.title, note.type, page.html, note, evidence))
-    files = (page for path, page in by_path.items() if path.startswith("files/"))
-    return found + [Searchable(site.style.url(page.path), page.title, "file") for page in files]
+        # The connections are excluded anyway, and would take as long to parse as the note.
+        html = page.html.rsplit('<div class="kb-connections"', 1)[0]
+        found.append(Searchable(url, page.title, note.type, html, note, evidence))
+    addresses = site.addresses["files"]
+    return found + [Searchable(site.style.url(addresses[p]), p, "file") for p in site.files]
 
 
-def own_page(page: MkDocsPage, prefix: str) -> list[Searchable]:
+def own_page(page: "MkDocsPage", prefix: str) -> list[Searchable]:
     """One of the site's own pages, unless its front matter keeps it out of search."""
     options = page.meta.get("search")
     if isinstance(options, dict) and options.get("exclude"):
@@ -113,6 +118,7 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
     contents = {
         "folder": folder.name,
         "parts": firsts,
+        "pagesInAFile": _PAGES_IN_A_FILE,
         "lengths": lengths,  # the pages of files come last, and have none
         "meanLength": max(sum(lengths) / max(len(lengths), 1), 1),
         "weights": {
@@ -132,28 +138,30 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
 
 def _batch(folder: Path, pages: list[tuple[int, Searchable]]) -> tuple[list[int], dict[str, str]]:
     """Write the files of some pages. Returns their lengths, and each term's postings as JSON."""
-    lengths, postings = [], defaultdict(list)
+    lengths, postings, files = [], defaultdict(list), defaultdict(list)
     for number, page in pages:
-        sections = search_text.sections(page.html or "")
-        if sections and sections[0].heading == page.title:
-            sections[0] = sections[0]._replace(anchor="", heading="")
-        facts = [", ".join(page.note.aliases), page.evidence] if page.note else []
-        sections.append(search_text.PageSection("", "", list(filter(None, facts))))
-        shown = {"url": page.url, "title": page.title, "type": page.type, "sections": sections}
-        (folder / f"pages/{number}.json").write_bytes(_encode(shown).encode())
-
+        sections = _sections(page)
+        files[number // _PAGES_IN_A_FILE].append([page.url, page.title, page.type, sections])
+        names = content.names(page.note) if page.note else page.title
         text = "\n".join(line for _, heading, lines in sections for line in (heading, *lines))
-        sequence, counted = terms.of_note(
-            content.names(page.note) if page.note else page.title, text
-        )
-        places = defaultdict(list)
+        sequence, counted = terms.of_note(names, text)
+        places: dict[str, list[str]] = defaultdict(list)
         for place, term in enumerate(sequence):
             places[term].append(f",{place}")
         for term, count in Counter([*counted, *_filter_terms(page)]).items():
             postings[term].append(f"[{number},{count}{''.join(places[term])}]")
         if page.html is not None:
             lengths.append(len(counted))
+    for name, shown in files.items():
+        (folder / f"pages/{name}.json").write_bytes(_encode(shown).encode())
     return lengths, {term: ",".join(listed) for term, listed in postings.items()}
+
+
+def _sections(page: Searchable) -> list[PageSection]:
+    found = search_text.sections(page.html) if page.html else []
+    if found and found[0].heading == page.title:  # a result shows the title anyway
+        found[0] = PageSection("", "", found[0].lines)
+    return [*found, PageSection("", "", [page.evidence])] if page.evidence else found
 
 
 def _filter_terms(page: Searchable) -> Iterator[str]:

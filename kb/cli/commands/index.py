@@ -17,6 +17,7 @@ def command() -> None:
     from kb.text.names import counted
 
     base = options.open_base()
+    base.recaller.warm()
     notes, moves = base.searcher.ranker.index.size, len(base.workspace.history.changes)
     output.remark(f"indexed {counted(notes, 'note')} and {counted(moves, 'moved or deleted file')}")
     if (embedded := base.searcher.meaning.index()) is not None:

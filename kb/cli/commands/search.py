@@ -24,7 +24,7 @@ def command(query: tuple[str, ...], limit: int, words: bool, as_json: bool) -> N
       kb search 'why do retries pile up tag:network'
     """
     base, typed = options.open_base(), " ".join(query)
-    hits = base.searcher.search(typed, limit, words=words)
+    hits = base.search(typed, limit, words=words)
     if as_json:
         output.as_json(hits)
     else:

@@ -5,6 +5,7 @@ kb.onPage(() => {
   if (known) return void known.dispatchEvent(new Event("kb-restore"));
 
   const PAGE_SIZE = 8;
+  const LONGEST_IN_AN_ADDRESS = 800; // servers refuse a long one, and escapes can take nine times the room
   const PAUSE = 80; // milliseconds without a keystroke before a search starts
   const input = element("input", {
     type: "search", placeholder: "Search  /", "aria-label": "Search the notes", autocomplete: "off",
@@ -97,9 +98,7 @@ kb.onPage(() => {
 
   // The query is in the address, so that Back and a shared link bring it up again.
   function remember(typed) {
-    const address = new URL(location);
-    if (typed.trim()) address.searchParams.set("q", typed.slice(0, 2000));
-    else address.searchParams.delete("q");
+    const address = kb.urlWith({ q: typed.trim() && typed.slice(0, LONGEST_IN_AN_ADDRESS) });
     if (address.href !== location.href) history.replaceState(history.state, "", address);
   }
 

@@ -17,7 +17,12 @@ export async function open() {
 
   return {
     ...contents,
-    page: (number) => file(`pages/${number}`),
+
+    async page(number) {
+      const pages = await file(`pages/${Math.floor(number / contents.pagesInAFile)}`);
+      const [url, title, type, sections] = pages[number % contents.pagesInAFile];
+      return { url, title, type, sections };
+    },
 
     // For each page that holds the term: how often it counts, and where it stands.
     async holders(term) {
