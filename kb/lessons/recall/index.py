@@ -23,6 +23,7 @@ _SCHEMA = {
     "recall_note_terms": "(number INTEGER PRIMARY KEY, terms TEXT)",
     "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB)",
 }
+_SIBLINGS = [Path(__file__).with_name(name) for name in ("scopes.py", "vocabulary.py")]
 _ONE_OF = "IN (SELECT value FROM json_each(?))"
 # A posting is one integer: the note's number, the scope's number in it, and the term's weight.
 _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
@@ -42,7 +43,7 @@ class Index:
         """Raises `NotReadyError` where the workspace must not wait and many notes are new."""
         store = workspace.store
         self._workspace, self._scopes = workspace, scopes
-        code = caches.code_version(*map(Path, (__file__, vocabulary.__file__, terms.__file__)))
+        code = caches.code_version(*map(Path, (__file__, terms.__file__)), *_SIBLINGS)
         self._tables = Tables(store.catalogue, "recall", store.version + code, _SCHEMA)
         self._digests = store.digests()
         self._postings: dict[str, array[int]] = {}
@@ -67,13 +68,20 @@ class Index:
 
     def best(self, weights: Mapping[str, float], count: int) -> dict[Scope, float]:
         """The scopes whose unit vectors have the greatest product with `weights`."""
+        return self._best(weights, count, 0)
+
+    def holding_most(self, weights: Mapping[str, float], count: int) -> dict[Scope, float]:
+        """The scopes that have most of these terms, however long they are."""
+        return self._best(weights, count, 10 * _FULL_WEIGHT)
+
+    def _best(self, weights: Mapping[str, float], count: int, bonus: int) -> dict[Scope, float]:
         known = sorted((t for t in weights if self.holders(t)), key=lambda t: (self.holders(t), t))
         products: defaultdict[int, float] = defaultdict(float)
         for rank, term in enumerate(known):
             if rank < 3 or self.holders(term) <= _MOST_HOLDERS:
                 weight = weights[term] / _FULL_WEIGHT
                 for posting in self._postings[term]:
-                    products[posting >> _WEIGHT_BITS] += weight * (posting & _FULL_WEIGHT)
+                    products[posting >> _WEIGHT_BITS] += weight * (bonus + (posting & _FULL_WEIGHT))
         least = min(sorted(products.values())[-count:], default=0)
         return self._named({key: p for key, p in products.items() if p >= least}, count)
 

@@ -1,7 +1,7 @@
 """From reasons to lessons: add up, drop what is below the floor, and merge what is told twice."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kb.lessons.merging import Telling, Told, gather, in_force, is_outdated
@@ -11,6 +11,7 @@ from kb.lessons.recall.scopes import Scope
 from kb.parse.records import WrittenLesson
 from kb.resolve.workspace import Workspace
 
+_MOST_REASONS = 60  # of one scope that are looked at
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _WHOLE_STORY = ("path", "error")  # whoever asks in these ways wants the dead ends and causes too
@@ -44,7 +45,7 @@ def ranked(workspace: Workspace, reasons: Iterable[Reason], asked: str) -> list[
     candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
     standing = [
         (candidate, telling)
-        for candidate in _of_distinct_stories(candidates)
+        for candidate in candidates
         for telling in _standing(workspace, candidate)
     ]
     notes = {telling.note.id: telling.note for _, telling in standing}
@@ -74,7 +75,9 @@ class _Chooser:
     def of(self, scope: Scope, reasons: list[Reason]) -> list[_Candidate]:
         """The lessons of a scope that are above the floor: all, or else the closest one."""
         reasons.sort(key=lambda reason: -reason.weight)
-        narrowed = [(reason, {lesson.slug for lesson in reason.only}) for reason in reasons]
+        narrowed = [
+            (reason, {lesson.slug for lesson in reason.only}) for reason in reasons[:_MOST_REASONS]
+        ]
         found = []
         for written in scope.lessons:
             own = [reason for reason, slugs in narrowed if not slugs or written.slug in slugs]
@@ -95,21 +98,6 @@ class _Chooser:
         own = set(terms_of(f"{written.headline}\n{written.text}"))
         overlap: float = (len(own & self._terms) + 1) / (len(own) + 10) ** 0.5
         return overlap * _KIND_SHARE[written.kind]
-
-
-def _of_distinct_stories(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:
-    """Lessons under one long introduction match together, and the best speaks for them all."""
-    shown: dict[str, set[int]] = defaultdict(set)
-    for candidate in candidates:
-        if any(reason.kind in (*_WHOLE_STORY, "check") for reason in candidate.reasons):
-            yield candidate
-            continue
-        lines = {line for stretch in candidate.scope.stretches for line in stretch}
-        seen = shown[candidate.scope.note.id]
-        own_lines = candidate.written.last - candidate.written.line + 1
-        if len(lines & seen) <= max(len(lines) / 2, own_lines + 8):
-            seen |= lines
-            yield candidate
 
 
 def _standing(workspace: Workspace, candidate: _Candidate) -> list[Telling]:

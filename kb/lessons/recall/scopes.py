@@ -1,15 +1,21 @@
-"""A note's lessons, grouped by the part of the note whose evidence they share."""
+"""A note's lessons, grouped by the story that they share."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from kb.model import Note
-from kb.parse.records import WrittenLesson
+from kb.parse.records import Detail, WrittenLesson
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
+from kb.text.spans import Span, merged
 
 _LONGEST_TEXT = 40_000  # characters of a scope that are read
+_MOST_LESSONS = 50  # that one story can have
+_SHORTEST_STORY = 20  # lines; less is only the introduction to a list
+_STORY_KINDS = ("problem", "root-cause", "fix")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +26,13 @@ class Scope:
     number: int  # among the scopes of its note
     lessons: tuple[WrittenLesson, ...]
 
-    @property
-    def stretches(self) -> list[range]:
-        return [range(first, last + 1) for first, last in self.lessons[0].scope]
+    @cached_property
+    def stretches(self) -> list[Span]:
+        return merged((first, last) for lesson in self.lessons for first, last in lesson.scope)
+
+    def holding(self, cited: Sequence[Cited]) -> list[WrittenLesson]:
+        """The lessons to which any of these citations belongs. None belongs to a sibling."""
+        return [x for x in self.lessons if any(x.holds(item.citation.line) for item in cited)]
 
 
 class Scopes:
@@ -31,13 +41,12 @@ class Scopes:
         self.of = cache(self._of)
         self._cited_by_line = cache(self._by_line)
         self.cited = cache(self._cited)
+        self.files = cache(self._files)
 
     def _of(self, note_id: str) -> list[Scope]:
         note = self._workspace.store[note_id]
-        groups = defaultdict(list)
-        for lesson in self._workspace.store.detail(note).lessons:
-            groups[tuple(map(tuple, lesson.scope))].append(lesson)
-        return [Scope(note, number, tuple(group)) for number, group in enumerate(groups.values())]
+        stories = _stories(self._workspace.store.detail(note))
+        return [Scope(note, number, tuple(lessons)) for number, lessons in enumerate(stories)]
 
     def in_file(self, path: str) -> list[Scope]:
         return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
@@ -50,13 +59,34 @@ class Scopes:
 
     def _cited(self, scope: Scope) -> list[Cited]:
         table = self._cited_by_line(scope.note.id)
-        lines = sorted({line for stretch in scope.stretches for line in stretch if line in table})
-        return [cited for line in lines for cited in table[line]]
+        lines = (line for first, last in scope.stretches for line in range(first, last + 1))
+        return [cited for line in lines for cited in table.get(line, ())]
 
-    def files(self, scope: Scope) -> set[str]:
+    def _files(self, scope: Scope) -> set[str]:
         return {cited.name for cited in self.cited(scope) if cited.kind == "file"}
 
     def text(self, scope: Scope) -> str:
         lines = self._workspace.masked_texts.lines(scope.note.path)
-        parts = ("\n".join(lines[s.start - 1 : s.stop - 1]) for s in scope.stretches)
+        parts = ("\n".join(lines[first - 1 : last]) for first, last in scope.stretches)
         return "\n".join(parts)[:_LONGEST_TEXT]
+
+
+def _stories(detail: Detail) -> Iterator[Sequence[WrittenLesson]]:
+    """The lessons that share a problem or a fix. All, if they share much of their note."""
+    lessons = detail.lessons
+    if 1 < len(lessons) <= _MOST_LESSONS and detail.spans:
+        body = detail.spans[0][0]
+        held = [{n for a, b in x.scope for n in range(max(a, body), b + 1)} for x in lessons]
+        if len(set.intersection(*held)) >= max(_SHORTEST_STORY, len(set.union(*held)) / 3):
+            yield lessons
+            return
+    starts = sorted(passage.line for passage in detail.passages if passage.kind in _STORY_KINDS)
+    groups: dict[object, list[WrittenLesson]] = defaultdict(list)
+    for lesson in lessons:
+        inside = (
+            starts[bisect_left(starts, a) : bisect_right(starts, b)][:1] for a, b in lesson.scope
+        )
+        story = next((found[0] for found in inside if found), None)
+        groups[story or tuple(map(tuple, lesson.scope))].append(lesson)
+    for group in groups.values():
+        yield from [group] if len(group) <= _MOST_LESSONS else ([lesson] for lesson in group)

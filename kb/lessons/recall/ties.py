@@ -70,7 +70,9 @@ class Ties:
             for other in self._scopes.cited(scope)
             if other.kind == cited.kind and (other.citation.line < body or not is_declared)
         }
-        return Tie("declares" if is_declared else "cites", scope, scope.lessons, len(alike))
+        return Tie(
+            "declares" if is_declared else "cites", scope, scope.holding([cited]), len(alike)
+        )
 
     def note_files(self, commit: Commit) -> list[str]:
         """The files of a commit whose lessons are still in the notes, by their paths then."""

@@ -14,7 +14,7 @@ from kb.lessons.recall.messages import Message, Word
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 
-_CANDIDATES = 12  # for each line of the log
+_CANDIDATES = 20  # for each line of the log
 _MOST_SCOPES = 60  # that are read for all its lines
 _MOST_MATCHES = 6  # a line that more scopes hold is the project's everyday output
 _FEW_HOLDERS = 3
@@ -48,7 +48,7 @@ def reasons(scopes: Scopes, index: Index, log: str) -> Iterator[Reason]:
     for message in sorted(said, key=lambda message: -_promise(index, message))[:_MOST_SCOPES]:
         weights = {word.term: _weight(index, word) for word in message.words}
         matches = []
-        for scope in index.best(weights, _CANDIDATES):
+        for scope in index.holding_most(weights, _CANDIDATES):
             if scope not in wordings and len(wordings) < _MOST_SCOPES:
                 wordings[scope] = Wording(scopes.text(scope))
             if scope in wordings and (match := _match(index, message, scope, wordings[scope])):

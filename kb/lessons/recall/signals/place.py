@@ -18,6 +18,7 @@ _FILE_WEIGHT = 0.15
 _LINES_WEIGHT = 0.45
 _DRIFT = 3  # lines by which the code may have moved since it was cited
 _SHORT_FILE = 30  # lines; to cite a file this short is to cite its lines
+_SHORT_FILE_WEIGHT = 0.2
 _FEW_CITERS, _FEW_FILES = 2, 4
 _MOST_CITERS = 30  # of a changed file, past which their notes are not even read
 MOST_NOTES = 300  # of a file or folder that is asked about
@@ -33,6 +34,10 @@ class Citer(NamedTuple):
     def ranges(self) -> list[tuple[int, int]]:
         numbers = (item.citation.lines.split("-") for item in self.cited if item.citation.lines)
         return [(int(ends[0]), max(map(int, ends))) for ends in numbers]
+
+    def reason(self, weight: float, ending: str, places: Sequence[Lines] = ()) -> Reason:
+        text = f"cites {self.cited[0].name}{ending}"
+        return Reason(self.scope, "place", weight, text, places, self.scope.holding(self.cited))
 
 
 class Place:
@@ -78,26 +83,25 @@ class Place:
 
     def of_path(self, citers: Sequence[Citer]) -> Iterator[Reason]:
         """Whoever names a file wants all that cites it, so each reason is above the floor."""
-        for scope, cited in citers:
-            name = cited[0].name
+        for citer in citers:
+            scope, cited = citer
             lines = next((f":{item.citation.lines}" for item in cited if item.citation.lines), "")
             # A note about this one file says more than one that lists it among twenty.
             focus = (1 + math.log(len(cited)) / 3) / math.sqrt(len(self._scopes.files(scope)))
-            yield Reason(scope, "path", FLOOR + focus / 10, f"cites {name}{lines}")
+            yield citer.reason(FLOOR + focus / 10, lines)._replace(kind="path")
 
     def of_cited_lines(self, path: str, citers: Iterable[Citer], length: int) -> Iterator[Reason]:
         for citer in citers:
-            if places := [
-                Lines(path, a, min(b, length)) for a, b in citer.ranges if 0 < a <= length
-            ]:
-                yield Reason(citer.scope, "place", _LINES_WEIGHT, "cites these lines", places)
+            ranges = [(first, last) for first, last in citer.ranges if 0 < first <= length]
+            if places := [Lines(path, first, min(last, length)) for first, last in ranges]:
+                yield citer.reason(_LINES_WEIGHT, _spelled(*ranges[0]), places)
 
     def of_failure(self, path: str) -> Iterator[Reason]:
         """The file in which a traceback broke says something only if few lessons cite it."""
         citers = list(self.citers(path, self.notes_for(path)[:_MOST_CITERS]))
-        for scope, cited in citers if count(citers) <= _FEW_CITERS else ():
-            if len(self._scopes.files(scope)) <= _FEW_FILES:
-                yield Reason(scope, "place", FLOOR, f"cites {cited[0].name}, where it failed")
+        for citer in citers if count(citers) <= _FEW_CITERS else ():
+            if len(self._scopes.files(citer.scope)) <= _FEW_FILES:
+                yield citer.reason(FLOOR, ", where it failed")
 
     def is_about(self, citer: Citer, citers: int) -> bool:
         """Whether the file is the subject, and not one of many that a story mentions."""
@@ -114,22 +118,21 @@ class Place:
         total = sum(hunk.size for hunk in situation.hunks) or 1
         for path, hunks in files.items():
             citers = list(self.citers(path, self.notes_for(path)[:_MOST_CITERS]))
-            rarity = 1 / math.sqrt(count(citers) or 1)
+            citing = count(citers)
             share = sum(hunk.size for hunk in hunks) / total
-            is_short = _is_short(situation.new_texts, path) and count(citers) <= _FEW_CITERS
+            is_short = _is_short(situation.new_texts, path) and citing <= _FEW_CITERS
             for citer in citers:
-                name = citer.cited[0].name
                 if met := _met(citer, hunks):
-                    places = [place for _, place in met]
-                    yield Reason(
-                        citer.scope, "place", _LINES_WEIGHT, f"cites {name}:{met[0][0]}", places
-                    )
-                    continue
-                weight = _FILE_WEIGHT * share * rarity
-                weight += (
-                    FLOOR if is_short and len(self._scopes.files(citer.scope)) <= _FEW_FILES else 0
-                )
-                yield Reason(citer.scope, "place", weight, f"cites {name}", [hunks[0].place])
+                    yield citer.reason(_LINES_WEIGHT, met[0][0], [place for _, place in met])
+                elif path not in situation.paths:
+                    weight = _FILE_WEIGHT * share / math.sqrt(citing)
+                    if is_short and len(self._scopes.files(citer.scope)) <= _FEW_FILES:
+                        weight += _SHORT_FILE_WEIGHT * share
+                    yield citer.reason(weight, "", [hunks[0].place])
+
+
+def _spelled(first: int, last: int) -> str:
+    return f":{first}-{last}" if last > first else f":{first}"
 
 
 def count(citers: Sequence[Citer]) -> int:
@@ -148,7 +151,7 @@ def _is_short(texts: Mapping[str, str], path: str) -> bool:
 def _met(citer: Citer, hunks: Sequence[Hunk]) -> list[tuple[str, Lines]]:
     """The cited lines that a hunk touches, each with the place of that hunk."""
     return [
-        (f"{first}-{last}" if last > first else str(first), hunk.place)
+        (_spelled(first, last), hunk.place)
         for first, last in citer.ranges[:20]
         for hunk in hunks
         if first - _DRIFT <= hunk.old_end and hunk.old_line <= last + _DRIFT and hunk.old_path

@@ -54,8 +54,8 @@ def by_meaning(scopes: Scopes, meaning: "Meaning", question: str) -> Iterator[Re
     for note_id, similarity, line in meaning.near(question[:_LONGEST], _CANDIDATES):
         weight = FLOOR + _MEANING_WEIGHT * (similarity - _CLOSE)
         for scope in scopes.of(note_id) if weight > 0 else ():
-            if scope.lessons[0].holds(line):
-                yield Reason(scope, "question", weight, "is close in meaning")
+            if holding := [lesson for lesson in scope.lessons if lesson.holds(line)]:
+                yield Reason(scope, "question", weight, "is close in meaning", only=holding)
 
 
 def _cores(scope: Scope) -> tuple[str, str]:
