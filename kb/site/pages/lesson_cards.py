@@ -38,7 +38,7 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
         text += Markup("<p>…</p>" if len(excerpt) < len(lesson.text) else "")
     return Card(
         lesson.kind,
-        lesson.headline or lesson.title,
+        lesson.headline.removesuffix(f" ({note.title})"),  # the card names its note below
         [
             (other, to.note(other, site.lesson_anchors(other)[source.line]))
             for other, source in zip(notes[:_SOURCES], lesson.sources, strict=False)
