@@ -43,6 +43,8 @@ class Session:
         )
         if done.returncode or "hook skipped" in done.stderr:
             raise click.ClickException(done.stderr)
+        if "warning" in done.stderr:
+            click.echo(done.stderr.strip(), err=True)
         return done.stdout
 
     def read(self, path: str) -> str:

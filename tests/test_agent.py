@@ -324,7 +324,8 @@ def test_without_a_cache_a_hook_is_silent_and_says_why(project, monkeypatch, var
 def test_a_hook_does_not_wait_for_a_first_index(base):
     base.write({"pool.md": CARD, **{f"n{n}.md": f"Note {n}" for n in range(400)}})
     event = json.dumps({"hook_event_name": "PostToolUseFailure", "error": ERROR})
-    assert base.process("agent", "hook", stdin=event) == (0, "", "")
+    status, out, err = base.process("agent", "hook", stdin=event)
+    assert (status, out, "until the notes are indexed" in err) == (0, "", True)
     for _ in range(100):
         if answer := base.process("agent", "hook", stdin=event).out:
             break

@@ -92,7 +92,7 @@ class Briefing:
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         lines = [
-            f"{self._line(lesson)}\n  Why: {clipped(lesson.reasons[0], _LONGEST_REASON)}"
+            f"{self._line(lesson)}\n  Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}"
             for lesson in self._untold(best[:_MOST_LESSONS])
         ]
         yield _section("From the project's notes on this edit:", lines)

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from kb.agent import adapters, project
 from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
 from kb.agent.session import Session
-from kb.errors import KbError, NotReadyError
+from kb.errors import KbError, KbWarning, NotReadyError
 from kb.settings import Settings
 from kb.store import caches
 from kb.text import secrets
@@ -76,3 +77,4 @@ def _index_in_background(settings: Settings) -> None:
         command = [sys.executable, "-P", "-m", "kb", "--root", str(settings.root), "index"]
         quiet = subprocess.DEVNULL
         subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        warnings.warn("the hooks are silent until the notes are indexed.", KbWarning, stacklevel=1)
