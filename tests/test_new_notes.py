@@ -1,4 +1,5 @@
 import datetime
+import os
 import re
 import select
 import subprocess
@@ -8,7 +9,7 @@ import pytest
 import yaml
 
 from kb.system import files
-from tests.driving import Base
+from tests.driving import EVERYTHING, Base
 from tests.terminal import on_terminal
 
 LONG_AGO = "2020-01-01T12:00:00"
@@ -444,3 +445,19 @@ def test_a_name_taken_while_kb_was_working_is_not_overwritten(base, monkeypatch)
 def test_a_note_that_kb_will_not_read_is_pointed_out(repo):
     repo.write({".gitignore": "journal/"})
     assert "ignored by git" in repo.ok("new-entry", "T").err
+
+
+def test_a_similar_card_is_found_by_meaning(base):
+    card = "# Invalidate the cache\n\nRemoved records keep appearing, since results stay cached."
+    base.write({"cards/stale.md": card, "cards/lunch.md": "# Team lunch\n\nBread and cheese."})
+    arguments = (
+        "new-card",
+        "Deleted rows still show up",
+        "-m",
+        "The cached list is never cleared.",
+    )
+    os.remove(base.root / (by_words := base.json(*arguments))["path"])
+    said = base.write({"kb.toml": 'meaning.model = "Xenova/all-MiniLM-L6-v2"'}).ok("index").err
+    if "could not be downloaded" in said:
+        (pytest.fail if EVERYTHING else pytest.skip)(said)
+    assert (by_words["similar"], base.json(*arguments)["similar"]) == ([], ["stale"])

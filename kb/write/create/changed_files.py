@@ -10,7 +10,7 @@ from kb.write.create.markup import code
 
 _MOST_FILES = 5
 _MOST_NAMES = 4
-_PROSE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|json|ya?ml|toml|csv)$")
+_NOT_CODE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|json|ya?ml|toml|csv)$")
 # Kinds of file that say less about a change than its source code does, the least telling first.
 _LESSER = (
     re.compile(
@@ -20,6 +20,7 @@ _LESSER = (
     re.compile(
         r"(?i)(?:^|/)(?:docs?|(?:__)?(?:tests?|specs?)(?:__)?)/|(?:^|/)test_|[._](?:test|spec)\."
     ),
+    _NOT_CODE,
 )
 
 
@@ -31,7 +32,7 @@ class ChangedFile(NamedTuple):
 
 
 def rank(path: str) -> int:
-    """0 for source code. Tests, documents and fixtures have higher numbers."""
+    """0 for source code. Settings, tests and fixtures have higher numbers."""
     return next((len(_LESSER) - at for at, kind in enumerate(_LESSER) if kind.search(path)), 0)
 
 
@@ -47,7 +48,7 @@ def summary(files: Iterable[ChangedFile], others: int = 0) -> str:
 
 def _described(file: ChangedFile) -> str:
     text = code(file.path) + (f" ({file.state})" if file.state else "")
-    counts = Counter(() if _PROSE.search(file.path) else file.names)
+    counts = Counter(() if _NOT_CODE.search(file.path) else file.names)
     names = [code(name) for name, _ in counts.most_common(_MOST_NAMES)]
     more = f" and {len(counts) - len(names)} more" if len(counts) > len(names) else ""
     return f"{text}: {', '.join(names)}{more}" if names else text

@@ -1,5 +1,6 @@
 """Cards that already say what a new one is about to say."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from kb.api import KnowledgeBase
@@ -9,13 +10,22 @@ from kb.text.names import fold, slug
 from kb.text.stop_words import STOP_WORDS
 
 _ALIKE = 0.6  # the share of the shorter title's words that both titles have
+_SAME_MEANING = 0.6  # a cosine
 _MOST_SIMILAR = 3
 
 
 def similar_cards(base: KnowledgeBase, title: str, text: str) -> list[Note]:
+    """Those with much the same title, and then, if the settings name a model, the same meaning."""
     store = base.workspace.store
-    found = (store[note_id] for note_id in dict.fromkeys(_by_title(store, title)))
-    return list(islice((note for note in found if note.type != "journal"), _MOST_SIMILAR))
+
+    def is_card(note_id: str) -> bool:
+        return store[note_id].type != "journal"
+
+    found = list(islice(filter(is_card, _by_title(store, title)), _MOST_SIMILAR))
+    if base.workspace.settings.meaning:
+        near = base.searcher.meaning.near(f"{title}\n{text}", _MOST_SIMILAR, admits=is_card)
+        found += [note.id for note in near if note.similarity >= _SAME_MEANING]
+    return [store[note_id] for note_id in dict.fromkeys(found)][:_MOST_SIMILAR]
 
 
 def _words(title: str) -> set[str]:
@@ -23,7 +33,7 @@ def _words(title: str) -> set[str]:
     return {word.removesuffix("s")[:6] for word in words}
 
 
-def _by_title(store: Store, title: str) -> list[str]:
+def _by_title(store: Store, title: str) -> Iterator[str]:
     """The ids of the notes whose titles have much the same words, the most alike first."""
     wanted, scored = _words(title), []
     for other in set(store.names("title")):
@@ -31,4 +41,5 @@ def _by_title(store: Store, title: str) -> list[str]:
         shared = len(wanted & words)
         if other == fold(title) or (shared > 1 and shared >= _ALIKE * min(len(wanted), len(words))):
             scored.append((-shared / (len(wanted | words) or 1), other))
-    return [note_id for _, other in sorted(scored)[:50] for note_id in store.named("title", other)]
+    for _, other in sorted(scored):
+        yield from store.named("title", other)
