@@ -21,6 +21,7 @@
       const { svg } = await mermaid.render(`kb-diagram-${++drawn}`, block.querySelector("code").textContent);
       const picture = block.querySelector(".kb-diagram") ?? kb.element("div", { class: "kb-diagram", tabindex: 0 });
       picture.innerHTML = svg; // at the strict level, Mermaid has sanitised it
+      if (!picture.querySelector("svg > title")) picture.querySelector("svg").ariaLabel = "Diagram";
       block.append(picture);
     } catch (error) {
       leaveAsCode(block, `Mermaid says “${error.message.split("\n")[0]}”`);

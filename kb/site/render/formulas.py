@@ -14,6 +14,7 @@ from kb.parse.syntax.maths import tex_of
 from kb.text import limits
 
 _MARKED = re.compile(r'<span class="kb-maths">([^<]*)</span>')
+_ENVIRONMENT = re.compile(r"(?s)\\begin(\{[^{}]*\}).*?\\end\1")
 
 
 def marked(source: str) -> str:
@@ -33,9 +34,10 @@ def _mathml(source: str) -> str:
     if len(source) > limits.FORMULA_CHARACTERS:
         return ""
     tex, is_block = tex_of(source), source.startswith("$$")
-    if is_block and "\\begin" not in tex and ("\\\\" in tex or "\\tag" in tex):
+    outside = _ENVIRONMENT.sub("", tex)
+    if is_block and ("\\\\" in outside or "\\tag" in outside):
         # GitHub and Obsidian break lines and place tags outside an environment too.
-        name = "align*" if "&" in tex else "gather*"
+        name = "align*" if "&" in outside else "gather*"
         tex = f"\\begin{{{name}}}{tex}\\end{{{name}}}"
     try:
         mathml = _converter().convert_with_local_state(tex, displaystyle=is_block)
