@@ -27,8 +27,10 @@ def from_html(html: str) -> str:
     page = BeautifulSoup(html, "html.parser")
     for element in page.find_all(class_="kb-interactive"):
         element.extract()
-    converter = _Converter(heading_style="atx")
-    return str(converter.convert_soup(page)).strip() + "\n"
+    try:
+        return str(_Converter(heading_style="atx").convert_soup(page)).strip() + "\n"
+    except RecursionError:  # a note's own HTML may nest without limit, and HTML is Markdown too
+        return str(page)
 
 
 def _as_entities(match: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ from kb.site.pages.pages import Writer
 from kb.text.names import clipped
 
 _LENGTH = 240
-_REACH = 2000  # characters of Markdown on each side of the link, which bounds the work for each
+_REACH = 800  # characters of Markdown on each side of the link, which bounds the work for each
 _HERE = "\ue000"  # a private-use character that marks the link while its paragraph becomes plain
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
 
@@ -48,9 +48,12 @@ def _marked(blocks: list[Block], number: int, line: str, column: int) -> str:
     texts = [heading_parts(b.content)[0] if b.kind == "heading" else b.content for b in blocks]
     own = " · ".join(filter(None, texts)).split("\n")
     index = min(number - blocks[-1].line, len(own) - 1)
-    at = max(own[index].find(line[column - 1 : column + 11].partition("|")[0].rstrip(" \\")), 0)
-    before, after = [*own[:index], own[index][:at]], [own[index][at:], *own[index + 1 :]]
-    return "\n".join(before)[-_REACH:] + _HERE + "\n".join(after)[:_REACH]
+    text = own[index].strip()
+    start = line.rfind(text)
+    # A row's cells have been joined anew, so there the link is found by its first characters.
+    at = column - 1 - start if start >= 0 else text.find(line[column - 1 :].partition("\\")[0][:8])
+    before, after = [*own[:index][-3:], text[: max(at, 0)]], [text[max(at, 0) :], *own[index + 1 :]]
+    return "\n".join(before)[-_REACH:] + _HERE + "\n".join(after[:4])[:_REACH]
 
 
 def _sentence(text: str) -> str:
