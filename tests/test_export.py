@@ -84,3 +84,9 @@ def test_mkdocs_builds_it_with_no_plugin(base, tmp_path):
     command = [BIN / "mkdocs", "build", "--strict", "-d", tmp_path]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_html_nested_past_any_limit(tmp_path):
+    deep = Base(tmp_path / "deep").write({"a.md": "<div>" * 2000 + "bottom"})
+    deep.ok("export", "out")
+    assert "bottom" in deep.read("out/docs/notes/a.md")

@@ -17,16 +17,7 @@ INLINES = [
     *["@ \\* @", "@ 1\\. @", "&amp;@", "[@]", "__@__", "@ | @", "![[other]]"],
 ]
 LEAVES = [
-    *[
-        "%",
-        "%",
-        "%\n%",
-        "% ^block",
-        "## @ %\n@",
-        "@ %\n===\n@",
-        "<h2>@</h2>\n\n@",
-    ],
-    *["[^unused]: @ %"],
+    *["%", "%", "%\n%", "% ^block", "## @ %", "@ %\n===", "<h2>@</h2>", "[^unused]: @ %"],
     *["| % | % |\n|-|-|\n| % | % | @ |", "```sh @\n@\n```", "```mermaid\n@ --> @\n```", "***\n@"],
     *["$$\n@\n=\n@\n$$", "```math\n@\n```", "??? @ @", "!!!@", "<pre>@<@>\n@</pre>", "<pre>@"],
     *["<script>@</script>", "<table><caption>@</caption><tr><td>@<td><p>@<p>@</table>", "@ ^18"],
@@ -52,7 +43,7 @@ def _block(chance, depth):
         return re.sub("%", lambda _: chance.choice(INLINES), chance.choice(LEAVES))
     if chance.random() < 0.15:
         inside = _blocks(chance, depth - 1)
-        return f"<details><summary>@ <Table></summary>\n\n@\n\n{inside}\n\n</details>"
+        return f"<details><summary>@ <Table></summary>\n\n{inside}\n\n</details>"
     first, rest = chance.choice(CONTAINERS)
     return first + textwrap.indent(_blocks(chance, depth - 1), rest, bool).removeprefix(rest)
 

@@ -134,7 +134,7 @@ class _Converter(MarkdownConverter):
     def convert_img(self, el: Tag, text: str, parent_tags: Any) -> str:
         words = self.escape(" ".join(str(el.get("alt", "")).split()), parent_tags)
         sizes = (f'{key}="{el[key]}"' for key in ("width", "height") if el.has_attr(key))
-        size = " ".join(item for item in sizes if re.fullmatch(r'\w+="\d+(?:%|px)?"', item))
+        size = " ".join(item for item in sizes if re.fullmatch(r'\w+="[\w%;.]+"', item))
         picture = f"![{words}]({_url(el.get('src'))})" + (f"{{ {size} }}" if size else "")
         return picture if el.has_attr("src") else _as_html(el)
 
