@@ -5,6 +5,7 @@ Events have Claude Code's format, and each goes through `kb agent hook` as a pro
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import uuid
@@ -20,7 +21,7 @@ from benchmarks.table import KB
 
 _EVENTS = 30
 _MOST_CHARACTERS = 6000
-_FILES_OF_A_COMMIT = 3  # so that one large commit does not fill a session
+_FILES_OF_A_COMMIT, _EDITS_OF_A_FILE = 3, 2  # so that one large commit does not fill a session
 
 
 class Session:
@@ -51,15 +52,16 @@ class Session:
         arguments = {"file_path": str(self._clone.root / path)}
         return self.send("PostToolUse", f"read {path}", tool_name="Read", tool_input=arguments)
 
-    def edit(self, path: str) -> str:
-        """The file's uncommitted change, as one edit."""
-        return self.send(
-            "PostToolUse",
-            f"edit {path}",
-            tool_name="Write",
-            tool_input={"file_path": str(self._clone.root / path)},
-            tool_response={"originalFile": self._clone.git("show", f"HEAD:{path}", check=False)},
-        )
+    def edits(self, path: str) -> Iterator[str]:
+        """The file's uncommitted change, with an edit for each hunk as an agent would make them."""
+        file = {"file_path": str(self._clone.root / path)}
+        hunks = re.split(r"(?m)^@@.*\n", self._clone.git("diff", "--", path))[1:]
+        for hunk in hunks:
+            old, new = ("".join(re.findall(f"(?m)^[ {sign}](.*\n)", hunk)) for sign in "-+")
+            arguments = {**file, "old_string": old, "new_string": new}
+            yield self.send("PostToolUse", f"edit {path}", tool_name="Edit", tool_input=arguments)
+        if not hunks:  # a new file
+            yield self.send("PostToolUse", f"write {path}", tool_name="Write", tool_input=file)
 
 
 def _changed(clone: Clone, case: Case) -> list[str]:
@@ -68,7 +70,7 @@ def _changed(clone: Clone, case: Case) -> list[str]:
 
 
 def _answers(clone: Clone, cases: Iterator[Case], verbose: bool) -> Iterator[str]:
-    """The start, then for each commit its subject as a prompt, and a read and an edit of files."""
+    """The start, then for each commit its subject as a prompt, and reads and edits of its files."""
     session = Session(clone, verbose)
     for number, case in enumerate(cases):
         session.run("index")  # a hook would stay silent after so large a change of the notes
@@ -78,7 +80,7 @@ def _answers(clone: Clone, cases: Iterator[Case], verbose: bool) -> Iterator[str
         yield session.send("UserPromptSubmit", f"prompt {subject}", prompt=subject)
         for path in _changed(clone, case)[:_FILES_OF_A_COMMIT]:
             yield session.read(path)
-            yield session.edit(path)
+            yield from islice(session.edits(path), _EDITS_OF_A_FILE)
 
 
 def _is_caught(clone: Clone, case: Case, verbose: bool) -> bool:
@@ -89,8 +91,7 @@ def _is_caught(clone: Clone, case: Case, verbose: bool) -> bool:
     right = [f"({s.path}:{s.line})" for x in lessons for s in x.sources if s.id in case.right]
     for path in _changed(clone, case):
         session.read(path)
-        said = session.edit(path)
-        if any(source in said for source in right):
+        if any(source in said for said in session.edits(path) for source in right):
             return True
     return False
 

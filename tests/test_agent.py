@@ -158,10 +158,10 @@ def test_hooks_follow_the_agent_to_other_folders_and_worktrees(repo, tmp_path, c
     shutil.rmtree(outer / "notes")  # as where the notes are not committed
     (inner / "notes/cards/pool.md").write_text(CARD.replace("Release each", "Return each"))
     for cwd, top, expected in (
-        (repo.root / "src", repo.root, f"{HEADLINE} (notes/cards/pool.md:"),
+        (repo.root / "src", repo.root, "(notes/cards/pool.md:"),
         (tmp_path, repo.root, HEADLINE),
         (inner, inner, "Return each"),
-        (outer, outer, f"{HEADLINE} ({repo.root.as_posix()}/notes/cards/pool.md:"),
+        (outer, outer, f"({repo.root.as_posix()}/notes/cards/pool.md:"),
     ):
         agent = Claude(repo.root, str(cwd))
         agent.cwd = cwd
@@ -203,6 +203,25 @@ def test_a_read_gives_three_headlines_at_most(project):
     said = read(project, "src/pool.py")
     assert (said.count("\n- "), len(said) < 800) == (3, True)
     assert read(project, "src/pool.py") == ""
+
+
+def test_a_session_that_has_heard_enough_hears_only_what_is_urgent(project):
+    def card(n):
+        words = " ".join(f"rule{n}x{m}" for m in range(15))
+        return f"# Part {n}\n\n## Lesson\n\nIn `src/part{n}.py`, keep {words}."
+
+    project.write({f"cards/part{n}.md": card(n) for n in range(30)})
+    said = [read(project, f"src/part{n}.py") for n in range(30)]
+    assert all(said[:10])
+    assert sum(map(len, said)) < 4500
+    for _ in range(10):
+        read(project, "README.md")
+    assert read(project, f"src/part{said.index('')}.py")  # what was held back is not lost
+    for n in range(5):
+        edit(project, f"return {n}", f"pool.grab({n})" + "\n    pool.grab()" * 4)
+    assert hook(project, "UserPromptSubmit", prompt=TASK) == ""
+    assert HEADLINE in edit(project, FIXED, LEAKY)
+    assert "Close it" in hook(project, "PostToolUseFailure", error=ERROR)
 
 
 def test_what_no_lesson_is_about_draws_nothing(project):

@@ -24,6 +24,7 @@ _MOST_FILES = 10  # of one patch or command
 _MOST_BREACHES = 5
 _LONGEST_REASON = 160
 _LONGEST_FIX = 400
+_KEPT_FROM_READS = 1000  # characters of the allowance, for edits and prompts, which say more
 
 
 class Briefing:
@@ -34,6 +35,7 @@ class Briefing:
         self._workspace = base.workspace
         self._session = session
         self._checkout = checkout
+        self._allowance = session.allowance()
 
     def of(self, event: Event) -> str:
         handlers = {
@@ -44,7 +46,9 @@ class Briefing:
             "failure": self._on_failure,
             "stop": self._at_stop,
         }
-        return "\n\n".join(filter(None, handlers[event.kind](event)))
+        answer = "\n\n".join(filter(None, handlers[event.kind](event)))
+        self._session.record(answer)
+        return answer
 
     def _at_start(self, event: Event) -> Iterator[str]:
         from kb.agent import overview
@@ -64,6 +68,7 @@ class Briefing:
             yield _section("From the project's notes on this task:", lines)
 
     def _on_read(self, event: Event) -> Iterator[str]:
+        self._allowance -= _KEPT_FROM_READS
         found = [
             (path, lesson)
             for path in filter(None, map(self._from_top, event.files[:_MOST_FILES]))
@@ -134,12 +139,16 @@ class Briefing:
     def _untold(self, lessons: Iterable[RecalledLesson]) -> list[RecalledLesson]:
         """The lessons that are new to the session, or that now come with a fix or an undone one.
 
-        The best are chosen before this, or each later event would show a few weaker ones.
+        The best are chosen before this, or each later event would show a few weaker ones. Once
+        the allowance is spent, only fixes and undone fixes are told.
         """
         new = []
         for lesson in lessons:
-            facts = ["headline", *["fix"] * bool(lesson.fix), *["undone"] * lesson.undone]
+            urgent = ["fix"] * bool(lesson.fix) + ["undone"] * lesson.undone
+            length = len(self._line(lesson))
+            facts = ["headline", *urgent] if urgent or length <= self._allowance else []
             if [fact for fact in facts if self._session.tell(f"{fact} {lesson.id}")]:
+                self._allowance -= length
                 new.append(lesson)
         return new
 

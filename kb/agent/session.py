@@ -9,6 +9,8 @@ from kb.store import caches
 from kb.text.lines import digest_of
 
 _KEPT_SECONDS = 14 * 24 * 3600
+# The characters that a session may be told: this many at first, and a few more for each event.
+_FIRST_ALLOWANCE, _ALLOWANCE_PER_EVENT = 4000, 40
 
 
 def _file_name(text: str) -> str:
@@ -21,6 +23,7 @@ class Session:
     def __init__(self, name: str) -> None:
         self._is_named = bool(name)
         self._folder = caches.cache_home() / "sessions" / _file_name(name)
+        self._lengths = self._folder / "lengths"  # of each event's answer, one to a line
 
     def knows(self, fact: str) -> bool:
         return (self._folder / _file_name(fact)).exists()
@@ -30,8 +33,7 @@ class Session:
         if not self._is_named:
             return True
         try:
-            caches.prepare(self._folder.parent)
-            self._folder.mkdir(exist_ok=True)
+            self._prepare()
             (self._folder / _file_name(fact)).touch(exist_ok=False)
         except FileExistsError:
             return False
@@ -40,6 +42,23 @@ class Session:
                 f"cannot write to {self._folder.parent}: {error.strerror}. Set KB_CACHE_DIR."
             ) from None
         return True
+
+    def record(self, answer: str) -> None:
+        if self._is_named:
+            with suppress(OSError):
+                self._prepare()
+                with self._lengths.open("ab") as stream:
+                    stream.write(b"%d\n" % len(answer))
+
+    def allowance(self) -> int:
+        """How many more characters the session may be told of what is not urgent."""
+        recorded = self._lengths.read_bytes() if self._lengths.exists() else b""
+        lengths = [int(n) for n in recorded.split() if n.isdigit()]
+        return _FIRST_ALLOWANCE + _ALLOWANCE_PER_EVENT * len(lengths) - sum(lengths)
+
+    def _prepare(self) -> None:
+        caches.prepare(self._folder.parent)
+        self._folder.mkdir(exist_ok=True)
 
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
