@@ -14,7 +14,6 @@ from kb.parse.yaml_text import quoted
 from kb.settings import Settings, unknown
 from kb.text.lines import read_text
 from kb.text.words import Vocabulary
-from kb.write.create.markup import code as code
 from kb.write.create.markup import escaped
 
 _PLAIN = re.compile(r"[^\W_][\w ./()+-]*(?<! )")

@@ -89,9 +89,11 @@ def explanation(subject: str, parts: list[Paragraph], *, is_revert: bool) -> Exp
     best = max(weights, default=0)
     # A long squash has many cues by its length alone, so its other paragraphs count little.
     weight = best + min((sum(weights) - best) / 3, 1.5)
-    weight += bool(_FIX.search(subject)) - 2 * bool(_MINOR.search(subject))
+    is_fix = bool(_FIX.search(subject))
+    weight += is_fix - 2 * bool(_MINOR.search(subject))
     if weight < _ENOUGH or best < 2 or (_ROUTINE.search(subject[:200]) and not is_revert):
         return Explanation(weight, parts, [], [])
+    weight += 2 * is_fix  # among those that explain enough, a fix teaches more than a feature
     # Messages tell the trouble first, so an early paragraph beats a slightly weightier late one.
     first = next(index for index, own in enumerate(weights) if own >= 0.6 * best)
     end = first + 1

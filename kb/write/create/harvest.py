@@ -113,9 +113,14 @@ def _title(commit: Commit) -> str:
 
 def _was_rebased(workspace: Workspace, commit: Commit) -> bool:
     """Whether an entry was harvested from this commit when it had another id."""
-    store = workspace.store
-    namesakes = (store[note_id] for note_id in store.named("title", _title(commit)))
-    return any(store.detail(n).meta.get("created_at") == commit.time for n in namesakes)
+    store, title = workspace.store, _title(commit)
+    # In a journal file the title is a heading, and an entry has a day but no time.
+    ids = {*store.named("title", title), *store.named("title", title.replace("`", ""))}
+    for note in (store[note_id] for note_id in ids):
+        time = str(store.detail(note).meta.get("created_at", note.date))
+        if HARVESTED in note.tags and commit.time.startswith(time):
+            return True
+    return False
 
 
 def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:

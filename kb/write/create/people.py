@@ -16,7 +16,6 @@ _ADDRESS = re.compile(
 _HANDLE = re.compile(
     r"(?i)(\b(?:by|thanks|thanks to|cc|per) )?(?<![\w`/])@([\w-]{2,39})(?![\w/(-])"
 )
-_WORD = re.compile(r"[^\W\d_][\w'-]*")
 
 
 class People:
@@ -33,7 +32,7 @@ class People:
         )
         people = [m.groups() for m in map(_PERSON.match, said) if m and "@" in m[2]]
         people = [person for person in people if not any(map(_PROGRAM.search, person))]
-        self._names = {name for name, _ in people}
+        self._names = sorted({name for name, _ in people if name.strip()}, key=len, reverse=True)
         logins = (address.partition("@")[0].rpartition("+")[2] for _, address in people)
         self._handles = {handle.lower() for handle in (*logins, *self._names)}
 
@@ -44,12 +43,10 @@ class People:
             lambda m: (m[1] or "") + _SOMEONE if m[1] or m[2].lower() in self._handles else m[0],
             text,
         )
-        words = set(_WORD.findall(text.replace("'s", "")))
-        for name in sorted(self._names, key=len, reverse=True):
-            parts = name.split()
-            if parts[0] in words:
-                lead = "" if parts[1:] else r"(?<=\bby )"
-                text = re.sub(
-                    lead + r"\b" + r"\s+".join(map(re.escape, parts)) + r"(?!\w)", _SOMEONE, text
-                )
+        for name in self._names:
+            first, *others = name.split()
+            if first in text:
+                spelled = r"\s+".join(map(re.escape, [first, *others]))
+                lead = r"(?<!\w)" if others else r"(?<=\bby )"
+                text = re.sub(rf"{lead}{spelled}(?!\w)", _SOMEONE, text)
         return text
