@@ -106,3 +106,29 @@ def test_list_filters(base):
     assert listed("--since", "Jan 15, 2026") == ["a"]
     assert base.json("list")[0]["tags"] == ["infra/db"]
     assert "unambiguous" in base.refused("list", "--since", "01/02/2026")
+
+
+def test_a_year_comes_from_the_nearest_dated_entry_and_stays_out_of_the_id(base):
+    base.write({"DEVLOG.md": "## Dec 30 - A\n\nx\n\n## 2026-01-02 B\n\nx\n"})
+    assert [(note.id, str(note.date)) for note in base.open().notes] == [
+        ("devlog-dec-30-a", "2025-12-30"),
+        ("2026-01-02-b", "2026-01-02"),
+    ]
+
+
+def test_a_list_can_be_a_journal(base):
+    base.write(
+        {"LOG.md": "# Log\n\n- 2026-01-02: Cut it\n  - **Rule:** Mind.\n- 2026-01-03: Ship\n"}
+    )
+    assert entries(base) == [("2026-01-02", "Cut it", None), ("2026-01-03", "Ship", None)]
+    assert [lesson["id"] for lesson in base.json("lessons")] == ["2026-01-02-cut-it#mind"]
+
+
+def test_a_timeline_is_no_journal(base):
+    days = "".join(f"## May {day}, 2026\n\nIt was still down all day.\n\n" for day in (1, 2))
+    assert entries(base.write({"outage.md": f"# Outage\n\n## Timeline\n\n{days}"})) == []
+
+
+def test_the_journal_file_is_always_split(base):
+    base.write({"kb.toml": 'journal_file = "a.md"', "a.md": "---\nid: x\n---\n## 2026-01-02 A\nx"})
+    assert entries(base) == [("2026-01-02", "A", None)]

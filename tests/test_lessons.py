@@ -1,3 +1,5 @@
+import datetime
+
 import pytest
 
 
@@ -132,4 +134,85 @@ def test_todo(base):
         ("Box", 1),
         ("Item", 12),
         ("Label", 18),
+    ]
+
+
+def test_outdated_lessons_come_last_however_well_they_match(base):
+    base.write(
+        {
+            "old.md": "---\ndate: 2026-01-01\nstatus: obsolete\n---\n# Cache\n## Rule\nCache it.",
+            "current.md": "---\ndate: 2019-01-01\n---\n## What We Tried\n\nA bigger cache.",
+            "x.md": "[[old]]",
+        }
+    )
+    for query in ((), ("cache",)):
+        found = [(one["sources"][0]["id"], one["retired"]) for one in base.json("lessons", *query)]
+        assert found == [("current", False), ("old", True)]
+    assert "(retired)" in base.ok("lessons").out
+
+
+@pytest.mark.parametrize("successor", ["ADR-0007", "[7. Push](0007-push.md)", "[[0007-push]]"])
+def test_a_status_names_the_successor(base, successor):
+    kept = "- Log every message that is dropped.\n"
+    base.write(
+        {
+            "adr/0002-poll.md": f"# Poll\n\n## Status\n\nSuperseded by {successor}\n\n"
+            f"## Lessons\n\n- Poll.\n{kept}",
+            "adr/0007-push.md": f"# Push\n\n## Lessons\n\n- Subscribe.\n{kept}",
+        }
+    )
+    assert [one["id"] for one in base.json("lessons")] == [
+        "0007-push#subscribe",
+        "0007-push#log-every-message-dropped",
+    ]
+
+
+def test_the_digest_of_a_week(base):
+    def ago(days):
+        return datetime.date.today() - datetime.timedelta(days)
+
+    base.write(
+        {
+            "lessons.md": f"- Pin it. ({ago(3)})\n- Flush it. ({ago(9)})\n- Round it.\n",
+            f"{ago(2)}-new.md": "## Lesson\n\nRetry it.",
+            f"{ago(12)}-old.md": "x",
+        }
+    )
+    found = {one["id"].partition("#")[2] for one in base.json("lessons", "--since", "7d")}
+    assert found == {"pin", "retry"}
+    assert len(base.json("lessons", "--since", ago(9))) == 3
+    assert [len(base.json("list", "--since", span)) for span in ("7d", "2 weeks")] == [1, 2]
+    assert "7d" in base.refused("lessons", "--since", "lately")
+
+
+def open_tasks(base, *flags):
+    return [task["text"] for task in base.json("todo", *flags)]
+
+
+def test_checklists_and_quiet_plans_are_folded_away(base):
+    base.write(
+        {
+            "docs/plans/2020-06-01-new.md": "- [ ] Fresh\n\n## Checklist\n\n- [x] A\n- [ ] B",
+            "docs/plans/2020-01-01-old.md": "- [ ] Quiet",
+            "docs/plans/2019-01-01-live.md": "---\nupdated: 2020-05-30\n---\n- [ ] Revived",
+            "journal/2018-01-01-entry.md": "- [ ] Owed",
+            "release.md": "# R\n\n## Before each release\n\n- [ ] Reusable",
+            "CONTRIBUTING.md": "- [ ] Sign",
+        }
+    )
+    assert open_tasks(base) == ["Fresh", "B", "Revived", "Owed"]
+    assert set(open_tasks(base, "--all")) - set(open_tasks(base)) == {"Quiet", "Reusable", "Sign"}
+    assert "3 tasks" in base.ok("todo").err
+
+
+def test_a_later_entry_carries_a_task_on_or_closes_it(base):
+    base.write(
+        {
+            "JOURNAL.md": "## 2020-01-01 A\n\n- [ ] Carried\n- [ ] Closed\n- [ ] Left\n\n"
+            "## 2020-01-02 B\n\n- [ ] Carried\n- [x] Closed\n"
+        }
+    )
+    assert [(task["text"], task["line"]) for task in base.json("todo")] == [
+        ("Carried", 9),
+        ("Left", 5),
     ]

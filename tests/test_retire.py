@@ -72,12 +72,12 @@ def test_a_successor_takes_the_place(base):
     card = "---\ntype: qa\n---\n## Lesson\n\n"
     base.write({"old.md": card + "Poll.", "new.md": card + "Subscribe.", "lessons.md": BULLETS})
     base.ok("retire", "old", "--by", "new", "--why", 'it said "no": twice')
-    base.ok("retire", "lessons#round-money-once-at-the-very", "--by", "new#subscribe")
+    base.ok("retire", "lessons#round-money-once-very-end", "--by", "new#subscribe")
     assert 'superseded_by: "[[new]]"' in base.read("old.md")
     assert "end. (Superseded by [[new]]#subscribe)" in base.read("lessons.md")
     assert {lesson["id"] for lesson in base.json("lessons")} == {
         "new#subscribe",
-        "lessons#freeze-the-clock-in-tests",
+        "lessons#freeze-clock-tests",
     }
     assert base.findings() == []
 
@@ -89,6 +89,12 @@ def test_a_second_reason_replaces_the_first(base):
     assert base.read("lessons.md") == BULLETS.replace("end.", "end. (Retired: two (really))")
 
 
+def test_another_telling_is_pointed_out(base):
+    text = "## Lesson\n\nFlush the queue before closing sockets.\n"
+    base.write({"a.md": text, "b.md": text})
+    assert "still told by b#flush-queue" in base.ok("retire", "a").err
+
+
 def test_a_dry_run_shows_the_edit(base):
     shown = base.write({"lessons.md": BULLETS}).ok("retire", "lessons", "--dry-run").out
     assert "+Status: retired" in shown
@@ -97,7 +103,7 @@ def test_a_dry_run_shows_the_edit(base):
 
 def test_refusals(base):
     base.write({"a.md": "# A\n\n## Gotchas\n\n- Round once.\n- Pin it.\n"})
-    assert "a#round-once, a#pin-it" in base.refused("retire", "a#Gotchas")
-    assert "itself" in base.refused("retire", "a", "--by", "a#pin-it")
+    assert "a#round-once, a#pin" in base.refused("retire", "a#Gotchas")
+    assert "itself" in base.refused("retire", "a", "--by", "a#pin")
     assert "no note" in base.refused("retire", "a", "--by", "nowhere")
     assert "a#round-once" in base.refused("retire", "a#round-twice")

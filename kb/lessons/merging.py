@@ -149,13 +149,12 @@ def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
             kept += absorbed
             groups.update(dict.fromkeys(absorbed, kept))
 
-    verbatim: dict[tuple[str, str], Telling] = {}
+    verbatim: dict[tuple[str, str, bool], Telling] = {}
     for telling in groups:
         if len(telling.words) >= _FEWEST_SHARED_WORDS:
-            join(
-                verbatim.setdefault((telling.written.kind, telling.wording), telling),
-                telling,
-            )
+            # A new card may repeat what still holds of the card that it supersedes.
+            key = telling.written.kind, telling.wording, is_outdated(workspace, telling)
+            join(verbatim.setdefault(key, telling), telling)
     for one_id, other_id in _connected(workspace, by_note):
         for one, other in _same_lessons(by_note[one_id], by_note[other_id]):
             join(one, other)

@@ -10,9 +10,9 @@ from kb.parse.status import of_status
 from kb.resolve.selection import latest_first
 from kb.resolve.workspace import Workspace
 from kb.text.names import slug
-from kb.text.words import DONE_STATUSES
+from kb.text.words import DONE_STATUSES, is_plan
 
-QUIET_DAYS = 30  # before the newest note
+_QUIET_DAYS = 30  # before the newest note
 _UPDATE_KEYS = ("updated", "updated_at", "last_updated", "modified")
 
 
@@ -31,12 +31,12 @@ def is_done(workspace: Workspace, note: Note) -> bool:
 
 
 def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Task]:
-    """From the newest note to the oldest. With `everything`, quiet notes and checklists too.
+    """From the newest note to the oldest. With `everything`, quiet plans and checklists too.
 
     An entry's task is left out once a later entry repeats it or ticks it.
     """
     store = workspace.store
-    newest = store.newest_date()
+    newest = min(store.newest_date(), datetime.date.today())  # a mistyped year folds nothing
     notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
     later: set[str] = set()
     for note in latest_first(workspace, notes):
@@ -51,8 +51,10 @@ def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Tas
 
 
 def _is_quiet(workspace: Workspace, note: Note, newest: datetime.date) -> bool:
-    """Whether a note's last sign of life lies long before the newest note."""
+    """Whether a note is a plan whose last sign of life lies long before the newest note."""
+    if not is_plan(note.path, note.type):
+        return False
     meta = workspace.store.detail(note).meta
     changed = [dates.of_value(str(meta[key])) for key in _UPDATE_KEYS if key in meta]
     days = [day for day in (note.date, *(found.date for found in changed if found)) if day]
-    return bool(days) and (newest - max(days)).days > QUIET_DAYS
+    return bool(days) and (newest - max(days)).days > _QUIET_DAYS

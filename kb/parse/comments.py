@@ -43,7 +43,8 @@ def lines_without(blocks: list[Block], lines: Lines) -> Lines:
 
 
 def _filled(text: str, kind: str) -> str:
-    pieces, copied, position = [], 0, 0
+    pieces: list[str] = []
+    copied = position = 0
     unclosed = set()  # searched for once only, so that a run of openings costs linear time
     while opening := _OPENING.search(text, position):
         mark, position = opening[0], opening.end()

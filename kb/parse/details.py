@@ -39,8 +39,8 @@ class Reader:
         """For the file's own note and then for each entry."""
         fields, lines = self._fields, self._lines
         extents = [e._replace(blocks=comments.blocks_without(e.blocks)) for e in extents]
-        notes = [self._tree(*pair) for pair in zip(heads, extents, strict=True)]
         file_is = purpose.of(fields.path, heads[0], fields.front, self._headings)
+        notes = [self._tree(*pair, file_is) for pair in zip(heads, extents, strict=True)]
         repeated = reading.repeated_names(notes)
         reader = reading.Reader(lines, file_is, repeated, self._vocabulary, fields.date)
         of_file = self._standing(fields.front, extents[0])
@@ -74,14 +74,18 @@ class Reader:
                 ),
             )
 
-    def _tree(self, head: Head, extent: Extent) -> Part:
+    def _tree(self, head: Head, extent: Extent, file_is: purpose.Purpose) -> Part:
         blocks, spans, title_line = extent
         builder = tree.Builder(self._lines, self._vocabulary)
         first, last = (spans[0][0], spans[-1][1]) if spans else (1, 1)
         title = next((block for block in blocks if block.line == title_line), None)
+        name = head.title
+        if title and title.level > 1 and head.role == "file" and file_is.gathers:
+            # In a file of lessons, a lone `##` heading opens the first lesson.
+            title, name, extent = None, "", extent._replace(title_line=0)
         start = title.last + 1 if title else max(first, self._fields.front.last + 1)
         note = Part("note", first if head.role == "entry" else 1, last, rest=start)
-        labels.named(note, head.title, self._vocabulary)
+        labels.named(note, name, self._vocabulary)
         for stretch in _stretches(extent):
             note.children += builder.sections(*stretch)
         if head.role == "entry" and not title and note.children:  # an item of a list

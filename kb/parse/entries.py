@@ -142,7 +142,9 @@ def _openers(blocks: list[Block], dated: set[int], ends: dict[int, tuple[int, in
 
     Within an entry, a dated heading opens another only at a depth where the file has entries.
     """
-    openers, within, covered = [], [], 0
+    openers: list[int] = []
+    within: list[int] = []
+    covered = 0
     titles = [index for index in ends if blocks[index].level == 1]
     for index in sorted(dated):
         end = ends[index][0]

@@ -12,6 +12,8 @@ from kb.text.words import OTHER_EXTENSIONS, SURE_EXTENSIONS
 _ENDINGS = "|".join(sorted({*SURE_EXTENSIONS, *OTHER_EXTENSIONS}, key=lambda e: (-len(e), e)))
 # Anchored on the dot, which the regex engine finds far faster than the start of a word.
 _FILE_END = re.compile(rf"\.(?:{_ENDINGS})(?![a-zA-Z0-9_(/]|[.-][a-zA-Z0-9])")
+_ONLY_AN_ENDING = re.compile(r"(?:\.(?:d|test|spec|stories|min|module|config))?\.\w+")
+_PROGRAMS = ("llama.cpp", "whisper.cpp")  # named like files
 _BUILD_FILES = re.compile(r"(?:Makefile|Dockerfile|Justfile|Gemfile|Jenkinsfile)(?![\w/]|\.\w)")
 # Matched against reversed text. Brackets count as whole folder names only: `app/[id]/page.tsx`.
 _PATH_BACKWARD = re.compile(
@@ -130,7 +132,7 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
         if not text[start : ending.start()].isascii() and (cjk := _CJK_LEAD.match(text, start)):
             start = cjk.end()  # Chinese and Japanese put no space before a path
         path = text[start : ending.end()].replace("\\_", "_").replace("\\", "/")
-        if path.rpartition("/")[2] == ending[0] and ending[0][0] == ".":
+        if path in _PROGRAMS or _ONLY_AN_ENDING.fullmatch(path.rpartition("/")[2]):
             continue
         if _FOREIGN.search(path) or text[start - 1 : start] in ("*", "}", ">", "$"):
             if text[start - 2 : start] != "**" or _FOREIGN.search(path):

@@ -30,6 +30,8 @@ def named(part: Part, name: str, vocabulary: Vocabulary) -> Part:
     marker = vocabulary.marker(name)
     part.name = name.rstrip(":： ")
     part.kind, part.title = marker or ("", part.name)
+    if part.kind == "aside":
+        part.title = ""
     return part
 
 

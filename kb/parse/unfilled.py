@@ -38,7 +38,7 @@ def sections(blocks: list[Block], last: int, lines: Lines, vocabulary: Vocabular
         end, last_line = ends[index]
         # A heading such as `Moved the database` says something with nothing under it.
         is_unfilled = filled_at >= end and (
-            vocabulary.is_generic(block.text)
+            (vocabulary.is_generic(block.text) and ": " not in block.text)
             or any(inner.kind != "rule" for inner in blocks[index + 1 : end])
             or FILLER in lines.between(block.last + 1, last_line)
         )

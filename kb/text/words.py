@@ -103,6 +103,10 @@ FOLDER_TYPES = {
     "patterns": "pattern",
     "plans": "plan",
 }
+_PLAN = re.compile(
+    r"(?i)(?:^|[/._-])(?:plans|planning|brainstorms|ideation|specs|proposals)/"
+    r"|(?:^|[/_-])(?:plan|roadmap|proposal)\.\w+$|(?:^|/)plan[_-][^/]*$"
+)
 CARD_TYPES = ("qa", "delta", "debug", "pattern", "plan")
 JOURNAL_NAMES = frozenset(_listed("journal, log, devlog, dev-log, worklog, work-log, diary"))
 DONE_STATUSES = frozenset(
@@ -184,6 +188,11 @@ def gathers_lessons(title: str) -> bool:
         if len(words) <= _LONGEST_GATHERING_TITLE and _GATHERS.search(" ".join(words)):
             return True
     return False
+
+
+def is_plan(path: str, kind: str) -> bool:
+    """Whether a note of this type says what is intended, and not what happened."""
+    return kind == "plan" or (kind not in (*CARD_TYPES, "journal") and bool(_PLAN.search(path)))
 
 
 def records_work(title: str) -> bool:

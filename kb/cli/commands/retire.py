@@ -17,7 +17,7 @@ def command(reference: str, why: str, by: str, dry_run: bool, as_json: bool) -> 
 
     \b
     Example:
-      kb retire lessons#freeze-the-clock --why "The clock is injected now."
+      kb retire lessons#freeze-clock-tests --why "The clock is injected now."
     """
     from kb.write.refactor import retire
 
@@ -31,3 +31,5 @@ def command(reference: str, why: str, by: str, dry_run: bool, as_json: bool) -> 
         output.text(rewrite.diff() if rewrite and dry_run else subject.note.path)
     summary = f"retired {subject.id}" if rewrite else f"{subject.id} is retired already"
     output.remark(f"dry run: {summary}" if dry_run else summary)
+    if others := retire.also_told(workspace, subject):
+        output.remark(f"the same is still told by {', '.join(others[:5])}; retire those too")

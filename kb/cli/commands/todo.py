@@ -8,7 +8,7 @@ from kb.cli import options, output
     "--all",
     "everything",
     is_flag=True,
-    help="Include reusable checklists and notes that went quiet.",
+    help="Include reusable checklists and plans that went quiet.",
 )
 @options.json_option
 def command(everything: bool, as_json: bool) -> None:
@@ -36,6 +36,6 @@ def command(everything: bool, as_json: bool) -> None:
         )
     folded = 0 if everything else sum(1 for _ in open_work(workspace, everything=True)) - len(tasks)
     if folded:
-        output.remark(f"{counted(folded, 'task')} in checklists and quiet notes; --all shows them")
+        output.remark(f"{counted(folded, 'task')} in checklists and quiet plans; --all shows them")
     elif not tasks:
         output.remark("no open work")

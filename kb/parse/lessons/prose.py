@@ -26,7 +26,8 @@ _ANNOUNCEMENT = re.compile(
 _ON_KEEPING_LESSONS = re.compile(r"(?i)\b(?:lessons|learnings|gotchas|correct(?:ions?|s|ed))\b")
 _LEANS = re.compile(
     r"(?i)\W*(?:it|its|this|that|these|those|they|their|both|either|neither|otherwise|also|so|but"
-    r"|and|then|instead|same|the same|such|here|there|yes|no(?=[.,])|see|for example|e\.g|example)\b(?!-)"
+    r"|and|then|instead|same|the same|such|here|there|yes|no(?=[.,])|see"
+    r"|for example|e\.g|example)\b(?!-)"
 )
 _STEP = re.compile(r"(?i)\W*(?:step \d|(?:first|then|next|finally|afterwards?),? )")
 _CHECK = re.compile(r"(?i)\W*(?:check|verify|ensure|confirm|make sure|try|run|restart|is|are)\b")

@@ -9,7 +9,7 @@ from kb.parse.front_matter import FrontMatter
 from kb.parse.records import Head
 from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
-from kb.text.words import GUIDE_NAMES, gathers_lessons
+from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
 
 _TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
 _DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
@@ -57,5 +57,5 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
         is_trouble=bool(_TROUBLE.search(said)) or is_postmortem or is_solution,
         is_solution=is_solution,
-        is_plan=head.type == "plan" or "plan" in stem.split("-") or folder == "brainstorms",
+        is_plan=is_plan(path, head.type),
     )

@@ -14,11 +14,10 @@ from kb.parse.records import WrittenLesson
 from kb.parse.status import Standing
 from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.lines import Lines
-from kb.text.names import clipped, slug
+from kb.text.names import clipped
 from kb.text.spans import Span, gaps
 from kb.text.words import Vocabulary, gathers_lessons
 
-_SLUG_WORDS = 6
 _LONGEST_LENT_FIX = 2000  # characters, as each lesson of a card holds a copy
 _WHY = re.compile(r"(?i)why|rationale|motivation")
 _DATE_NAMES = ("date", "logged", "added", "created")
@@ -78,8 +77,7 @@ class Reader:
         for part, kind, _ in found:
             around = list(scopes.around(part))
             story = [outer for outer in around if scopes.has_one_subject(outer)]
-            title, headline, words = self._worded(part, kind, around, story)
-            name = "-".join(slug(words).split("-")[:_SLUG_WORDS])[:80] or kind
+            title, headline, name = self._worded(part, kind, around, story)
             slugs[name] += 1
             facts = [self._facts_of(p) for p in (part, *around) if p is not note]
             retired = next((s for s, _ in facts if s.retired), standing)
@@ -160,7 +158,7 @@ class Reader:
     def _worded(
         self, part: Part, kind: str, around: list[Part], story: list[Part]
     ) -> tuple[str, str, str]:
-        """The title, the headline, and the words that name the lesson in its id."""
+        """The title, the headline, and the slug."""
         own = self._title_of(part)
         advice = part.first("lesson", "decision", "summary", "fix") or part
         said = wording.opening(advice) or wording.opening(part)
@@ -177,7 +175,11 @@ class Reader:
             title = own or wording.title_from(problem or said)
         else:
             title = "" if titled.shape == "note" else self._title_of(titled)
-        return title, headline, own or (problem if advice is not part else "") or said
+        return (
+            title,
+            headline,
+            wording.slug_from(own, problem if advice is not part else "", said) or kind,
+        )
 
     def _title_of(self, part: Part) -> str:
         if part.title and part not in self._titles:

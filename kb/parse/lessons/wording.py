@@ -8,9 +8,11 @@ from kb.parse import entries, status
 from kb.parse.lessons import prose
 from kb.parse.parts import Part
 from kb.text.names import clipped, slug
+from kb.text.stop_words import STOP_WORDS
 
 HEADLINE_LENGTH = 200
 _TITLE_LENGTH = 100
+_SLUG_WORDS = 6
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
 _NEEDS_SUBJECT = 100
 _DEAD_END = "Did not work: "
@@ -38,6 +40,15 @@ def title_from(sentence: str) -> str:
     """The first clause of a sentence, for a lesson that has no title."""
     ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
     return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
+
+
+def slug_from(title: str, *sentences: str) -> str:
+    """A title as it is, or else the first words of a sentence that set it apart from others."""
+    if name := slug(title):
+        return "-".join(name.split("-")[: 2 * _SLUG_WORDS])[:_TITLE_LENGTH]
+    words = slug(next(filter(None, sentences), "")).split("-")
+    telling = [word for word in words if word in ("no", "not") or word not in STOP_WORDS]
+    return "-".join((telling or words)[:_SLUG_WORDS])[:_TITLE_LENGTH]
 
 
 def opening(part: Part | None) -> str:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from kb.errors import KbError
+from kb.lessons.merging import gather, is_outdated
 from kb.model import Note
 from kb.parse import front_matter, outline, status
 from kb.parse.records import WrittenLesson
@@ -61,6 +62,17 @@ def plan(
     )
 
 
+def also_told(workspace: Workspace, subject: Subject) -> list[str]:
+    """The ids under which other notes still tell what is being retired."""
+    store = workspace.store
+    found = []
+    for told in gather(workspace, [store[i] for i in store.having("trait", ["lessons"])]):
+        if any(subject.id in (telling.id, telling.note.id) for telling in told.tellings):
+            others = (telling for telling in told.tellings if telling.note != subject.note)
+            found += [telling.id for telling in others if not is_outdated(workspace, telling)]
+    return found
+
+
 def _subject(workspace: Workspace, reference: str) -> Subject:
     references = workspace.references
     if found := references.lesson(reference):
@@ -77,8 +89,8 @@ def _subject(workspace: Workspace, reference: str) -> Subject:
     lessons = workspace.store.detail(target.note).lessons
     within = [Subject(target.note, lesson) for lesson in lessons if lesson.line in section]
     if len(within) != 1:
-        ids = ", ".join(subject.id for subject in within[:8]) or "kb lessons shows their ids"
-        raise KbError(f'"{reference}" holds {len(within)} lessons. Name one: {ids}.')
+        known = ", ".join(subject.id for subject in within[:8]) or "kb lessons shows their ids"
+        raise KbError(f'"{reference}" holds {len(within)} lessons. Name one: {known}.')
     return within[0]
 
 

@@ -1,0 +1,202 @@
+"""Which parts of a file are lessons, and what each one says and owns."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kb.parse import note_file
+from kb.settings import Settings
+from tests.driving import BIN, SHARED
+
+SETTINGS = Settings(Path("nowhere"))
+LIST = "- Round money once.\n- Freeze the clock.\n"
+
+
+def read(text, path="lessons.md"):
+    details = note_file.parse(path, text, SETTINGS).details
+    return [lesson for detail in details for lesson in detail.lessons]
+
+
+def headlines(text, path="lessons.md"):
+    return [lesson.headline for lesson in read(text, path)]
+
+
+def own_files(text, path):
+    parsed = note_file.parse(path, text, SETTINGS)
+    return [
+        [cited.text for cited in citations if lesson.holds(cited.line)]
+        for citations, detail in zip(parsed.citations, parsed.details, strict=True)
+        for lesson in detail.lessons
+    ]
+
+
+def test_the_shared_cases():
+    if not (SHARED / "cases/lessons.toml").exists():
+        pytest.skip("the cases are not here")
+    command = [
+        sys.executable,
+        SHARED / "tools/run-cases",
+        SHARED / "cases/lessons.toml",
+        BIN / "kb",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LIST,
+        "# Lessons\n\nThis file records what we learn.\n\n" + LIST,
+        "1. Round money once.\n2. Freeze the clock.\n",
+        "Round money once.\n\nFreeze the clock.\n",
+        "**Rule:** Round money once.\n\n**Rule:** Freeze the clock.\n",
+        "## 2026-01-02\n\n" + LIST,
+        "## Contents\n\n- [Notes](#notes)\n\n## Notes\n\n" + LIST,
+        "## Format: [date] | what | rule\n\n- [2026-01-02] | Round money once. It lost a cent in "
+        "every order that had more than one line\n- Never freeze the clock.\n",
+        "## [YYYY-MM-DD] Title\n\n**Rule:** Write it here.\n\n## General\n\n" + LIST,
+    ],
+)
+def test_each_parallel_part_is_a_lesson(text):
+    first, second = headlines(text)
+    assert first.startswith("Round money once") and "reeze the clock" in second
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Symptom | Fix |\n|-|-|\n| Port taken | Stop it. |\n| No codec | Add it. |\n",
+        "Problem: Port taken\nFix: Stop it.\n\n---\n\nProblem: No codec\nFix: Add it.\n",
+        "- **Problem:** Port taken\n- **Fix:** Stop it.\n"
+        "- **Problem:** No codec\n- **Fix:** Add it.",
+        "- **Port taken**\n  - Fix: Stop it.\n- **No codec**\n  - Fix: Add it.\n",
+        "## Problem\nPort taken\n## Solution\nStop it.\n## Problem\nNo codec\n## Solution\nAdd it.",
+        "## Issue 1: Port taken\n### Fix\nStop it.\n## Issue 2: No codec\n### Fix\nAdd it.\n",
+        "**Q: Port taken**\n\nA: Stop it.\n\n**Q: No codec**\n\nA: Add it.\n",
+        "<details><summary>Port taken</summary>\nStop it.\n</details>\n\n"
+        "<details>\n<summary>No codec</summary>\n\nAdd it.\n\n</details>\n",
+    ],
+)
+def test_a_problem_comes_with_its_own_solution(text):
+    assert headlines(text, "TROUBLESHOOTING.md") == ["Port taken: Stop it.", "No codec: Add it."]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "## Never retry a POST\n\n- It charged twice.\n- Use a key.\n",
+        "## Slow queries\n\n1. Check the indexes.\n2. Verify the pool size.\n",
+        "## Release runbook\n\n1. Tag it.\n2. Push it.\n",
+        "- First, stop the worker.\n- Then drain the queue.\n",
+        "## Locks\n\nA lock outlives its owner.\n\n- in a thread\n- in a process\n",
+        "## Sizes\n\n| Model | Size |\n|-|-|\n| big | 6 GB |\n| small | 1 GB |\n",
+    ],
+)
+def test_steps_and_details_stay_together(body):
+    assert len(read(body)) == 1
+
+
+def test_fields_in_any_language_are_known_by_recurring():
+    entry = "## {}\n\n- **Virhe:** Se kaatui heti alussa.\n- **Korjaus:** Lukitse se ensin.\n\n"
+    assert [one.title for one in read(entry.format("Lukot") + entry.format("Jonot"))] == [
+        "Lukot",
+        "Jonot",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("lessons.md", "# Lessons\n\nAdd a line after each correction.\n"),
+        ("lessons.md", "# Lessons\n\n## Patterns\n\n*(To be filled in)*\n\n## Bugs\n\n_None yet._"),
+        ("lessons.md", "# Lessons\n\n<!--\n- Round money once.\n-->\n\n%% - Or this. %%\n"),
+        ("lessons.md", "# Lessons\n\n- [Billing](billing.md)\n- `docs/mail.md` - about the mail\n"),
+        ("templates/PITFALLS.md", "## Pitfall 1: Locks\n\n**Prevention:** Say how.\n"),
+        ("lessons/01-variables.md", "# Variables\n\nA variable has a name.\n"),
+        ("a.md", "# Machine learning\n\n## Deep learning\n\nLayers of weights.\n"),
+        ("a.md", "# Lint\n\n| Rule | Level |\n|-|-|\n| No tabs | error |\n"),
+        ("plans/a.md", "## Problem\n\nIt is slow.\n\n## Proposed fix\n\nCache it.\n"),
+        ("delta/a.md", "## Summary\n\nAdded a dark theme.\n"),
+    ],
+)
+def test_what_stays_out(path, text):
+    assert read(text, path) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "headline"),
+    [
+        ("a.md", "# Pool\n\n## Dead End\n\nA bigger pool.", "Did not work: A bigger pool (Pool)"),
+        ("a.md", "# It hangs\n\n## Root Cause\n\nA lock.", "It hangs — cause: A lock."),
+        ("a.md", "# Hang\n\n## Symptom\n\nx\n\n## Fix\n\nUnlock it.", "Hang: Unlock it."),
+        ("adr/1.md", "# Mail\n\n## Decision\n\nUse a queue.", "Mail: Use a queue."),
+        ("delta/a.md", "# Cap\n\n## Summary\n\nTo avoid storms.", "Cap: To avoid storms."),
+        ("lessons.md", "## [LRN-20260301-001] correction\n### Summary\nFlush it.", "Flush it."),
+        ("lessons.md", "- To ship:\n  1. Tag it.\n  2. Push it.\n- x", "To ship: Tag it; Push it"),
+        ("lessons.md", "- Quote `**` and `a. b` e.g. in [sh](u).", "Quote ** and a. b e.g. in sh."),
+    ],
+)
+def test_headlines(path, text, headline):
+    assert headlines(text, path)[0] == headline
+
+
+def test_a_long_lesson_keeps_its_text_and_has_a_short_headline():
+    text = "Round " + "very " * 300 + "late. Really."
+    (lesson,) = read(f"- {text}\n")
+    assert (lesson.text, len(lesson.headline) <= 200) == (text, True)
+
+
+def test_a_root_cause_comes_with_its_problem():
+    (lesson,) = read("## Problem\n\nIt hangs.\n\n## Root Cause\n\nA lock.\n", "a.md")
+    assert lesson.text == "It hangs.\n\nA lock."
+
+
+def test_no_title_is_a_bare_section_name():
+    assert [lesson.title for lesson in read("# Lessons\n\n" + LIST)] == [
+        "Round money once.",
+        "Freeze the clock.",
+    ]
+    assert read("# Pool\n\n## Appendix\n\n**Rule:** Close it.\n", "a.md")[0].title == ""
+
+
+def test_an_id_survives_edits_elsewhere():
+    before = {lesson.slug for lesson in read(LIST)}
+    assert before < {lesson.slug for lesson in read("# New\n\n- Round up the time.\n" + LIST)}
+    assert len({lesson.slug for lesson in read("- Pin it.\n- Pin it.\n")}) == 2
+
+
+def test_a_card_lends_its_evidence_and_a_sibling_does_not():
+    card = "---\npath: a.py\n---\n## Problem\n\nb.py\n\n## Prevention\n\n- Mind c.py\n- Test d.py\n"
+    assert own_files(card, "a.md") == [["a.py", "b.py", "c.py"], ["a.py", "b.py", "d.py"]]
+    guide = (
+        "## Build\n\nRun a.py\n\n## Gotchas\n\nThese are about b.py, see below:\n\n- Mind c.py\n"
+    )
+    assert own_files(guide, "CLAUDE.md") == [["b.py", "c.py"]]
+    topics = "## In a.py\n\n- Mind b.py\n- Test c.py\n\n## In d.py\n\nClose the file.\n"
+    assert own_files(topics, "GOTCHAS.md") == [["a.py", "b.py"], ["a.py", "c.py"], ["d.py"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "retired"),
+    [
+        ("- ~~Poll the queue.~~\n- Push.", True),
+        ("- [DEPRECATED] Poll.\n- Push.", True),
+        ("## Poll (obsolete)\n\nOften.\n\n## Push\n\nOnce.", True),
+        ("## Poll\n\nOften.\n\n**Superseded:** we push.\n\n## Push\n\nOnce.", True),
+        ("## Poll\n\n- **Status:** rejected\n- **Fix:** Often.\n\n## Push\n\nOnce.", True),
+        ("## Deprecated\n\n### Poll\n\nOften.\n\n## Push\n\nOnce.", True),
+        ("- Never call utcnow (deprecated).\n- Push.", False),
+        ("- Deprecated: utcnow, so pass a zone.\n- Push.", False),
+        ("## Poll\n\nStatus: partly superseded by x\n\nOften.\n\n## Push\n\nOnce.", False),
+    ],
+)
+def test_a_status_is_the_lesson_s_own(text, retired):
+    assert [lesson.retired for lesson in read("# Lessons\n\n" + text)] == [retired, False]
+
+
+def test_a_date_is_the_lesson_s_own():
+    text = "# Gotchas\n\n- Poll. (2026-01-02)\n- Mind 2020-02-29.\n- Push.\n  - Date: 3 May 2026\n"
+    assert [lesson.date for lesson in read(text)] == ["2026-01-02", "", "2026-05-03"]
