@@ -1,7 +1,9 @@
 """A writer that fails, is killed or races with someone else loses nothing."""
 
+import errno
 import itertools
 import json
+import ntpath
 import os
 import signal
 import subprocess
@@ -206,9 +208,36 @@ def test_a_file_that_is_open_on_windows_is_waited_for(base, monkeypatch, refusal
     assert ('"a: b"' in base.read("a.md")) == (refusals == 2)
 
 
-def test_a_path_on_another_drive_lies_outside(monkeypatch):
-    import ntpath
+def test_a_name_changes_case_where_the_file_system_ignores_it(base, monkeypatch):
+    def taken(*_):
+        raise FileExistsError
 
+    def folded(act):
+        return lambda path, **options: act(str(path).replace("Pool.md", "pool.md"), **options)
+
+    base.write({"pool.md": "x"})
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "link", taken)
+        for name in ("stat", "lstat"):
+            patch.setattr(os, name, folded(getattr(os, name)))
+        files.rename(base.root / "pool.md", base.root / "Pool.md")
+    assert base.files() == {"Pool.md": b"x"}
+
+
+def test_a_full_disk_changes_nothing(base, monkeypatch):
+    writes, fsync = itertools.count(), os.fsync
+
+    def filling(descriptor):
+        if next(writes) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        fsync(descriptor)
+
+    base.write(NOTES)
+    monkeypatch.setattr(os, "fsync", filling)
+    assert "No space left" in base.refused("mv", "old", "sub/new")
+
+
+def test_a_path_on_another_drive_lies_outside(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os.path, "relpath", ntpath.relpath)
         path = files.relative(PureWindowsPath("D:/old/a.md"), PureWindowsPath("C:/kb"))

@@ -32,7 +32,7 @@ class Move(NamedTuple):
     remarks: list[str]
 
 
-class _Moved(Repository):
+class _MovedRepository(Repository):
     """The repository as it will be after a rename."""
 
     def __init__(self, before: Repository, rename: Rename) -> None:
@@ -68,11 +68,16 @@ def plan(before: Workspace, reference: str, given: str) -> Move:
     move_target.check_is_read(before, settings, rename, notes)
 
     id_edits = {path: _id_edit(before, path, rename.applied_to(path)) for path in notes}
-    moved = [Rewrite.of(before, path, id_edits[path]) for path in notes]
-    relinker = Relinker(before, _after(before, settings, rename, moved), rename.applied_to)
+    moved = _moved(
+        before, settings, rename, [Rewrite.of(before, *item) for item in id_edits.items()]
+    )
+    relinker = Relinker(before, moved, rename.applied_to)
     edits = {path: relinker.of_file(path) + id_edits.get(path, []) for path in before.store.files}
     rewrites = [Rewrite.of(before, p, own) for p, own in edits.items() if own or p in id_edits]
-    after = _after(before, settings, rename, rewrites)
+    texts = {rename.applied_to(r.path): r.text for r in rewrites if r.before != r.after}
+    after = Workspace(
+        moved.store.overlaid(texts, settings), {**moved.texts.overlay, **texts}, moved.history
+    )
     _verify(before, after, rename, [rewrite.path for rewrite in rewrites])
 
     homes = {rewrite.path: [rename.applied_to(rewrite.path)] for rewrite in rewrites}
@@ -92,9 +97,10 @@ def _notes_under(workspace: Workspace, rename: Rename) -> list[str]:
     return notes
 
 
-def _after(
+def _moved(
     before: Workspace, settings: Settings, rename: Rename, rewrites: list[Rewrite]
 ) -> Workspace:
+    """The workspace with these notes at their new paths, and no link changed yet."""
     texts: dict[str, str | None] = dict.fromkeys(rewrite.path for rewrite in rewrites)
     texts |= {rename.applied_to(rewrite.path): rewrite.text for rewrite in rewrites}
     store = before.store.overlaid(texts, settings)
@@ -103,7 +109,7 @@ def _after(
             raise KbError(
                 f"{old} would not have the same entries as {new}. See the journals setting."
             )
-    history = History(_Moved(before.repository, rename), store.catalogue)
+    history = History(_MovedRepository(before.repository, rename), store.catalogue)
     return Workspace(store, {**before.texts.overlay, **texts}, history)
 
 
