@@ -114,7 +114,7 @@ def test_base_looks_only_at_added_lines(repo):
     repo.git("switch", "-q", "work")
     repo.write({'q"é x.py': "nap(3)", "new.py": "nap(4)"})
     assert found(repo, "--base", "main") == ["a.py:12", "new.py:1", 'q"é x.py:1']
-    assert "not a revision" in repo.refused("check", "--base", "--output=x")
+    assert "git knows no" in repo.refused("check", "--base", "--output=x")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 """Running the checks over the repository, or over the lines that were added since a revision."""
 
-import codecs
 import os
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,8 @@ from typing import NamedTuple
 from kb.errors import KbError, UnreadableError
 from kb.lessons.checks import cards
 from kb.lessons.checks.checker import Checker
+from kb.lessons.merge_base import merge_base
+from kb.lessons.recall import diffs
 from kb.model import Finding
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
@@ -19,8 +20,6 @@ from kb.text.lines import read_bytes
 from kb.text.names import name_of
 
 _BINARY_PROBE = 8000  # git calls a file binary if a NUL is among this many of its first bytes
-_HUNK = re.compile(r"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
-_NEW_NAME = re.compile(r"(?m)^\+\+\+ (.*?)\t?$")
 
 
 class Scan(NamedTuple):
@@ -107,25 +106,9 @@ def _added_lines(settings: Settings, base: str) -> dict[str, set[int] | None]:
     top = settings.git_top
     if top is None:
         raise KbError(f"--base needs a git repository, and {settings.root} is not in one.")
-    commit = git.commit_id(top, base)
-    start = commit and git.line(top, "merge-base", commit, "HEAD")
-    if not start:
-        problem = "shares no commit with HEAD" if commit else "is not a revision that git knows"
-        advice = "This clone is shallow: fetch more history" if git.is_shallow(top) else "Check it"
-        raise KbError(f'--base "{base}" {problem}. {advice}.')
-    plain = ("--text", "--no-ext-diff", "--no-textconv", "--diff-filter=d")
-    added: dict[str, set[int] | None] = {}
-    for patch in ("\n" + git.ask(top, "diff", "-U0", *plain, start, "--")).split("\ndiff --git "):
-        if name := _NEW_NAME.search(patch.partition("\n@@")[0]):
-            hunks = ((int(first), int(count or 1)) for first, count in _HUNK.findall(patch))
-            lines = {line for first, count in hunks for line in range(first, first + count)}
-            added[_unquoted(name[1]).removeprefix("b/")] = lines
-    return added | dict.fromkeys(git.fields(top, "ls-files", "-z", "-o", "--exclude-standard"))
-
-
-def _unquoted(name: str) -> str:
-    """Git writes a name that holds quotes or control characters as a C string."""
-    if not name.startswith('"'):
-        return name
-    escaped = codecs.decode(name[1:-1].encode(), "unicode_escape")
-    return escaped.encode("latin-1").decode(errors="replace")
+    options = (*diffs.PATCH_OPTIONS, "--text", "--diff-filter=d")  # no attribute hides a file
+    added: dict[str, set[int]] = defaultdict(set)
+    for hunk in diffs.hunks_of(git.ask(top, "diff", *options, merge_base(top, base), "--")):
+        added[hunk.place.path].update(range(hunk.place.line, hunk.place.line + len(hunk.added)))
+    untracked = git.fields(top, "ls-files", "-z", "-o", "--exclude-standard")
+    return {**added, **dict.fromkeys(untracked)}
