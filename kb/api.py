@@ -1,5 +1,6 @@
 """The one object that programs and the outer layers talk to."""
 
+import datetime
 import os
 from collections.abc import Iterable
 from functools import cached_property
@@ -58,11 +59,17 @@ class KnowledgeBase:
             findings.lint(self.workspace), baseline.load(self.workspace.settings)
         ).new
 
-    def lessons(self, query: str | None = None, limit: int | None = None) -> list[Lesson]:
-        """Lessons, dead ends and root causes, best first."""
+    def lessons(
+        self,
+        query: str | None = None,
+        limit: int | None = None,
+        *,
+        since: datetime.date | None = None,
+    ) -> list[Lesson]:
+        """Lessons, dead ends and root causes, best first. `since` leaves out older ones."""
         from kb.lessons.ranking import ranked
 
-        return [told.lesson for told in ranked(self.workspace, query or "")[:limit]]
+        return [told.lesson for told in ranked(self.workspace, query or "", since)[:limit]]
 
     @cached_property
     def searcher(self) -> "Searcher":

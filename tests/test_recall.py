@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from tests.driving import PROJECT, Base
+from tests.driving import PROJECT, Base, sample
 
 CARDS = {
     "cards/pool.md": "# Pool\n\n`src/db/pool.py` raised `PoolTimeout: QueuePool limit of "
@@ -126,3 +128,118 @@ def test_a_few_ordinary_words_count_only_as_the_error_words_them(base):
 def test_with_nothing_to_go_on(base):
     assert "Give a path" in base.write(CARDS).refused("recall")
     assert "not in a git repository" in base.refused("recall", "--diff")
+
+
+TROUBLES = """# Troubleshooting
+
+## Port is taken
+
+**Problem:** `OSError: address already in use` from `src/serve.py`
+
+**Solution:** Stop the other dev server.
+
+## Login loops
+
+**Problem:** `CookieRejected: secure flag over plain http`
+
+**Solution:** Serve the app over https.
+
+## Old build
+
+**Problem:** `internal/cli/root.go:9:1: declared and not used: oldFlag`
+
+**Solution:** Delete the flag along with its help.
+"""
+LOG = "$ make test\nrunning 12 tests\n2026-03-01T10:00:02Z [web-3] {}\nmake: *** Error 1\n"
+
+
+@pytest.mark.parametrize("log", ["{}", LOG, "noise\n" * 100_000 + LOG], ids=len)
+def test_the_right_section_answers_an_error(base, log):
+    base.write({"TROUBLESHOOTING.md": TROUBLES})
+    error = log.format("CookieRejected: secure flag over plain http")
+    (lesson,) = base.json("recall", "--error", "-", stdin=error)["lessons"]
+    assert (lesson["title"], lesson["reasons"][0][:6]) == ("Login loops", "quotes")
+
+
+def test_a_path_and_a_compilers_phrase_are_not_distinctive(base):
+    base.write({"TROUBLESHOOTING.md": TROUBLES})
+    assert titles(base, "--error", "internal/cli/root.go:9:1: declared and not used: count") == []
+    assert titles(base, "--error", "cmd/x.go:2:7: declared and not used: oldFlag") == ["Old build"]
+
+
+@pytest.mark.parametrize("name", ["plate", "tunacode", "journals"])
+def test_everyday_errors_draw_next_to_nothing(name):
+    lines = Path(__file__).with_name("everyday_errors.txt").read_text("utf-8").splitlines()
+    errors = [line.replace("\\n", "\n").replace("\\t", "\t") for line in lines if line[0] != "#"]
+    notes = Base(sample(name)).open()
+    assert len(errors) == 100
+    assert len([error for error in errors if notes.recall(error=error).lessons]) <= 3
+
+
+def test_a_file_finds_its_own_lesson_and_not_a_sibling(base):
+    assert titles(base.write({"TROUBLESHOOTING.md": TROUBLES}), "src/serve.py") == ["Port is taken"]
+
+
+def test_the_headline_is_printed_and_full_adds_the_rest(base):
+    base.write({"a.md": "src/a.py\n\n## Lesson\n\nClose every session at once.\n\nElse they leak."})
+    assert "leak" not in base.ok("recall", "src/a.py").out
+    assert "leak" in base.ok("recall", "src/a.py", "--full").out
+    assert "leak" in base.json("recall", "src/a.py")["lessons"][0]["text"]
+
+
+def test_an_outdated_lesson_gives_way_to_its_successor(base):
+    base.write(
+        {
+            "old.md": "# Old\n\nsrc/a.py\n\n## Lesson\n\nRetry without any limit.",
+            "new.md": "---\nsupersedes: old\n---\n# New\n\n## Lesson\n\nStop after three tries.",
+            "gone.md": "---\nstatus: obsolete\n---\nsrc/a.py\n\n## Lesson\n\nSet the proxy first.",
+        }
+    )
+    (lesson,) = base.json("recall", "src/a.py")["lessons"]
+    assert (lesson["title"], lesson["reasons"]) == ("New", ["supersedes old (cites src/a.py)"])
+
+
+def test_a_plan_ranks_below_a_solved_problem(base):
+    plan = "---\ntype: plan\n---\n# Plan\n\nsrc/db/pool.py\n\n## Lesson\n\nOpen fewer of them."
+    assert titles(base.write({**CARDS, "a.md": plan}), "src/db/pool.py")[-1] == "Plan"
+
+
+def test_a_read_gets_one_lesson_of_each_card_that_is_about_the_file(base):
+    story = "# Story\n\n## Problem\n\n`src/b.py` hung.\n\n## What didn't work\n\nA longer timeout."
+    base.write({**CARDS, "story.md": story + "\n\n## Lesson\n\nClose the socket first."})
+    found = base.open().recaller.about_file("src/b.py")
+    assert ([one.headline for one in found.lessons], found.omitted) == (
+        ["Close the socket first."],
+        2,
+    )
+    assert "Did not work" in base.ok("recall", "src/b.py").out
+
+
+def test_a_question_and_a_prompt(base):
+    base.write({**CARDS, "TROUBLESHOOTING.md": TROUBLES})
+    assert titles(base, "--about", "why does the login keep looping?") == ["Login loops"]
+    assert titles(base, "--about", "translate the invoice for the server team") == []
+    recaller = base.open().recaller
+
+    def drawn(prompt):
+        return [x.title for x in recaller.recall(recaller.situations.of_prompt(prompt)).lessons]
+
+    assert drawn("login loops unless the app is on https") == ["Login loops"]
+    assert drawn("yes") == drawn("start the dev server") == []
+
+
+def test_the_index_follows_the_notes(base):
+    assert titles(base.write(CARDS), "--about", "context manager") == ["Pool"]
+    base.write({"cards/pool.md": "# Pool\n\n## Lesson\n\nPrefer a semaphore to a queue."})
+    assert titles(base, "--about", "context manager") == []
+    (base.root / "cards/pool.md").rename(base.root / "cards/moved.md")
+    assert base.json("recall", "--about", "semaphore")["lessons"][0]["id"].startswith("moved#")
+
+
+@pytest.mark.parametrize(
+    ("given", "hint"),
+    [("app freezes", "use --about"), ("src/db/pol.py", "Did you mean src/db/pool.py?")],
+)
+def test_what_is_no_path_gets_a_hint(base, given, hint):
+    result = base.write({**CARDS, "src/db/pool.py": ""}).ok("recall", given)
+    assert (result.out, hint in result.err) == ("", True)

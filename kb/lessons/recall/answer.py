@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from kb.lessons.recall.ranking import Match
-from kb.lessons.recall.reasons import FLOOR
+from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scopes
 from kb.model import Lines, RecalledLesson
 from kb.resolve.workspace import Workspace
@@ -78,15 +78,22 @@ class Answer:
         return [str(item) for item in stale if item.cited.name in files]
 
 
-def _said(match: Match) -> list[str]:
+def _worth_saying(match: Match) -> list[Reason]:
+    """Shared words come last, as they are the reason that a reader can do least with."""
     least = _LEAST_SHARE * match.reasons[0].weight
-    texts = list(dict.fromkeys(r.text for r in match.reasons if r.weight >= least))[:3]
-    if match.replaces:
-        return [f"supersedes {match.scope.note.id}, for which: {text}" for text in texts[:1]]
-    return texts
+    return sorted((r for r in match.reasons if r.weight >= least), key=lambda r: r.kind == "words")
+
+
+def _said(match: Match) -> list[str]:
+    texts = list(dict.fromkeys(reason.text for reason in _worth_saying(match)))[:3]
+    if not match.replaces:
+        return texts
+    old = match.scope.note
+    name = match.replaces if old in match.told.notes else old.id
+    return [f"supersedes {name} ({texts[0]})"]
 
 
 def _places(match: Match) -> tuple[Lines, ...]:
-    """Those of the strongest reason that has any. A weaker one would only blur them."""
-    places = next((reason.places for reason in match.reasons if reason.places), ())
+    """Those of the first reason that has any. A weaker one would only blur them."""
+    places = next((reason.places for reason in _worth_saying(match) if reason.places), ())
     return tuple(dict.fromkeys(places))[:_MOST_PLACES]

@@ -8,8 +8,8 @@ from kb.text.names import clipped, counted
 
 
 def headline_of(lesson: RecalledLesson) -> str:
-    """The headline, marked so that a dead end or stale advice is not taken for advice."""
-    marks = [lesson.kind.replace("-", " ")] * (lesson.kind != "lesson") + ["stale"] * lesson.stale
+    """The headline with its marks. That of a dead end says by itself that it did not work."""
+    marks = ["root cause"] * (lesson.kind == "root-cause") + ["stale"] * lesson.stale
     return lesson.headline + (f" ({', '.join(marks)})" if marks else "")
 
 
@@ -37,16 +37,19 @@ def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
 
     GitHub shows ten notices for a step, so every lesson's first place comes before any second.
     """
+    from kb.lint.formats import escaped_for_github
+
     notices = []
     for lesson in recall.lessons:
         source = lesson.sources[0]
         note = Lines(from_root(source.path), source.line, source.line)
         fix = [f"Fix: {lesson.fix}"] if lesson.fix else []
         lines = [headline_of(lesson), *fix, f"Why: {'; '.join(lesson.reasons)}"]
-        message = _escaped("\n".join([*lines, f"Source: {note.path}:{note.line}"]))
-        title = _escaped(clipped(f"Lesson: {lesson.title}", 200), ":,")
+        message = escaped_for_github("\n".join([*lines, f"Source: {note.path}:{note.line}"]))
+        title = escaped_for_github(clipped(f"Lesson: {lesson.title}", 200), ":,")
         for rank, place in enumerate(lesson.places or [note]):
-            where = f"file={_escaped(place.path, ':,')},line={place.line},endLine={place.end_line}"
+            file = escaped_for_github(place.path, ":,")
+            where = f"file={file},line={place.line},endLine={place.end_line}"
             notices.append((rank, f"::notice {where},title={title}::{message}"))
     return "\n".join(notice for _, notice in sorted(notices, key=lambda pair: pair[0]))
 
@@ -72,12 +75,6 @@ def as_markdown(recall: Recall, from_root: Callable[[str], str], *, full: bool =
         items.append("\n".join(lines))
     listed = "\n".join(items) + left_out(recall.omitted)
     return f"### Lessons that may apply\n\n{listed}" if items else ""
-
-
-def _escaped(text: str, also: str = "") -> str:
-    for character in "%\r\n" + also:
-        text = text.replace(character, f"%{ord(character):02X}")
-    return text
 
 
 def _inert(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from kb.lessons.recall import vocabulary
@@ -14,12 +15,18 @@ _MOST_LINES = 300
 _ALARM = re.compile(
     r"(?i)error|exception|fail|fatal|panic|denied|refused|cannot|can't|could not|couldn't|unable"
     r"|not found|no such|undefined|invalid|unexpected|timed? ?out|abort|segmentation|missing"
+    r"|exceeded|not (?:defined|supported|allowed|a function)"
 )
 _FRAME_LINE = re.compile(r"""\s*(?:File "|at \S.*:\d+|Traceback |During handling|[\^~ ]+$)""")
 _FRAME = re.compile(
     r'(?m)File "([^"\n]+)", line \d+|^\s*at (?:[^\n(]*\()?([^\s()]+?):\d+(?::\d+)?\)?$'
 )
 _LIBRARY = re.compile(r"-packages/|node_modules/|/lib/python|^node:|^<")
+# What a runner puts before each line: a job and a step, a service, a time, a level or a thread.
+_PREFIX = re.compile(
+    r"^(?:[^\t]{1,80}\t|\[[^\]]{1,60}\]:? ?|[\w.-]{1,60} +\| |#+\d* ?|\d[\d:.,/TZ+-]{7,40} |E {2,}| )++"
+)
+_CLAUSE = re.compile(r"(?<=[:\]]) | - ")
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Where and when it happened differs between two meetings with one error.
 _CIRCUMSTANCE = re.compile(
@@ -58,6 +65,7 @@ class Word(NamedTuple):
 
 class Message(NamedTuple):
     words: list[Word]
+    starts: list[int]  # where in `words` each clause begins, as after `TypeError:`
     is_alarm: bool  # it reads as an error, or is all that was given
 
 
@@ -71,9 +79,13 @@ def messages(log: str) -> list[Message]:
     ]
     alarms = {line: len(lines) <= 2 or bool(_ALARM.search(line)) for line in lines}
     found: dict[tuple[Word, ...], Message] = {}
-    for line in sorted(lines, key=lambda line: not alarms[line]):
-        if len(found) < _MOST_LINES and (words := list(words_of(line))):
-            found.setdefault(tuple(words), Message(words, alarms[line]))
+    for line in sorted(lines, key=lambda line: not alarms[line])[: 10 * _MOST_LINES]:
+        if len(found) == _MOST_LINES:
+            break
+        clauses = [list(words_of(part)) for part in _CLAUSE.split(_PREFIX.sub("", line) or line)]
+        if words := [word for clause in clauses for word in clause]:
+            starts = list(accumulate(map(len, clauses[:-1]), initial=0))
+            found.setdefault(tuple(words), Message(words, starts, alarms[line]))
     return list(found.values())
 
 

@@ -1,7 +1,9 @@
 """From reasons to lessons: add up, drop what is below the floor, and merge what is told twice."""
 
+import math
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from kb.lessons.merging import Telling, Told, gather, in_force, is_outdated
@@ -10,11 +12,14 @@ from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope
 from kb.parse.records import WrittenLesson
 from kb.resolve.workspace import Workspace
+from kb.text.stop_words import STOP_WORDS
 
 _MOST_REASONS = 60  # of one scope that are looked at
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
-_WHOLE_STORY = ("path", "error")  # whoever asks in these ways wants the dead ends and causes too
+_LATER = 0.7  # of its weight, for a scope's other lessons, so that each story is heard first
+_TYPICAL_WORDS = 60  # added to a lesson's own, so that being short is no merit
+_WORD = re.compile(r"[^\W_]{3,}")
 
 
 class Match(NamedTuple):
@@ -34,20 +39,22 @@ class _Candidate(NamedTuple):
     reasons: Sequence[Reason]
 
 
-def ranked(workspace: Workspace, reasons: Iterable[Reason], asked: str) -> list[Match]:
-    """Best first. `asked` is the text of the situation, which chooses among a scope's lessons."""
+def ranked(
+    workspace: Workspace, reasons: Iterable[Reason], asked: str, *, whole: bool = False
+) -> list[Match]:
+    """Best first. Each scope gives the lesson closest to the text `asked`, or with `whole` all."""
     by_scope = defaultdict(list)
     for reason in reasons:
         by_scope[reason.scope].append(reason)
-    above = {s: found for s, found in by_scope.items() if _total(found) >= FLOOR}
-    chooser = _Chooser(workspace, asked)
-    candidates = [c for scope, found in above.items() for c in chooser.of(scope, found)]
-    candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
-    standing = [
-        (candidate, telling)
-        for candidate in candidates
-        for telling in _standing(workspace, candidate)
+    words = _words(asked)
+    candidates = [
+        candidate
+        for scope, found in by_scope.items()
+        if _total(found) >= FLOOR
+        for candidate in _candidates(scope, found, words)[: None if whole else 1]
     ]
+    candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
+    standing = [(c, telling) for c in candidates for telling in _standing(workspace, c, whole)]
     notes = {telling.note.id: telling.note for _, telling in standing}
     merged = {t.id: told for told in gather(workspace, list(notes.values())) for t in told.tellings}
     matches: dict[Told, Match] = {}
@@ -66,44 +73,34 @@ def _total(reasons: Sequence[Reason]) -> float:
     return of_paths + sum(reason.weight for reason in reasons if reason.kind != "path")
 
 
-class _Chooser:
-    def __init__(self, workspace: Workspace, asked: str) -> None:
-        self._workspace = workspace
-        self._asked = asked
-        self._terms: set[str] | None = None
-
-    def of(self, scope: Scope, reasons: list[Reason]) -> list[_Candidate]:
-        """The lessons of a scope that are above the floor: all, or else the closest one."""
-        reasons.sort(key=lambda reason: -reason.weight)
-        narrowed = [
-            (reason, {lesson.slug for lesson in reason.only}) for reason in reasons[:_MOST_REASONS]
-        ]
-        found = []
-        for written in scope.lessons:
-            own = [reason for reason, slugs in narrowed if not slugs or written.slug in slugs]
-            if (weight := _total(own)) >= FLOOR:
-                weight *= _PLAN if scope.note.type == "plan" else 1
-                found.append(_Candidate(scope, written, weight, own))
-        if len(found) < 2:
-            return found
-        if self._asked:
-            found.sort(key=lambda c: (c.written.retired, -c.weight, -self._closeness(c.written)))
-        return found if any(reason.kind in _WHOLE_STORY for reason in reasons) else found[:1]
-
-    def _closeness(self, written: WrittenLesson) -> float:
-        from kb.lessons.recall.vocabulary import terms_of
-
-        if self._terms is None:
-            self._terms = set(terms_of(self._asked))
-        own = set(terms_of(f"{written.headline}\n{written.text}"))
-        overlap: float = (len(own & self._terms) + 1) / (len(own) + 10) ** 0.5
-        return overlap * _KIND_SHARE[written.kind]
+def _candidates(scope: Scope, reasons: list[Reason], asked: Set[str]) -> list[_Candidate]:
+    """The lessons of a scope that are above the floor, the closest to the situation first."""
+    reasons = sorted(reasons, key=lambda reason: -reason.weight)[:_MOST_REASONS]
+    narrowed = [(reason, {lesson.slug for lesson in reason.only}) for reason in reasons]
+    found = []
+    for written in scope.lessons:
+        own = [reason for reason, slugs in narrowed if not slugs or written.slug in slugs]
+        if (weight := _total(own)) >= FLOOR:
+            weight *= _PLAN if scope.note.type == "plan" else 1
+            found.append(_Candidate(scope, written, weight, own))
+    if len(found) > 1:
+        found.sort(key=lambda c: (c.written.retired, -c.weight, -_closeness(c.written, asked)))
+    return found[:1] + [later._replace(weight=later.weight * _LATER) for later in found[1:]]
 
 
-def _standing(workspace: Workspace, candidate: _Candidate) -> list[Telling]:
+def _closeness(written: WrittenLesson, asked: Set[str]) -> float:
+    """A plain count of words will do, as the lessons of one scope share their subject."""
+    own = _words(f"{written.headline}\n{written.text}")
+    return (len(own & asked) + 1) / math.sqrt(len(own) + _TYPICAL_WORDS) * _KIND_SHARE[written.kind]
+
+
+def _words(text: str) -> set[str]:
+    return {word[:7] for word in _WORD.findall(text.lower()) if word not in STOP_WORDS}
+
+
+def _standing(workspace: Workspace, candidate: _Candidate, whole: bool) -> list[Telling]:
     found = in_force(workspace, Telling(candidate.scope.note, candidate.written))
-    is_whole = any(reason.kind in _WHOLE_STORY for reason in candidate.reasons)
-    return found if is_whole else sorted(found, key=lambda t: t.written.kind != "lesson")[:1]
+    return found if whole else sorted(found, key=lambda t: t.written.kind != "lesson")[:1]
 
 
 def _current(workspace: Workspace, told: Told) -> Told:

@@ -20,6 +20,7 @@ from kb.lessons.recall.situation import Situation
 from kb.lessons.recall.situations import Situations
 from kb.model import Recall, RecalledLesson
 from kb.resolve.workspace import Workspace
+from kb.text.names import name_of
 
 if TYPE_CHECKING:
     from kb.lessons.recall.index import Index
@@ -61,7 +62,9 @@ class Recaller:
             *(self._for_error(situation.error) if situation.error else ()),
             *(self._for_words(situation) if situation.words else ()),
         ]
-        matches = ranking.ranked(self._workspace, reasons, situation.text)
+        # Whoever brings a file or an error wants a card's causes and dead ends as well.
+        whole = situation.is_only_paths or bool(situation.error)
+        matches = ranking.ranked(self._workspace, reasons, situation.text, whole=whole)
         gone = {}
         with _or_remark(remarks, "Advice about code that is gone is not marked"):
             gone = self._answer.gone_symbols(matches)
@@ -76,11 +79,10 @@ class Recaller:
         citers = list(self._place.citers(path, self._place.notes_for(path)[: place.MOST_NOTES]))
         count = place.count(citers)
         about = [citer for citer in citers if self._place.is_about(citer, count)]
-        matches = ranking.ranked(self._workspace, self._place.of_path(about), "")
+        matches = ranking.ranked(self._workspace, self._place.of_path(about), name_of(path))
         lessons = self._answer.lessons(matches, {}, limit)
-        others = {citer.scope for citer in citers} - {citer.scope for citer in about}
-        unread = sum(not lesson.retired for scope in others for lesson in scope.lessons)
-        return Recall(lessons, len(matches) - len(lessons) + unread)
+        every = ranking.ranked(self._workspace, self._place.of_path(citers), "", whole=True)
+        return Recall(lessons, len(every) - len(lessons))
 
     def on_lines(self, path: str, text: str | None = None) -> list[RecalledLesson]:
         """The lessons tied to lines of this file, or of its unsaved `text`, with their `places`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kb.model import Lines
+from kb.text.names import name_of
 
 _LONGEST_LINE = 2000  # characters that are read; a longer line is data
 
@@ -61,8 +62,8 @@ class Situation:
 
     @property
     def text(self) -> str:
-        """All its words. Empty where it has only paths."""
-        return "\n".join([self.words, self.error[-20_000:], *(h.text for h in self.hunks)]).strip()
+        names = map(name_of, self.paths)
+        return "\n".join([self.words, self.error[-20_000:], *names, *(h.text for h in self.hunks)])
 
     @property
     def is_only_paths(self) -> bool:

@@ -91,23 +91,6 @@ class Situations:
         hunks = changes.with_names(hunks, {path: text}) if last else hunks
         return Situation(hunks=hunks, old_texts={path: text})
 
-    def of_edit(self, given: StrPath, old: str | None, new: str, *, applied: bool) -> Situation:
-        """`new` replaces the first `old` in a file. With `old` None, it replaces the whole file.
-
-        `applied` says that the file on disk already holds the edit.
-        """
-        from kb.lessons.recall import changes
-
-        path = self.located(given)
-        now = changes.text_of(self._top / path) or ""
-        if old is None:
-            return self.of_texts(path, None if applied else now, new)
-        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-        if (present := new if applied else old) and present in now:
-            head, _, tail = now.partition(present)
-            return self.of_texts(path, head + old + tail, head + new + tail)
-        return self.of_texts(path, old, new)
-
     def of_texts(self, path: str, before: str | None, after: str) -> Situation:
         """A file's text before and after an edit. With `before` None, the committed text."""
         from kb.lessons.recall import changes, edits

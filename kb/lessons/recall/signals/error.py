@@ -19,7 +19,7 @@ _MOST_SCOPES = 60  # that are read for all its lines
 _MOST_MATCHES = 6  # a line that more scopes hold is the project's everyday output
 _FEW_HOLDERS = 3
 _LEAST_COVERAGE = 0.7
-_LONG_RUN = 4  # distinctive words in the error's order, which make a quote of a part of it
+_PHRASE = 4  # words in the error's order, from which on it is a quote and not chance
 _NAME_WEIGHT = 2  # an identifier says more about which error this is than a word does
 
 
@@ -73,41 +73,45 @@ def _promise(index: Index, message: Message) -> float:
 
 
 def _match(index: Index, message: Message, scope: Scope, wording: Wording) -> Reason | None:
-    words = message.words
-    runs = list(wording.runs(words))
-    own = {word for word in words if not word.is_stock}
-    names = {word for word in own if word.is_name and wording.places.get(word.term)}
+    runs = list(wording.runs(message.words))
+    own = {word for word in message.words if not word.is_stock}
+    longest = max(runs, key=lambda run: (len(own.intersection(run)), len(run)))
+    weight = FLOOR + min(len(longest), 20) / 100  # of two notes, the one that quotes more is first
+    if not message.is_alarm:
+        is_quoted = len(longest) == len(message.words) >= _PHRASE and len(own) >= 3
+        return Reason(scope, "error", weight, "quotes a line of this output") if is_quoted else None
+    if len(longest) == len(message.words) >= (2 if own else 3):
+        return Reason(scope, "error", weight + 1, "quotes this error")
+    names = {word for word in own if word.is_name and word.term in wording.places}
     # An ordinary word counts only beside the word that it stands beside in the error.
-    held = names.union(*(run for run in runs if _is_phrase(run))) & own
+    held = sorted(
+        names.union(*filter(_is_phrase, runs)) & own, key=lambda w: (-_weight(index, w), w)
+    )
     total = math.fsum(_weight(index, word) for word in own)
     coverage = math.fsum(_weight(index, word) for word in held) / total if own else 0
-    longest = max(runs, key=lambda run: (len(own.intersection(run)), len(run)))
-    distinctive = len(own.intersection(longest))
-    is_whole = not any(not word.is_stock for word in words if word not in longest)
-    if not message.is_alarm:
-        is_quoted = len(longest) == len(words) and distinctive >= 3
-        return (
-            Reason(scope, "error", FLOOR + 0.3, "quotes a line of this output")
-            if is_quoted
-            else None
-        )
-    size = min(len(longest), 20) / 100  # of two notes that quote it, the one that quotes more
-    if len(longest) == len(words) >= (2 if own else 5):
-        return Reason(scope, "error", FLOOR + 1 + size, "quotes this error")
-    if is_whole and len(longest) >= 4 and distinctive:
-        return Reason(scope, "error", FLOOR + 0.8 + size, "quotes this error")
-    if distinctive + len(names.intersection(longest)) >= _LONG_RUN and len(longest) >= _LONG_RUN:
-        return Reason(
-            scope, "error", FLOOR + 0.2 + coverage / 2 + size, "quotes part of this error"
-        )
+    weight += coverage / 2
+    if own and own.issubset(longest) and len(longest) >= _PHRASE:
+        return Reason(scope, "error", weight + 0.3, "quotes this error")
+    if _quotes_part(message, runs[-1], longest):
+        return Reason(scope, "error", weight + 0.2, "quotes part of this error")
     is_rare = any(index.holders(word.term) <= _FEW_HOLDERS for word in names)
     if coverage >= _LEAST_COVERAGE and (is_rare or len(held) >= 3):
-        ordered = [word.term for word in sorted(held, key=lambda w: (-_weight(index, w), w))]
-        if shown := vocabulary.spellings(wording.text, ordered, 4):
-            return Reason(
-                scope, "error", FLOOR + coverage / 2 + size, f"mentions {', '.join(shown)}"
-            )
+        shown = vocabulary.spellings(wording.text, [word.term for word in held], 4)
+        return Reason(scope, "error", weight, f"mentions {', '.join(shown)}") if shown else None
     return None
+
+
+def _quotes_part(message: Message, last: Sequence[Word], longest: Sequence[Word]) -> bool:
+    """Whether a scope has the error's closing clauses, or a long stretch from anywhere in it."""
+    unquoted = len(message.words) - len(last)
+    ending = next((message.words[at:] for at in message.starts if at >= unquoted), [])
+    return (len(ending) >= _PHRASE and _distinction(ending) >= 2) or (
+        len(longest) >= _PHRASE and _distinction(longest) >= _PHRASE
+    )
+
+
+def _distinction(words: Sequence[Word]) -> int:
+    return sum(_NAME_WEIGHT if word.is_name else 1 for word in set(words) if not word.is_stock)
 
 
 def _is_phrase(run: Sequence[Word]) -> bool:

@@ -128,7 +128,7 @@ class Place:
                     weight = _FILE_WEIGHT * share / math.sqrt(citing)
                     if is_short and len(self._scopes.files(citer.scope)) <= _FEW_FILES:
                         weight += _SHORT_FILE_WEIGHT * share
-                    yield citer.reason(weight, "", [hunks[0].place])
+                    yield citer.reason(weight, "")
 
 
 def _spelled(first: int, last: int) -> str:
