@@ -10,8 +10,8 @@ from tests.driving import Base
 FILLER = "".join(f"step_{n} = stage({n})\n" for n in range(60))
 BUGGY = f"{FILLER}\ndef send(job):\n    post(job)\n    return job\n\n{FILLER.replace('st', 'pl')}"
 FIXED = BUGGY.replace("    post(job)\n", "    pause(jitter())\n    post(job, retries=2)\n")
-ADVICE = "Spread requests out, or all clients hit the server together."
-CARD = f"# Thundering herd\n\n## Lesson\n\n{ADVICE}\n"
+ADVICE = "Spread requests out, or all clients hit the server together"
+CARD = f"# Thundering herd\n\n## Lesson\n\n{ADVICE}.\n"
 
 
 def recalled(base, *arguments):
@@ -50,7 +50,7 @@ def test_undoing_a_fix_brings_its_lesson_back(fixed):
     assert lesson["places"] == [{"path": "src/mail.py", "line": 63, "end_line": 63}]
     assert (lesson["undone"], lesson["id"].split("#")[0]) == (True, "herd")
     assert fixed.ok("recall").out.splitlines() == [
-        f"## {ADVICE}",
+        f"## {ADVICE} (Thundering herd)",
         f"Why: {lesson['reasons'][0]}",
         f"Source: cards/herd.md:{lesson['sources'][0]['line']}",
     ]
@@ -179,6 +179,7 @@ def test_a_shallow_clone_says_so_once_and_uses_the_other_signals(fixed, tmp_path
 def test_a_failure_of_git_is_not_silence(fixed):
     blob = fixed.git("rev-parse", "HEAD:src/mail.py")
     undo(fixed).write({"cards/file.md": card("File", "Mind `src/mail.py` at all times.")})
+    fixed.git("add", "src")
     (fixed.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     result = fixed.ok("recall")
     assert "git diff failed" in result.err
@@ -317,7 +318,7 @@ def test_odd_file_names(repo, name):
 
 def test_before_the_first_commit(repo):
     repo.write({"cards/a.md": card("File", "Mind `src/a.py` at all times."), "src/a.py": "x = 1\n"})
-    assert titles(repo) == ["File"]
+    assert recalled(repo)[0]["reasons"] == ["cites src/a.py"]
 
 
 def test_a_secret_in_a_change_or_an_error_is_never_echoed(code):

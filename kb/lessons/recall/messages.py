@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kb.lessons.recall import vocabulary
 from kb.search import terms
+from kb.text.secrets import masked
 from kb.text.words import SURE_EXTENSIONS
 
 _LONGEST_LOG = 400_000  # characters that are read, half from each end
@@ -24,7 +25,7 @@ _FRAME = re.compile(
 _LIBRARY = re.compile(r"-packages/|node_modules/|/lib/python|^node:|^<")
 # What a runner puts before each line: a job and a step, a service, a time, a level or a thread.
 _PREFIX = re.compile(
-    r"^(?:[^\t]{1,80}\t|\[[^\]]{1,60}\]:? ?|[\w.-]{1,60} +\| |#+\d* ?|\d[\d:.,/TZ+-]{7,40} |E {2,}| )++"
+    r"^(?:[^\t]{1,80}\t|\[[^\]]{1,60}\]:?|[\w.-]{1,60} +\| |#+\d*|\d[\d:.,/TZ+-]{7,40} |E  | )++"
 )
 _CLAUSE = re.compile(r"(?<=[:\]]) | - ")
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -73,6 +74,7 @@ def messages(log: str) -> list[Message]:
     """The lines that may say what went wrong: those that read as errors first, last to first."""
     if len(log) > _LONGEST_LOG:
         log = f"{log[: _LONGEST_LOG // 2]}\n{log[-_LONGEST_LOG // 2 :]}"
+    log = masked(log)  # as the notes are, so that one which quotes it still matches
     lines = [line.strip()[:_LONGEST_LINE] for line in _ANSI.sub("", log).splitlines()]
     lines = [
         line for line in dict.fromkeys(reversed(lines)) if line and not _FRAME_LINE.match(line)

@@ -25,7 +25,6 @@ _PHRASE = {
     "cites": "which this note cites",
     "edited": "which also edited this note",
 }
-_RESTORING = 0.7  # of the weight, for putting back all the lines that the commit removed
 _UNDONE = 0.25  # of what a commit did to the changed files, taken back
 _LARGE_COMMIT = 20  # files; in a larger commit, most have nothing to do with its note
 _MOST_COMMITS = 200
@@ -81,7 +80,7 @@ class Origin:
             if not (source.lines or back):
                 continue
             extent = max(len(source.lines) / (old_lines + 1), len(lost) / (len(wrote) + 6))
-            extent += _RESTORING * len(back) / (len(took_for_good) + 1)
+            extent += len(back) / (math.sqrt(len(took_for_good) * len(restored)) + 1)
             places = _places(source.lines) or sorted({added[line] for line in back})
             name = source.commit.id[:7]
             if not source.lines:
