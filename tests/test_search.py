@@ -102,6 +102,11 @@ def test_a_hit_points_to_the_section_that_holds_most_of_the_query(base):
     assert base.json("search", "troubleshooting")[0]["section"] == ""
 
 
+def test_a_snippet_is_a_line_of_text_rather_than_its_heading(base):
+    base.write({"a.md": "# A\n\n## Kettle\n\nThe kettle leaks."})
+    assert base.json("search", "kettle")[0]["snippet"] == "The kettle leaks."
+
+
 def test_a_section_that_nobody_filled_is_not_searched(base):
     base.write(
         {"a.md": "# A\n\n## Problem\n\nIt leaks.\n\n## Solution\n\n<!-- What mended it? -->"}

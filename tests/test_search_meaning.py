@@ -67,6 +67,19 @@ def test_a_symptom_finds_the_cause_that_shares_no_word_with_it(notes):
     assert ids(notes, f"{QUESTION} tag:other") == []
 
 
+def test_one_lesson_is_found_among_many_in_a_file(notes):
+    (notes.root / "stale.md").unlink()
+    lessons = [
+        "Always pin the Docker base image, because tags move.",
+        "Never store money as floats.",
+        "Clear cached results after a removal, or removed records keep appearing on screen.",
+        "Add jitter to retries so that clients do not reconnect together.",
+        "Keep timestamps in UTC.",
+    ]
+    notes.write({"lessons.md": "# Lessons\n\n" + "".join(f"- {text}\n" for text in lessons)})
+    assert [(hit["id"], hit["line"]) for hit in notes.json("search", QUESTION)] == [("lessons", 5)]
+
+
 def test_meaning_outweighs_a_chance_word_but_not_a_sure_match(notes):
     chance = "the list still shows an item that I just deleted"
     assert ids(notes, "--words", chance) == ["lunch"]

@@ -2,7 +2,9 @@
 
 import math
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from kb.model import Note
@@ -21,16 +23,21 @@ class Chunk(NamedTuple):
 
 
 def of(workspace: Workspace, note: Note) -> Iterator[Chunk]:
-    """The note's names, and then each section in chunks of equal size."""
+    """The note's names, and then its text. No chunk runs into another section or lesson."""
     yield Chunk(note.line, ", ".join([note.title, *note.aliases, *note.tags]))
+    spans = [span for lesson in workspace.store.detail(note).lessons for span in lesson.scope]
+    edges = sorted({edge for first, last in spans for edge in (first, last + 1)})
     for section in content.sections(workspace, note):
-        words = [
-            (number, word)
-            for number, line in section.lines
-            for word in _WORD.findall(_MARKUP.sub(" ", line))
-        ]
-        if len(words) > len(section.heading.split()):
-            size = math.ceil(len(words) / math.ceil(len(words) / _WORDS))
-            for start in range(0, len(words), size):
-                text = " ".join(word for _, word in words[start : start + size])
-                yield Chunk(words[start][0], text)
+        for _, stretch in groupby(section.lines, lambda numbered: bisect(edges, numbered[0])):
+            lines = list(stretch)
+            # A heading with no text under it says too little.
+            if any(line.strip() and not line.startswith("#") for _, line in lines):
+                yield from _in_equal_sizes(lines)
+
+
+def _in_equal_sizes(lines: list[tuple[int, str]]) -> Iterator[Chunk]:
+    words = [(at, word) for at, line in lines for word in _WORD.findall(_MARKUP.sub(" ", line))]
+    if words:
+        size = math.ceil(len(words) / math.ceil(len(words) / _WORDS))
+        for start in range(0, len(words), size):
+            yield Chunk(words[start][0], " ".join(word for _, word in words[start : start + size]))

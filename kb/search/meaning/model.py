@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from kb.errors import KbError
 from kb.system import workers
@@ -67,14 +67,16 @@ class Model:
         options.intra_op_num_threads = 1  # each core takes a text of its own
         options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-            tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
-            self._tokenizer = tokenizer.compile()
+            with ThreadPoolExecutor() as pool:  # every search waits for these three
+                tokenizer = pool.submit(_tokenizer, folder / _TOKENIZER)
+                checksum = pool.submit(lambda: zlib.crc32(weights.read_bytes()))
+                self._session = onnxruntime.InferenceSession(
+                    weights, options, ["CPUExecutionProvider"]
+                )
+            self._tokenizer, self.fingerprint = tokenizer.result(), checksum.result()
             self.dimensions = len(self.vector("trial"))
         except Exception as error:  # ONNX Runtime's errors have no base class of their own
             raise KbError(f"{folder} cannot be loaded ({_first_sentence(error)})") from None
-        self.fingerprint = f"{zlib.crc32(weights.read_bytes())}"
 
     def vector(self, text: str) -> Vectors:
         """The mean of the text's tokens, of length 1."""
@@ -98,6 +100,12 @@ class Model:
             > max(1, len(word) / _LETTERS_IN_A_TOKEN)
         ]
         return not words or 2 * len(unknown) > len(words)
+
+
+def _tokenizer(file: Path) -> CompiledTokenizer:
+    tokenizer = Tokenizer.from_file(str(file))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+    return tokenizer.compile()
 
 
 def unit(vectors: Vectors) -> Vectors:

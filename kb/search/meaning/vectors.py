@@ -74,14 +74,20 @@ class NoteVectors:
     def compared(self, asked: Vectors, ids: Iterable[str]) -> Iterator[tuple[str, float, int]]:
         """Each note's id, its similarity, and the line of its nearest chunk.
 
-        Half of the similarity is that of the chunk, and half is that of the note as a whole.
+        Half of the similarity is that of the chunk, and half that of all that belongs with it: the
+        scope of its lesson, or else the note.
         """
-        for note_id in ids:
-            vectors = self._vectors_of(note_id)
+        store = self._workspace.store
+        for note in map(store.__getitem__, ids):
+            vectors = self._vectors_of(note.id)
+            lines = np.frombuffer(self._sketches[note.id], self._layout)["line"] + note.line
             each = vectors @ asked
-            similarity = float(each.max() + unit(vectors.mean(axis=0)) @ asked) / 2
-            line = np.frombuffer(self._sketches[note_id], self._layout)["line"][each.argmax()]
-            yield note_id, similarity, self._workspace.store[note_id].line + int(line)
+            line = int(lines[each.argmax()])
+            lessons = [lesson for lesson in store.detail(note).lessons if lesson.holds(line)]
+            if spans := {(first, last) for lesson in lessons for first, last in lesson.scope}:
+                firsts, lasts = np.array(list(spans)).T[:, :, None]
+                vectors = vectors[((firsts <= lines) & (lines <= lasts)).any(axis=0)]
+            yield note.id, float(each.max() + unit(vectors.mean(axis=0)) @ asked) / 2, line
 
     def _vectors_of(self, note_id: str) -> Vectors:
         hashes = self._hashes(note_id)

@@ -23,7 +23,7 @@ kb.onPage(() => {
   if (header) header.insertBefore(box, header.querySelector(".md-header__source"));
   else (document.querySelector("[role=main], main") ?? document.body).prepend(box);
 
-  let engine, found, pause, turn = 0;
+  let engine, withFilter, found, pause, turn = 0;
 
   async function start() {
     const load = (name) => import(new URL(`assets/kb/search/${name}.js`, kb.base));
@@ -33,7 +33,9 @@ kb.onPage(() => {
     for (const [field, select] of Object.entries(choices)) {
       select.replaceChildren(new Option("All", ""), ...index.choices[field].map((value) => new Option(value, value)));
     }
-    return Object.assign({ index }, ...modules);
+    const loaded = Object.assign({ index }, ...modules);
+    ({ withFilter } = loaded);
+    return loaded;
   }
 
   async function result(number, rarities) {
@@ -124,10 +126,8 @@ kb.onPage(() => {
     pause = setTimeout(run, PAUSE);
   });
   // A choice is written into the query, which stays the only state.
-  filters.addEventListener("change", async ({ target: { name, value } }) => {
-    const { FILTER } = await (engine ??= start());
-    const rest = input.value.replace(FILTER, (filter, field) => (field.toLowerCase() === name ? "" : filter));
-    input.value = `${rest.trim()} ${value && `${name}:${/\s/.test(value) ? `"${value}"` : value}`}`.trim();
+  filters.addEventListener("change", ({ target: { name, value } }) => {
+    input.value = withFilter(input.value, name, value);
     run();
   });
   more.addEventListener("click", () => inTurn(async () => {

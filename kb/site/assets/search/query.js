@@ -1,7 +1,7 @@
 // What people type or paste, as kb/search/query.py reads it. A test holds the two together.
 import { analyse } from "./terms.js";
 
-export const FILTER = /(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))/gi;
+const FILTER = /(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))/gi;
 const PHRASE = /["“]([^"“”]+)["”]/g;
 const WORDS_OF_A_MESSAGE = 3;
 const MOST_TERMS = 120;
@@ -16,6 +16,13 @@ function contentTerms(text, stopTerms) {
 
 export const filtersOf = (typed) =>
   [...typed.matchAll(FILTER)].map(([, field, quoted, bare]) => [field.toLowerCase(), quoted ?? bare]);
+
+// The query with this value as its only filter on the field. An empty value removes the filter.
+export function withFilter(typed, field, value) {
+  const rest = typed.replace(FILTER, (filter, own) => (own.toLowerCase() === field ? "" : filter)).trim();
+  const written = /\s/.test(value) ? `"${value}"` : value;
+  return value ? `${rest} ${field}:${written}`.trim() : rest;
+}
 
 export function parse(typed, stopTerms) {
   const text = typed.replace(FILTER, " ");

@@ -63,10 +63,11 @@ async function rank(index, query) {
     for (const [page, count] of holding) add(page, pairWeight * rarity, count);
   }
 
-  // A file's page has only its path, so it needs every term. It leads when a path was typed.
+  // A file's page has only its path, so it needs every term. It leads when its path was typed.
   const files = matching.filter((page) => isFile(page) && query.terms.every((t) => holders.get(t).has(page)));
-  const leading = /^\s*\S*[./]\S+\s*$/.test(query.text) ? files.splice(0, 1) : [];
-  let pages = [...leading, ...[...notes, ...files].sort(byScore)];
+  const isPath = /^\s*\S*[./]\S+\s*$/.test(query.text);
+  const leading = files.filter((page) => isPath && query.pairs.every((pair) => timesSaid(pair, page))).slice(0, 1);
+  let pages = [...new Set([...leading, ...[...notes, ...files].sort(byScore)])];
 
   const [word, ...others] = words(query.text);
   if (word && !others.length && /^[!-~]+$/.test(word)) {
