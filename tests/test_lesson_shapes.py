@@ -135,6 +135,7 @@ def test_what_stays_out(path, text):
         ("adr/1.md", "# Mail\n\n## Decision\n\nUse a queue.", "Mail: Use a queue."),
         ("delta/a.md", "# Cap\n\n## Summary\n\nTo avoid storms.", "Cap: To avoid storms."),
         ("lessons.md", "## [LRN-20260301-001] correction\n### Summary\nFlush it.", "Flush it."),
+        ("lessons.md", "- 💡 S3: never list a bucket.", "S3: never list a bucket."),
         ("lessons.md", "- To ship:\n  1. Tag it.\n  2. Push it.\n- x", "To ship: Tag it; Push it"),
         ("lessons.md", "- Quote `**` and `a. b` e.g. in [sh](u).", "Quote ** and a. b e.g. in sh."),
     ],
@@ -195,6 +196,13 @@ def test_a_card_lends_its_evidence_and_a_sibling_does_not():
 )
 def test_a_status_is_the_lesson_s_own(text, retired):
     assert [lesson.retired for lesson in read("# Lessons\n\n" + text)] == [retired, False]
+
+
+def test_errors_side_by_side_share_nothing():
+    text = "# Tool\n\n## Troubleshooting\n\n"
+    text += "### Error: one\n\nEdit a.py\n\n### Error: two\n\n**Fix:** Edit b.py\n"
+    assert own_files(text, "a.md") == [["a.py"], ["b.py"]]
+    assert [lesson.fix for lesson in read(text, "a.md")] == ["", "Edit b.py"]
 
 
 def test_a_date_is_the_lesson_s_own():

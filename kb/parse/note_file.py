@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kb.parse import entries, front_matter, heads, outline, relations, skim
-from kb.parse.details import Extent, Reader
+from kb.parse import details, entries, front_matter, heads, outline, relations, skim
+from kb.parse.details import Extent
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.links import Scanner, silences_in
 from kb.parse.outline import Block
@@ -55,7 +55,8 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
         extents.append(Extent(own, [span], own[0].line if own[0].level > 0 else 0))
 
     if whole:
-        for citations, detail in Reader(fields, lines, blocks).read(parsed.heads, extents):
+        notes = list(zip(parsed.heads, extents, strict=True))
+        for citations, detail in details.read(fields, lines, blocks, notes):
             parsed.citations.append(citations)
             parsed.details.append(detail)
     parsed.places.sort(key=lambda place: place.line)

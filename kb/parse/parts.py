@@ -32,6 +32,7 @@ class Part:
     name: str = ""  # the words of its heading, bold title or label
     kind: str = ""  # what the name announces, such as `fix`
     title: str = ""  # the words of the name that are its own
+    has_peers: bool = False  # it is one of several such as `Error: x` and `Error: y`
     children: list["Part"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Part"]:
@@ -45,6 +46,8 @@ class Part:
     def fields(self, *kinds: str) -> Iterator["Part"]:
         """The parts of these kinds that speak of this one, and not of a titled part within it."""
         for child in self.children:
+            if child.has_peers:
+                continue
             if child.kind in kinds:
                 yield child
             elif child.kind in _SEEN_THROUGH or (child.shape == "label" and not child.kind):

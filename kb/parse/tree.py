@@ -49,6 +49,9 @@ class Builder:
         open_parts[-1][1].children += self._body(body, 0)
         for part in everything:
             part.children = _grouped(part.children)
+            problems = [c for c in part.children if c.kind == "problem" and c.title]
+            for problem in problems if len(problems) > 1 else ():
+                problem.has_peers = problem.shape != "label"
         return top.children
 
     def _body(self, blocks: list[Block], depth: int) -> list[Part]:

@@ -53,7 +53,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
         reference, related*, see also, further reading, link, resource, content,
-        table of content, toc, index, template, entry template, lesson template, template for*,
+        table of content, toc, index, index by*, template, entry template, lesson template, template for*,
         format, entry format, how to use this*, how to use, how to add*, adding new*,
         about this*, purpose, legend, status definition, getting help, get help, need help,
         need more help, still stuck, reporting issue, reporting bug, still need help,

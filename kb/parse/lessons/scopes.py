@@ -1,5 +1,6 @@
 """The lines whose evidence belongs to a lesson: its own, and those of what encloses it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from kb.parse.parts import Part
@@ -62,12 +63,13 @@ class Scopes:
     def _apart(self, part: Part) -> Iterator[Part]:
         """The children that keep their evidence to themselves."""
         is_single = self.has_one_subject(part)
+        kinds = Counter(child.kind for child in part.children if child in self._holders)
         is_split = any(
             c in self._holders and not c.kind for c in part.children if c.shape == "item"
         )
         for child in part.children:
             if child in self._holders:
-                if not (is_single and _is_field(child)):
+                if not (is_single and _is_field(child) and kinds[child.kind] == 1):
                     yield child
             elif child.shape in ("item", "row"):
                 if is_split or (not is_single and not child.kind):
@@ -80,4 +82,5 @@ class Scopes:
 def _is_field(part: Part) -> bool:
     """Whether a part is one side of its parent's story, such as `Problem` or `Prevention`."""
     is_log_line = part.shape == "item" and not part.name
-    return bool(part.kind) and not is_log_line and not (part.title and part.first("fix"))
+    is_subject = part.has_peers or (part.title and part.first("fix"))
+    return bool(part.kind) and not is_log_line and not is_subject

@@ -60,7 +60,7 @@ def has_stories(part: Part) -> bool:
 
 def is_subject(part: Part) -> bool:
     """Whether a part such as `Problem: port is taken` is a subject of its own, not a field."""
-    stands_alone = part.kind in MARKED or not part.kind
+    stands_alone = part.kind in MARKED or part.has_peers or not part.kind
     return (bool(part.title) and part.shape != "label" and stands_alone) or is_story(part)
 
 

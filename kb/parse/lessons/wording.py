@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from kb.parse import entries, status
 from kb.parse.lessons import prose
@@ -10,45 +11,84 @@ from kb.parse.parts import Part
 from kb.text.names import clipped, slug
 from kb.text.stop_words import STOP_WORDS
 
-HEADLINE_LENGTH = 200
+_HEADLINE_LENGTH = 200
 _TITLE_LENGTH = 100
 _SLUG_WORDS = 6
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
-_NEEDS_SUBJECT = 100
+_NEEDS_SUBJECT = 100  # characters
 _DEAD_END = "Did not work: "
 _SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
+# An emoji, a box, or a number such as `3.`, `L-12:` or `Lesson #4`. `S3:` and `E501:` are words.
 _NUMBERING = re.compile(
-    r"^(?:[^\w`'\"(\[<@$./~-]+|\[[ xX]\] |\[?[A-Z]{1,5}[-_]{0,2}\d[\d-]*(?:\]|[:.)]| [-–—])\s*"
-    r"|(?i:lesson|gotcha|rule|issue|no\.?) ?#?\d+\b|\d{1,3}(?:\.\d{1,3})+\.? |\d{1,3}[.):] |- )+"
+    r"^(?:[^\w\x00-\x7f“«¿¡「【]+|\[[ xX]\] |(?:[LGQ]|LL|LRN|ADR)-?\d{1,4}(?:[:.)]| [-–—])"
+    r"|(?i:lesson|gotcha|issue) ?#?\d{1,3}[:.]|\d{1,3}[.):] |[-:] |\s)+"
 )
+_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})+\.? ")
+_LEADING_DATE = re.compile(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*")
 _CLAUSE_END = re.compile(r"; | [-–—] |: |\.$")
 # `[LRN-001] best_practice` says nothing of its own.
 _ENTRY_ID = re.compile(r"\[[A-Z]{2,5}[-_: ]{1,2}[\w-]{0,20}\] *")
 _CATEGORY = re.compile(r"[\w.-]*")
 
 
-def own_title(title: str) -> str:
+class Words(NamedTuple):
+    """What a lesson says, as plain text. Any of these may be empty."""
+
+    title: str  # its own
+    said: str  # the opening of its advice
+    problem: str  # the opening of its own problem
+    subject: str  # the title of what encloses it
+    answers_subject: bool  # it is the cause, fix or decision of that subject
+
+    def first_clause(self) -> str:
+        """A title for a lesson that has none."""
+        sentence = self._about or self.said
+        ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
+        return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
+
+    def slug(self) -> str:
+        """The title as it is, or else the first words that set a sentence apart from others."""
+        if name := slug(self.title):
+            return "-".join(name.split("-")[: 2 * _SLUG_WORDS])[:_TITLE_LENGTH]
+        words = slug(self.problem or self.said).split("-")
+        telling = [word for word in words if word in ("no", "not") or word not in STOP_WORDS]
+        return "-".join((telling or words)[:_SLUG_WORDS])[:_TITLE_LENGTH]
+
+    def headline(self, kind: str) -> str:
+        if kind == "root-cause":
+            about = self.title or self.subject
+            said = self.said if about else f"Cause: {self.said}"
+            return _joined(about, said, " — cause: ", _HEADLINE_LENGTH)
+        is_dead_end = kind == "dead-end"
+        prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(self.said) else ""
+        return prefix + self._sentence(_HEADLINE_LENGTH - len(prefix), is_dead_end)
+
+    @property
+    def _about(self) -> str:
+        return self.problem or (self.subject if self.answers_subject else "")
+
+    def _sentence(self, room: int, is_dead_end: bool) -> str:
+        said, subject = self.said, self.subject
+        title = "" if slug(said).startswith(slug(self.title)) else self.title
+        if prose.is_statement(title) and len(f"{title}: {said}") > room:
+            if len(title) > _SHORT or prose.leans(said):
+                return clipped(title, room)
+        if lead := title or self._about or (subject if prose.leans(said) else ""):
+            return _joined(lead, said, ": ", room)
+        # A failed attempt, or a few words of advice, make sense only beside their subject.
+        if subject and (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT:
+            said = said.rstrip(".;,")
+            return f"{said} ({clipped(subject, room - len(said) - len(' ()'))})"
+        return clipped(said, room)
+
+
+def bare_title(title: str) -> str:
     """A heading or bold title less its number, date and status."""
     title = entries.read_heading(status.without_remark(title)).title
     if entry_id := _ENTRY_ID.match(title):
         title = "" if _CATEGORY.fullmatch(title, entry_id.end()) else title[entry_id.end() :]
-    bare = _NUMBERING.sub("", title)
+    bare = _SECTION_NUMBER.sub("", _NUMBERING.sub("", title))
     return bare.rstrip(".:： ") if re.search(r"[^\W\d]", bare) else ""
-
-
-def title_from(sentence: str) -> str:
-    """The first clause of a sentence, for a lesson that has no title."""
-    ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
-    return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
-
-
-def slug_from(title: str, *sentences: str) -> str:
-    """A title as it is, or else the first words of a sentence that set it apart from others."""
-    if name := slug(title):
-        return "-".join(name.split("-")[: 2 * _SLUG_WORDS])[:_TITLE_LENGTH]
-    words = slug(next(filter(None, sentences), "")).split("-")
-    telling = [word for word in words if word in ("no", "not") or word not in STOP_WORDS]
-    return "-".join((telling or words)[:_SLUG_WORDS])[:_TITLE_LENGTH]
 
 
 def opening(part: Part | None) -> str:
@@ -92,40 +132,11 @@ def _command(code: str) -> str:
 
 def _sentences(paragraph: Part) -> Iterator[str]:
     for sentence in prose.sentences(status.without_remark(paragraph.text)):
-        if bare := _undated(_NUMBERING.sub("", sentence)):
+        if bare := _LEADING_DATE.sub("", _NUMBERING.sub("", sentence)):
             yield bare
 
 
-def _undated(sentence: str) -> str:
-    return re.sub(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*", "", sentence)
-
-
-def headline(kind: str, title: str, subject: str, said: str, problem: str) -> str:
-    """`title` is the lesson's own, `subject` that of what encloses it, and `said` its advice."""
-    if kind == "root-cause":
-        about = title or subject or problem
-        return (
-            _joined(about, said, " — cause: ")
-            if about
-            else clipped(f"Cause: {said}", HEADLINE_LENGTH)
-        )
-    prefix = _DEAD_END if kind == "dead-end" and not _SAYS_IT_FAILED.search(said) else ""
-    room = HEADLINE_LENGTH - len(prefix)
-    if title and slug(said).startswith(slug(title)):
-        title = ""
-    if title and prose.is_statement(title) and len(title) + len(said) + 2 > room:
-        if len(title) > _SHORT or prose.leans(said):
-            return prefix + clipped(title, room)
-    if lead := title or problem or (subject if prose.leans(said) else ""):
-        return prefix + _joined(lead, said, ": ", room)
-    # A failed attempt, or a few words of advice, make sense only beside their subject.
-    if subject and (kind == "dead-end" or len(said) < _NEEDS_SUBJECT) and len(said) < room - 40:
-        said = said.rstrip(".;,")
-        return f"{prefix}{said} ({clipped(subject, room - len(said) - 3)})"
-    return prefix + clipped(said, room)
-
-
-def _joined(lead: str, said: str, joint: str, room: int = HEADLINE_LENGTH) -> str:
+def _joined(lead: str, said: str, joint: str, room: int) -> str:
     if not lead or not said:
         return clipped(lead or said, room)
     joint = " — " if joint == ": " and ": " in f"{lead} {said}" else joint

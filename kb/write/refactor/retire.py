@@ -145,14 +145,15 @@ def _in_status(lines: Lines, first: int, last: int, words: _Words) -> Iterator[l
 
 
 def _at(lines: Lines, first: int, last: int, words: _Words) -> Iterator[list[Edit]]:
-    """A `Status:` line below a heading, or else a remark in brackets."""
+    """A `Status:` line below a heading, and then a remark in brackets."""
     blocks = [block for block in outline.read(lines.text, {}) if first <= block.last]
     if blocks and blocks[0].level > 0:
         end = lines.starts[blocks[0].last] - 1
         is_spaced = not lines.between(blocks[0].last + 1, blocks[0].last + 1).strip()
         said = f"Status: {words.status}"
         yield [Edit(end, end, f"\n\n{said}" if is_spaced else f"\n{said}\n")]
-        return
+        blocks = blocks[1:]
+        first = min(blocks[0].line, last) if blocks else first
     is_row = bool(blocks) and blocks[0].kind == "cell"
     remark = words.remark.replace("|", "\\|") if is_row else words.remark
     for number in (min(blocks[0].last, last) if blocks else first, first):
