@@ -183,7 +183,7 @@ def test_a_failure_of_git_is_not_silence(fixed):
     (fixed.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     result = fixed.ok("recall")
     assert "git diff failed" in result.err
-    assert "Mind `src/mail.py`" in result.out
+    assert "Mind src/mail.py" in result.out
     fixed.write({".git/config": "[broken"})
     assert "bad config" in fixed.refused("recall")
 

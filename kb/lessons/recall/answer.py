@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import get_args
 
 from kb.lessons.recall.ranking import Match
-from kb.lessons.recall.reasons import FLOOR, Reason
+from kb.lessons.recall.reasons import FLOOR, Kind, Reason
 from kb.lessons.recall.scopes import Scopes
 from kb.model import Lines, RecalledLesson
 from kb.resolve.workspace import Workspace
@@ -79,9 +80,10 @@ class Answer:
 
 
 def _worth_saying(match: Match) -> list[Reason]:
-    """Shared words come last, as they are the reason that a reader can do least with."""
     least = _LEAST_SHARE * match.reasons[0].weight
-    return sorted((r for r in match.reasons if r.weight >= least), key=lambda r: r.kind == "words")
+    return sorted(
+        (r for r in match.reasons if r.weight >= least), key=lambda r: get_args(Kind).index(r.kind)
+    )
 
 
 def _said(match: Match) -> list[str]:
@@ -94,6 +96,7 @@ def _said(match: Match) -> list[str]:
 
 
 def _places(match: Match) -> tuple[Lines, ...]:
-    """Those of the first reason that has any. A weaker one would only blur them."""
-    places = next((reason.places for reason in _worth_saying(match) if reason.places), ())
+    """Those of the first reason that has any. A cited file only points to its first hunk."""
+    placed = sorted(_worth_saying(match), key=lambda reason: reason.kind == "file")
+    places = next((reason.places for reason in placed if reason.places), ())
     return tuple(dict.fromkeys(places))[:_MOST_PLACES]

@@ -9,8 +9,9 @@ from kb.parse.records import WrittenLesson
 
 FLOOR = 0.29  # what the weights of a lesson's reasons must add up to for it to be shown
 
-# An "undo" is an origin whose commit the change takes back.
-Kind = Literal["origin", "undo", "words", "symbol", "place", "path", "error", "question", "check"]
+# In the order in which a reader can act on them. An "undo" is an origin that is taken back. A
+# lesson cites changed "lines", only their "file", or a "path" that was asked about.
+Kind = Literal["check", "undo", "error", "origin", "lines", "symbol", "path", "file", "words"]
 
 
 class Reason(NamedTuple):

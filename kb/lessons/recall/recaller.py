@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from kb.errors import GitError, NotReadyError
 from kb.lessons.recall import ranking
 from kb.lessons.recall.answer import Answer
+from kb.lessons.recall.citers import MOST_NOTES, Citers, count
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scopes
 from kb.lessons.recall.signals import place
@@ -33,7 +34,7 @@ class Recaller:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._scopes = Scopes(workspace)
-        self._place = place.Place(workspace, self._scopes)
+        self._citers = Citers(workspace, self._scopes)
         self._answer = Answer(workspace, self._scopes)
         self.situations = Situations(workspace)
 
@@ -76,38 +77,39 @@ class Recaller:
 
         It reads the catalogue alone, so it suits a hook and a site of many files.
         """
-        citers = list(self._place.citers(path, self._place.notes_for(path)[: place.MOST_NOTES]))
-        count = place.count(citers)
-        about = [citer for citer in citers if self._place.is_about(citer, count)]
-        matches = ranking.ranked(self._workspace, self._place.of_path(about), name_of(path))
+        citers = self._citers.of(path)
+        citing = count(citers)
+        about = [citer for citer in citers if place.is_about(self._scopes, citer, citing)]
+        matches = ranking.ranked(self._workspace, place.of_path(self._scopes, about), name_of(path))
         lessons = self._answer.lessons(matches, {}, limit)
-        every = ranking.ranked(self._workspace, self._place.of_path(citers), "", whole=True)
+        every = ranking.ranked(self._workspace, place.of_path(self._scopes, citers), "", whole=True)
         return Recall(lessons, len(every) - len(lessons))
 
     def on_lines(self, path: str, text: str | None = None) -> list[RecalledLesson]:
         """The lessons tied to lines of this file, or of its unsaved `text`, with their `places`."""
         situation = self.situations.of_file(path, text)
-        citers = self._place.citers(path, self._place.notes_for(path)[: place.MOST_NOTES])
-        reasons = list(self._place.of_cited_lines(path, citers, len(situation.hunks[0].added)))
-        reasons += self._by_origin(situation, [])
-        return self._answer.lessons(ranking.ranked(self._workspace, reasons, ""), {}, 0)
+        reasons = [
+            *place.of_cited_lines(self._citers.of(path), path, situation.hunks[0].size),
+            *self._by_origin(situation, []),
+        ]
+        return self._answer.lessons(ranking.ranked(self._workspace, reasons, name_of(path)), {}, 0)
 
     def _for_paths(self, situation: Situation, remarks: list[str]) -> Iterator[Reason]:
-        with_lines = {hunk.place.path for hunk in situation.hunks}
+        top, with_lines = self._workspace.repository.top, {h.place.path for h in situation.hunks}
         for number, path in enumerate(situation.paths):
-            notes = self._place.notes_for(path)
-            if len(notes) > place.MOST_NOTES:
-                remarks.append(
-                    f"read the newest {place.MOST_NOTES} of {len(notes)} notes on {path}"
-                )
-            citers = list(self._place.citers(path, notes[: place.MOST_NOTES]))
-            yield from self._place.of_path(citers)
-            if not (citers or os.path.exists(self._workspace.repository.top / path)):
+            citers = self._citers.of(path)
+            yield from place.of_path(self._scopes, citers)
+            if (notes := len(self._citers.notes_for(path))) > MOST_NOTES:
+                remarks.append(f"read the newest {MOST_NOTES} of {notes} notes on {path}")
+            if not (citers or os.path.exists(top / path)):
                 from kb.lessons.recall import hints
 
                 remarks.append(hints.for_unknown_path(self._workspace, path))
-            is_file = os.path.isfile(self._workspace.repository.top / path)
-            if is_file and path not in with_lines and number < _MOST_BLAMED_PATHS:
+            if (
+                number < _MOST_BLAMED_PATHS
+                and path not in with_lines
+                and os.path.isfile(top / path)
+            ):
                 citing = {citer.scope for citer in citers}
                 for reason in self._by_origin(self.situations.of_file(path), remarks):
                     # A note that names its files, and not this one, is not about this one.
@@ -126,9 +128,9 @@ class Recaller:
         from kb.lessons.recall.signals import symbol, words
 
         found = [
-            *words.reasons(self._scopes, self._index, situation.hunks),
+            *words.reasons(self._scopes, self._index, situation),
             *symbol.reasons(self._scopes, self._index, situation.hunks),
-            *self._place.reasons(situation),
+            *place.of_change(self._scopes, self._citers, situation),
         ]
         if self._workspace.settings.git_top:
             with _or_remark(remarks, "Lines are not tied to the commits that wrote them"):
@@ -150,7 +152,7 @@ class Recaller:
         found = list(error.reasons(self._scopes, self._index, log))
         file = None if found else messages.innermost_file(log)
         if file and ("/" in file or self._workspace.repository.has_file(file)):
-            found += self._place.of_failure(self.situations.located(file))
+            found += place.of_failure(self._scopes, self._citers.of(self.situations.located(file)))
         return found
 
     def _for_words(self, situation: Situation) -> Iterator[Reason]:

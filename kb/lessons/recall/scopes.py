@@ -65,6 +65,11 @@ class Scopes:
     def _files(self, scope: Scope) -> set[str]:
         return {cited.name for cited in self.cited(scope) if cited.kind == "file"}
 
+    def body_line(self, scope: Scope) -> int:
+        """The first line after the note's front matter."""
+        spans = self._workspace.store.detail(scope.note).spans
+        return spans[0][0] if spans else 0
+
     def text(self, scope: Scope) -> str:
         lines = self._workspace.masked_texts.lines(scope.note.path)
         parts = ("\n".join(lines[first - 1 : last]) for first, last in scope.stretches)

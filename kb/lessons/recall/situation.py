@@ -54,7 +54,7 @@ class Situation:
     hunks: Sequence[Hunk] = ()
     error: str = ""
     words: str = ""
-    strict: bool = False  # nobody asked, so `words` must match beyond doubt
+    strict: bool = False  # nobody asked, so shared words must match beyond doubt
     base: str = ""
     old_texts: Mapping[str, str] = field(default_factory=dict)
     new_texts: Mapping[str, str] = field(default_factory=dict)  # of the changed files

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kb.errors import KbError
+from kb.lessons.merge_base import merge_base
 from kb.lessons.recall.situation import Hunk, Situation
 from kb.model import Lines
 from kb.resolve.workspace import Workspace
@@ -56,18 +57,8 @@ class Situations:
         if not self._workspace.settings.git_top:
             root = self._workspace.settings.root
             raise KbError(f"{root} is not in a git repository, so there is no diff.")
-        start = git.commit_id(self._top, "HEAD") if base is None else self._merge_base(base)
+        start = git.commit_id(self._top, "HEAD") if base is None else merge_base(self._top, base)
         return changes.since(self._workspace, start)
-
-    def _merge_base(self, base: str) -> str:
-        commit = git.commit_id(self._top, base) or git.commit_id(self._top, f"origin/{base}")
-        if shared := commit and git.line(self._top, "merge-base", commit, "HEAD"):
-            return shared
-        fault = f"{base!r} shares no history with HEAD" if commit else f"git knows no {base!r}"
-        advice = "Give --base a branch, a tag or a commit."
-        if git.is_shallow(self._top):
-            advice = "The clone is shallow: run git fetch --unshallow, or set fetch-depth: 0."
-        raise KbError(f"{fault}. {advice}")
 
     def of_path(self, given: StrPath) -> Situation:
         """A file, a folder, or `PATH:LINE[-LINE]`."""
@@ -98,7 +89,8 @@ class Situations:
         is_note = self._workspace.repository.to_root(path) in self._workspace.store.files
         if is_note or path.startswith(("/", "../")) or changes.is_generated(path, after):
             return Situation()
-        return edits.between(path, self._committed(path) if before is None else before, after)
+        edit = edits.between(path, self._committed(path) if before is None else before, after)
+        return replace(edit, strict=True)
 
     def _committed(self, path: str) -> str:
         if not self._workspace.settings.git_top:

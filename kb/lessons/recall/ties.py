@@ -62,9 +62,8 @@ class Ties:
         return table
 
     def _tie(self, scope: Scope, cited: Cited) -> Tie:
-        spans = self._workspace.store.detail(scope.note).spans
-        body = spans[0][0] if spans else 0
-        is_declared = cited.citation.line < body and not self._workspace.store.part(scope.note)
+        body = self._scopes.body_line(scope)
+        is_declared = cited.citation.line < body
         alike = {
             other.name[:7]
             for other in self._scopes.cited(scope)

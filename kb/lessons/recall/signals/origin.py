@@ -29,7 +29,7 @@ _UNDONE = 0.25  # of what a commit did to the changed files, taken back
 _LARGE_COMMIT = 20  # files; in a larger commit, most have nothing to do with its note
 _MOST_COMMITS = 200
 _LATEST_COMMITS = 40  # of the changed files, in which lines that come back are looked for
-_SECONDS = {True: 20.0, False: 1.0}  # for each question to git, by whether the caller may wait
+_SECONDS = {True: 20.0, False: 3.0}  # for each question to git, by whether the caller may wait
 
 Content = tuple[str, str]  # a file, and one of its lines without white space
 

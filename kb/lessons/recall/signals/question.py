@@ -23,7 +23,7 @@ _REQUEST = frozenset(
     problem issue bug wrong getting keep doesn don didn isn""")
 )
 _MOST_THAT_COUNT = 8  # a long task has many words that no one lesson will have
-_STRICT_WEIGHT, _STRICT_WORDS = 0.55, 3
+_STRICT_WEIGHT, _STRICT_WORDS = 0.65, 3
 _CLOSE = 0.4  # the similarity at which meaning alone reaches the floor
 _MEANING_WEIGHT = 2.0
 
@@ -47,7 +47,7 @@ def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Ite
         is_sure = weight >= _STRICT_WEIGHT and (len(held) >= _STRICT_WORDS or names & set(held))
         words = vocabulary.spellings(text, sorted(held, key=lambda term: -weights[term]), 4)
         if words and len(held) >= min(len(asked), 2) and (is_sure or not strict):
-            yield Reason(scope, "question", weight, f"mentions {', '.join(words)}")
+            yield Reason(scope, "words", weight, f"mentions {', '.join(words)}")
 
 
 def by_meaning(scopes: Scopes, meaning: "Meaning", question: str) -> Iterator[Reason]:
@@ -55,7 +55,7 @@ def by_meaning(scopes: Scopes, meaning: "Meaning", question: str) -> Iterator[Re
         weight = FLOOR + _MEANING_WEIGHT * (similarity - _CLOSE)
         for scope in scopes.of(note_id) if weight > 0 else ():
             if holding := [lesson for lesson in scope.lessons if lesson.holds(line)]:
-                yield Reason(scope, "question", weight, "is close in meaning", only=holding)
+                yield Reason(scope, "words", weight, "is close in meaning", only=holding)
 
 
 def _cores(scope: Scope) -> tuple[str, str]:

@@ -2,22 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from kb.lessons.recall import vocabulary
 from kb.lessons.recall.index import Index
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scopes
-from kb.lessons.recall.situation import Hunk
+from kb.lessons.recall.situation import Situation
 
 _CANDIDATES = 15
 _UNKNOWN_SHARE = 0.15  # of its weight, by which a term that no note has counts against a match
 _LARGE_CHANGE = 300  # lines; a larger change resembles every note a little
 _PAIR_WEIGHT, _MOST_FOR_PAIRS = 4.0, 0.2
+_STRICT = 0.7  # of the weight; each of an agent's many small edits could match by chance
 _UNSEEN_PAIRS = 10  # added to the pairs of the change, so that one pair cannot be most of it
 
 
-def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Reason]:
+def reasons(scopes: Scopes, index: Index, situation: Situation) -> Iterator[Reason]:
+    hunks = situation.hunks
     texts = [hunk.text for hunk in hunks]
     terms = [vocabulary.terms_of(text) for text in texts]
     counts = Counter(term for listed in terms for term in listed)
@@ -43,5 +45,5 @@ def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Rea
         wording = min(_PAIR_WEIGHT * own_pairs / (len(pairs) + _UNSEEN_PAIRS), _MOST_FOR_PAIRS)
         held = [math.fsum(weights[term] for term in shared.intersection(own)) for own in terms]
         place = hunks[held.index(max(held))].place
-        weight = product / length / damping + wording
+        weight = (product / length / damping + wording) * (_STRICT if situation.strict else 1)
         yield Reason(scope, "words", weight, f"mentions {', '.join(words)}", [place])
