@@ -55,5 +55,5 @@ def test_an_installed_kb_does_the_main_job_without_warnings(repo, tmp_path, pyth
         assert kb(*arguments).returncode == 0, arguments
     assert "cards/zebra.md" in kb("search", "zebra").stdout
     assert "Mind src/a.py." in kb("recall", "src/a.py").stdout
-    assert {"site/assets/kb/graph.js", "site/assets/kb/search/stem.js"} <= repo.files().keys()
+    assert {"site/assets/kb/kb.js", "site/assets/kb/search/stem.js"} <= repo.files().keys()
     assert "mcp extra" in kb("mcp").stderr

@@ -43,6 +43,7 @@ PRIVATE_WORDS = [
     "<!-- hush, see n1.md, src/hush.py and #987654 [[hush-gone]] -->",
     "%%hush #hush n1.md src/hush.py%%",
     TOKEN,
+    TOKEN.replace("_", "_<!-- -->"),
     "https://me:hush4Xq9z@example.com/",
 ]
 PRIVATE_BLOCKS = [
@@ -154,6 +155,7 @@ def test_taking_comments_out_keeps_every_other_line_in_its_place(parts):
         "```\n<!-- a -->\n%% a %%\n```",
         "    <!-- a -->",
         "\\<!-- a --> and 100%% of 50%%",
+        "[a](https://example.com/%%b%%)",
         "%%time\n\nWords <!-- never closed",
         "---\ntitle: Fix #12\nsummary: 'a # b'\ntags: [#a, #b]\nnote: |\n  # Heading\n---\n",
     ],
@@ -191,6 +193,19 @@ def test_a_label_stays_unless_it_is_the_name(base):
     text = "[[hush-draft|*the* plan]], [[hush-draft|Hush title]], [![p](p.png)](hush-draft.md)"
     out, _ = publish(base.write({"hush-draft.md": DRAFT, "a.md": text, "p.png": PNG}), "build")
     assert "<p><em>the</em> plan, private note, <img" in body_of(out, "a")
+
+
+def test_the_old_path_of_a_draft_does_not_lead_to_its_new_name(repo):
+    repo.commit("Start", {"cards/old.md": DRAFT, "a.md": "See cards/old.md."})
+    repo.git("mv", "cards/old.md", "cards/hush.md")
+    assert holding(publish(repo, "export")[0]) == []
+
+
+def test_a_root_that_git_ignores_as_a_whole_is_published(repo):
+    repo.commit("Start", {".gitignore": "mine/"})
+    for root in ("mine", "mine/deeper"):
+        out, _ = publish(Base(repo.root / root).write({"a.md": "Shown."}), "export")
+        assert holding(out, b"shown.")
 
 
 def test_in_dendron_the_label_comes_first(base):

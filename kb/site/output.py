@@ -10,13 +10,13 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from kb.errors import KbError, KbWarning
 from kb.resolve.workspace import Workspace
 from kb.site import unrecorded
 from kb.store.discovery import OUTPUT_MARKER
-from kb.text.lines import digest_of
 
 _STAGING = ".kb-staging"
 
@@ -133,4 +133,5 @@ def _files(folder: Path) -> Iterator[str]:
 
 def _digest(file: Path) -> str:
     """Git may change the line ends of a committed folder, which is no edit of the user's."""
-    return "" if file.is_symlink() else digest_of(file.read_bytes().replace(b"\r\n", b"\n"))
+    data = b"" if file.is_symlink() else file.read_bytes()
+    return sha256(data.replace(b"\r\n", b"\n") if b"\r" in data else data).hexdigest()[:24]

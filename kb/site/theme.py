@@ -8,7 +8,7 @@ from kb.settings import Settings
 
 def mkdocs_settings(settings: Settings) -> dict[str, Any]:
     def palette(scheme: str, preference: str, icon: str, other: str) -> dict[str, Any]:
-        toggle = {"icon": f"material/weather-{icon}", "name": f"Switch to {other} mode"}
+        toggle = {"icon": f"material/{icon}", "name": f"Switch to {other} mode"}
         return {
             "media": f"(prefers-color-scheme: {preference})",
             "scheme": scheme,
@@ -21,8 +21,8 @@ def mkdocs_settings(settings: Settings) -> dict[str, Any]:
         "icon": {"logo": "material/notebook-outline"},
         "features": ["content.code.copy", "toc.follow"],
         "palette": [
-            palette("default", "light", "night", "dark"),
-            palette("slate", "dark", "sunny", "light"),
+            palette("default", "light", "moon-waning-crescent", "dark"),
+            palette("slate", "dark", "brightness-5", "light"),
         ],
     }
     url = settings.site.get("url")

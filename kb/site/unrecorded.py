@@ -13,17 +13,19 @@ from kb.settings import Settings
 from kb.site.theme import site_name
 from kb.text.lines import digest_of
 
-_PAGE = r"(?:index|404|(?:journal|lessons|cards|tags|topics|files|todo|wanted|graph|notes)(?:/.+)?)"
+_FOLDERS = "journal|lessons|cards|tags|topics|trouble|files|todo|wanted|graph|notes"
+_PAGE = rf"(?:index|404|(?:{_FOLDERS})(?:/.+)?)"
 _GENERATED = re.compile(
     r"(?:docs/)?attachments/[0-9a-f]{8}/[^/]+|sitemap\.xml(?:\.gz)?|(?:pagefind|assets/kb)/.+"
     r"|assets/(?:images/favicon\.png|javascripts/(?:lunr|workers)/.+"
     r"|(?:javascripts|stylesheets)/\w+\.[0-9a-f]{8}\.min\.[a-z.]+)"
 )
-_BUILT_PAGE = re.compile(r'assets/kb/common\.js|<meta name="robots" content="noindex"><meta http')
-_EXPORTED_PAGE = re.compile(r'---\ntitle: ".*"\n---\n\n# ')
-_EXPORTED_THEME = (
-    "6634bb04548c2df9dd3f109c"  # the digest of an export's mkdocs.yml from `theme:` on
+_BUILT_PAGE = re.compile(
+    r'assets/kb/(?:common|kb)\.js|<meta name="robots" content="noindex"><meta http'
 )
+_EXPORTED_PAGE = re.compile(r'---\ntitle: ".*"\n---\n\n# ')
+# The digest of the mkdocs.yml that kb 0.1 exported, from `theme:` on.
+_EXPORTED_THEME = "6634bb04548c2df9dd3f109c"
 
 
 def command_of(folder: Path) -> str | None:

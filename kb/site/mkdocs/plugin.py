@@ -142,15 +142,16 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         has_search = any(name.rpartition("/")[2] == "search" for name in config.plugins)
         self._searches = bool(site.workspace.store.notes) and not has_search
         self._searchable = search_index.kb_pages(site, publication.pages) if self._searches else []
-        # Each goes to the front, so that the user's own styles win. That leaves common.js first.
-        for asset in sorted(_ASSETS.iterdir(), reverse=True):
-            if asset.is_file() and (asset.stem != "search" or self._searches):
-                url = generated(f"assets/kb/{asset.name}", asset.read_bytes()).src_uri
-                listed: list[Any] = (
-                    config.extra_css if asset.suffix == ".css" else config.extra_javascript
-                )
-                if url not in listed:
-                    listed.insert(0, url)
+        sources = [
+            file for file in sorted(_ASSETS.iterdir()) if self._searches or file.stem != "search"
+        ]
+        lists: dict[str, list[Any]] = {".css": config.extra_css, ".js": config.extra_javascript}
+        for suffix, listed in lists.items():
+            # One file of each kind. In sorted order, common.js is first.
+            joined = b"\n".join(file.read_bytes() for file in sources if file.suffix == suffix)
+            url = generated(f"assets/kb/kb{suffix}", joined).src_uri
+            if url not in listed:
+                listed.insert(0, url)  # at the front, so that the user's own styles win
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         navigation.add(nav, config.nav, self._navigation, at_top=not self._prefix)

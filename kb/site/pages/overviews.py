@@ -168,11 +168,9 @@ def _best_connected(site: Site) -> list[tuple[Note, int]]:
 
 def _file_page(site: Site, group: Group) -> Page:
     recall = site.recaller.about_file(group.name, _LESSONS_OF_A_FILE)
-    headings = [Heading(2, "kb-lessons", "Lessons")] if recall.lessons or recall.omitted else []
     return Writer(site, site.addresses["files"][group.name]).page(
         "file.html",
         group.name,
-        [*headings, Heading(2, "kb-history", "History")],
         group=group,
         recall=recall,
         fate=site.workspace.history.fate(group.name),

@@ -15,8 +15,8 @@ from kb.parse.links import silences_in
 from kb.text.lines import Lines
 from kb.text.names import slug
 
-# After a digit or a letter, `%%` is the `100%%` of a format string.
-_MARK = re.compile(r"\\.|`+|<!--|(?<![^\W_])%%")
+# An escape and a link's address open nothing. Nor does the `100%%` of a format string.
+_MARK = re.compile(r"\\.|\]\([^\s()<\]]*\)|`+|<!--|(?<![^\W_])%%")
 _BACKTICKS = re.compile(r"`+")
 _HTML_END = re.compile(r"-->")
 _PERCENT_END = re.compile(r"%%(?![^\W_])")
@@ -106,7 +106,7 @@ def _comments(body: Lines) -> Iterator[Comment]:
         start, position = mark.span()
         line, column = body.position(start)
         block_end = body.starts[block_ends.get(line, line)]
-        if line in code or mark[0][0] == "\\":
+        if line in code or mark[0][0] in "\\]":
             continue
         if mark[0][0] == "`":
             if 0 < (closing := first(backticks[len(mark[0])], start)) < block_end:

@@ -182,20 +182,27 @@ class _Redaction:
 
     def _mentions(self, note: Note) -> Iterator[Edit]:
         """The path of a withheld note, written as text or as code."""
-        workspace, private = self._workspace, self._private
+        workspace = self._workspace
         if not any(is_markdown(citation.text) for citation in workspace.store.citations(note)):
             return
         for kind, name, citation in workspace.evidence.of(note):
-            if kind == "note":
-                is_private = workspace.store[name].path in private.note_paths
-            else:
-                path = workspace.repository.to_root(name)
-                is_private = is_markdown(name) and private.holds_unread_note(path)
-                is_private = is_private and bool(private.holds_file(path))
             start = self._lines.starts[citation.line - 1] + citation.column - 1
-            if is_private and (typed := _CITED_PATH.match(self._lines.text, start)):
+            typed = self._is_private(kind, name) and _CITED_PATH.match(self._lines.text, start)
+            if typed:
                 lead = self._lines.text.find(citation.text, start, typed.end())
                 yield Edit(max(start, lead), typed.end(), PRIVATE_NOTE)
+
+    def _is_private(self, kind: str, name: str) -> bool:
+        workspace, private = self._workspace, self._private
+        if kind == "note":
+            return workspace.store[name].path in private.note_paths
+        if not is_markdown(name):
+            return False
+        # A page says where a cited file has moved to, so an old path gives the new one away.
+        fate = workspace.history.fate(name)
+        path = workspace.repository.to_root(fate.new if fate and fate.new else name)
+        is_unread = private.holds_unread_note(path) and bool(private.holds_file(path))
+        return is_unread or path in private.note_paths
 
 
 def _relinked(before: Workspace, after: Workspace, private: Private) -> Iterator[tuple[str, Edit]]:

@@ -10,6 +10,7 @@ from kb.resolve.workspace import Workspace
 from kb.site.privacy import names
 from kb.site.privacy.comments import without_comments
 from kb.site.privacy.ignored import Ignored
+from kb.text import secrets
 from kb.text.names import counted, slug, unused
 
 
@@ -66,19 +67,23 @@ def summary(withheld: dict[str, str]) -> str:
 
 
 def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]) -> Workspace:
-    texts = {}
+    """A file that has changed since its rows were made is read again, whatever it holds."""
+    texts, problems = {}, workspace.store.problems()
     for path in workspace.store.ids.of_file:
         if path in withheld:
             continue
-        lines = workspace.masked_texts.lines(path)
+        lines, is_as_read = workspace.texts.lines(path), workspace.texts.is_unchanged(path)
+        text = raw = "\n".join(lines)
+        if not is_as_read or any(problem.rule == "secret" for problem in problems.get(path, ())):
+            text = secrets.masked(text)
         front = "".join(lines[names.front_matter_span(workspace, path)])
-        text, is_as_read = "\n".join(lines), workspace.texts.is_unchanged(path)
         if "<!--" in text or "%%" in text or "#" in front or not is_as_read:
             text, unclosed = without_comments(text)
+            text = secrets.masked(text)  # a comment may have stood inside one
             if unclosed:
                 message = f"{path}:{unclosed}: a comment is never closed, so the rest is withheld."
                 warnings.warn(message, KbWarning, stacklevel=1)
-        if text.split("\n") != workspace.texts.lines(path) or not is_as_read:
+        if text != raw or not is_as_read:
             texts[path] = text
     return workspace.changed(texts) if texts else workspace
 
