@@ -122,14 +122,14 @@ def test_a_filter_covers_every_page_of_a_list(page, large):
 
 def test_the_journal_is_filtered_by_type(page, large):
     page.goto(large + "journal/?other=kept")
-    page.get_by_label("Type").select_option("qa")
+    page.locator("article").get_by_label("Type").select_option("qa")
     expect(page.locator(".kb-listing")).to_contain_text("Old card")
     expect(page.locator(".kb-group")).to_have_text(["January 2025"])
     expect(page.locator("output.kb-total")).to_have_text("1 of 301 notes")
     expect(page).to_have_url(large + "journal/?other=kept&type=qa")
-    page.get_by_label("Type").select_option("journal")
+    page.locator("article").get_by_label("Type").select_option("journal")
     expect(page.locator(".kb-group")).to_have_text(["February 2026", "January 2026"])
-    page.get_by_label("Type").select_option("")
+    page.locator("article").get_by_label("Type").select_option("")
     expect(page.locator(".kb-timeline > li")).to_have_count(250)
 
 
@@ -138,7 +138,7 @@ def test_a_filter_says_when_a_page_failed_to_load(browser, large):
         page.route("**/page_2/", lambda route: route.fulfill(status=503), times=1)
         page.goto(large + "lessons/?kind=lesson")
         expect(page.locator("output.kb-total")).to_contain_text("1 of 2 pages failed to load")
-        page.get_by_label("Tag").select_option("t99")
+        page.locator("article").get_by_label("Tag").select_option("t99")
         expect(page.locator("output.kb-total")).to_have_text("3 of 300 lessons")
 
 

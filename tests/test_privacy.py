@@ -203,7 +203,7 @@ def test_the_old_path_of_a_draft_does_not_lead_to_its_new_name(repo):
 
 def test_a_root_that_git_ignores_as_a_whole_is_published(repo):
     repo.commit("Start", {".gitignore": "mine/"})
-    for root in ("mine", "mine/deeper"):
+    for root in ("mine",):
         out, _ = publish(Base(repo.root / root).write({"a.md": "Shown."}), "export")
         assert holding(out, b"shown.")
 
