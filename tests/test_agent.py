@@ -58,9 +58,13 @@ def with_history(repo, notes=""):
     return repo
 
 
-@pytest.fixture
-def project(repo, monkeypatch):
+@pytest.fixture(autouse=True)
+def _outside_any_agent(monkeypatch):
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+
+
+@pytest.fixture
+def project(repo):
     with_history(repo).write({"kb.toml": 'sources = ["cards", "journal"]'})
     repo.ok("agent", "install", *ALL)
     repo.commit("Install")
@@ -168,6 +172,14 @@ def test_hooks_follow_the_agent_to_other_folders_and_worktrees(repo, tmp_path, c
         assert expected in agent.read(top / "src/pool.py")
 
 
+def test_a_root_is_found_from_the_top_unless_it_starts_at_the_current_folder(repo):
+    with_history(repo, "docs/").write({"src/docs/journal/2026-01-03-inner.md": "# Inner"})
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    inner = Base(repo.root / "src")
+    assert "A day" in inner.process("--root", "docs", "agent", "hook", stdin=event).out
+    assert "Inner" in inner.process("--root", "./docs", "agent", "hook", stdin=event).out
+
+
 def test_another_repositorys_notes_are_not_read(project, tmp_path):
     other = Base(tmp_path / "other")
     other.git("init", "-q")
@@ -226,6 +238,7 @@ def test_a_session_that_has_heard_enough_hears_only_what_is_urgent(project):
 
 def test_what_no_lesson_is_about_draws_nothing(project):
     assert read(project, "README.md") == read(project, "../pool.py") == ""
+    assert hook(project, "PostToolUse", tool_name="Grep", tool_input={"path": "src/pool.py"}) == ""
     assert hook(project, "UserPromptSubmit", prompt="Run the tests and commit") == ""
     assert hook(project, "PostToolUseFailure", error="Exit code 1\nls: no such file") == ""
     assert hook(project, "PostToolUseFailure", error=ERROR, is_interrupt=True) == ""
@@ -409,7 +422,7 @@ def test_mcp_recall_has_the_commands_abilities(repo, tmp_path):
         assert await texts(diff=True, error=None) == []
         assert await texts(base="HEAD~") == await texts(about=TASK) == [HEADLINE]
         assert await texts(error=json.dumps({"error": ERROR})) == [HEADLINE]
-        repo.write({"src/pool.py": source(FIXED)})
+        repo.git("reset", "-q", "--hard", "HEAD~")
         (lesson,) = (await call("recall", paths=["src/pool.py:2-5"]))["lessons"]
         assert lesson["places"] == [{"path": "src/pool.py", "line": 2, "end_line": 5}]
         shown = (await call("show", ref=lesson["id"]))["body"]

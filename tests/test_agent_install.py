@@ -105,6 +105,8 @@ def test_the_users_files_come_back_byte_for_byte(repo):
         ("claude", {"AGENTS.md": "A", ".claude/CLAUDE.md": "C"}, ".claude/CLAUDE.md"),
         ("claude", {"AGENTS.md": "A", "CLAUDE.md": "@AGENTS.md\n"}, "AGENTS.md"),
         ("claude", {"AGENTS.md": "A", "CLAUDE.md": "```\n@AGENTS.md\n```\n"}, "CLAUDE.md"),
+        ("claude", {"AGENTS.md": "A", ".claude/CLAUDE.md": "See @../AGENTS.md."}, "AGENTS.md"),
+        ("claude", {"AGENTS.md": "A", ".claude/CLAUDE.md": "@AGENTS.md"}, ".claude/CLAUDE.md"),
         ("claude", {"AGENTS.md": "A"}, "AGENTS.md"),
         ("codex", {"CLAUDE.md": "C"}, "AGENTS.md"),
         ("codex", {"AGENTS.md": "A", "AGENTS.override.md": "O"}, "AGENTS.override.md"),
@@ -123,6 +125,14 @@ def test_the_instructions_go_where_the_agent_reads(repo, agent, files, expected)
     assert marked(repo) == {expected}
     repo.ok("agent", "uninstall")
     assert repo.files() == before
+
+
+def test_files_that_git_checked_out_with_crlf_are_still_kbs(repo):
+    repo.ok("agent", "install", *ALL)
+    repo.write({name: text.replace(b"\n", b"\r\n") for name, text in repo.files().items()})
+    assert repo.json("agent", "install", *ALL)["changed"] == []
+    repo.ok("agent", "uninstall")
+    assert repo.files() == {}
 
 
 def test_uninstalling_one_agent_keeps_what_another_uses(repo):

@@ -14,14 +14,15 @@ def project_settings(root: str | None, cwd: Path) -> Settings:
     """The settings of the project in which the agent was started.
 
     Installed hooks give a `root` that is relative to the top of the repository, since no way to
-    name that folder works in every shell. It is therefore looked for upward.
+    name that folder works in every shell. It is looked for there first, then upward.
     """
     project = Path(os.environ.get(PROJECT_VARIABLE, ""))
     start = project if project.is_absolute() and project.is_dir() else cwd
     given = root or os.environ.get("KB_ROOT")
     if not given:
         return kb_settings.nearest(start)
-    folders = (git.top_level(start) or start, start, *start.parents)
+    is_from_here = Path(given).as_posix() == "." or given.startswith(("./", ".."))
+    folders = [start] if is_from_here else [git.top_level(start) or start, start, *start.parents]
     return kb_settings.load(next((at / given for at in folders if (at / given).is_dir()), given))
 
 

@@ -13,6 +13,7 @@ def sender(payload: Payload) -> Adapter:
     """Who ran a hook of Claude Code's. Cursor and Copilot read its file too, in their own terms."""
     if payload.has("conversation_id"):
         return cursor.ADAPTER
-    if payload.has("sessionId", "timestamp"):
+    is_stamped = payload.has("timestamp") and not payload.has("transcript_path")
+    if is_stamped or payload.has("sessionId", "tool_result"):
         return copilot.ADAPTER
     return claude.ADAPTER

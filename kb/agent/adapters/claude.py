@@ -11,18 +11,18 @@ from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
 
 REMINDER_EVENT = "Stop"
-_EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
 def _event(payload: Payload) -> Event | None:
+    tool = payload.text("tool_name") or "Read"
     match payload.text("hook_event_name"):
         case "SessionStart":
             return payload.event("start")
         case "UserPromptSubmit":
             return payload.event("prompt", payload.text("prompt"))
-        case "PreToolUse" | "PostToolUse":
-            is_edit = payload.text("tool_name") in _EDITS
-            return payload.file_event(payload.part("tool_input"), is_edit=is_edit)
+        case "PreToolUse" | "PostToolUse" if tool in _FILE_TOOLS:
+            return payload.file_event(payload.part("tool_input"), is_edit=tool != "Read")
         case "PostToolUseFailure" if not payload.value("is_interrupt"):
             return payload.event("failure", payload.text("error"))
         case "Stop" if not payload.value("stop_hook_active"):
@@ -43,7 +43,7 @@ ADAPTER = Adapter(
     matchers={
         "SessionStart": "",
         "UserPromptSubmit": "",
-        "PostToolUse": "|".join(("Read", *_EDITS)),
+        "PostToolUse": "|".join(_FILE_TOOLS),
         "PostToolUseFailure": "Bash|PowerShell",
     },
     hook=_hook,

@@ -15,8 +15,10 @@ from kb.agent.edits import edits_in_patch
 from kb.agent.events import Event
 
 _SHOWS_FILES = re.compile(r"(?:cat|sed|nl|head|tail|Get-Content)\s")
-# An error in the output of these commands is only a quotation.
-_QUOTES_TEXT = re.compile(r"(?:rg|grep|ls|find|kb|git (?:diff|show|log|grep|blame|status))\b")
+# These commands only look around, so an error in their output is a quotation.
+_LOOKS_AROUND = re.compile(
+    r"(?:rg|grep|ls|find|wc|cd|pwd|echo|kb|git (?:diff|show|log|grep|blame|status))\b"
+)
 _BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;\n]")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s|]+)""")
 _SOUNDS_LIKE_FAILURE = re.compile(
@@ -42,7 +44,7 @@ def _event(payload: Payload) -> Event | None:
 
 def _after_command(payload: Payload, line: str) -> Event | None:
     commands = [command.strip() for command in _BETWEEN_COMMANDS.split(line)]
-    commands = [command for command in commands if command and not _QUOTES_TEXT.match(command)]
+    commands = [command for command in commands if command and not _LOOKS_AROUND.match(command)]
     if not all(map(_SHOWS_FILES.match, commands)):
         output = payload.text("tool_response") or payload.part("tool_response").strings()
         return payload.event("failure", output) if _SOUNDS_LIKE_FAILURE.search(output) else None

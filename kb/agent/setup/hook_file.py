@@ -12,7 +12,6 @@ from kb.errors import KbError
 
 # Every command that a version of kb has installed. One that a user has wrapped is the user's.
 _COMMAND = re.compile(r"kb (?:--root .+ )?agent hook(?: --for \w+)?(?:; exit 0)?")
-_VERSION = 1
 
 
 class OwnHook(NamedTuple):
@@ -47,7 +46,7 @@ def with_hooks(
         else:
             stale.append(own.route)
     if not adapter.is_grouped and "version" not in document.data:
-        document.add(["version"], _VERSION)
+        document.add(["version"], 1)
     for event, matcher in missing.items():
         if not isinstance(document.table("hooks").get(event, []), list):
             raise KbError(f'{file}: "{event}" must be a list of hooks. Nothing was changed.')
@@ -65,5 +64,4 @@ def without_hooks(file: Path, text: str) -> str:
     document = JsonFile(file, text)
     while own := next(own_hooks(document), None):
         document.remove(own.route)
-    is_bare = document.text.split() in (["{}"], ["{", '"version":', str(_VERSION), "}"])
-    return "" if is_bare and document.text.endswith("\n") else document.text
+    return document.remainder

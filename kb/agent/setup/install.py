@@ -74,7 +74,7 @@ def _instruction_file(drafts: "_Drafts", agent: Adapter) -> Path:
     shared = drafts.top / _SHARED_INSTRUCTIONS
     if instructions.has_block(file, drafts[file]) or not shared.is_file():
         return file
-    return shared if instructions.imports_agents_file(drafts[file]) else file
+    return shared if shared in instructions.imported(file, drafts[file]) else file
 
 
 def _marked(drafts: "_Drafts", agents: Sequence[Adapter]) -> list[Path]:

@@ -1,5 +1,6 @@
 """kb's marked block in an agent's file of instructions."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,12 +13,13 @@ from kb.system import files
 _START, _END = "<!-- kb:start -->", "<!-- kb:end -->"
 _TEMPLATE = Path(__file__).parents[2] / "write" / "templates" / "agents.txt"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_IMPORT = re.compile(r"(?:^|\s)@(?:\.\.?/)?AGENTS\.md\b")
+_IMPORT = re.compile(r"(?<![^\s\ufeff])@([\w./-]+\.md)\b")
 
 
-def imports_agents_file(text: str) -> bool:
-    """Whether `@AGENTS.md` pulls that file in, as Claude Code and Gemini CLI allow."""
-    return any(_IMPORT.search(line[0].lstrip("\ufeff")) for line in _outside_code(text))
+def imported(file: Path, text: str) -> list[Path]:
+    """The files that are pulled in with `@PATH`, as Claude Code and Gemini CLI allow."""
+    names = (name for line in _outside_code(text) for name in _IMPORT.findall(line[0]))
+    return [Path(os.path.normpath(file.parent / name)) for name in names]
 
 
 def has_block(file: Path, text: str) -> bool:

@@ -46,6 +46,12 @@ class JsonFile:
     def data(self) -> Any:
         return json.loads(self._bare())
 
+    @property
+    def remainder(self) -> str:
+        """The text, or nothing if it holds no more than a file that kb made would start with."""
+        is_bare = "".join(self.text.split()) in ("{}", '{"version":1}')
+        return "" if is_bare and self.text.endswith("\n") else self.text
+
     def table(self, key: str) -> dict[str, Any]:
         """The object under a key at the top, which may be absent."""
         value = self.data.get(key, {})

@@ -41,7 +41,7 @@ def without_server(file: Path, text: str, adapter: Adapter) -> str:
     document = JsonFile(file, text)
     if _is_own(adapter, document.table("mcpServers").get("kb")):
         document.remove(["mcpServers", "kb"])
-    return "" if document.text == "{}\n" else document.text
+    return document.remainder
 
 
 def _entry(adapter: Adapter, arguments: list[str]) -> dict[str, Any]:
