@@ -1,4 +1,4 @@
-"""The cheaper read that lint uses: markdown-it is given only the text whose form is in doubt.
+"""A cheaper read for finding links: markdown-it is given only the text whose form is in doubt.
 
 A heading, paragraph, fence or list of one-line items, alone at the margin, needs no parser.
 A property test holds this read to the same notes, links and anchors as `outline.read`.

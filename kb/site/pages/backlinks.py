@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 
 from kb.model import Note
-from kb.parse import outline
+from kb.parse import skim
 from kb.parse.outline import Block, heading_parts
 from kb.site.model import Site
 from kb.site.pages.pages import Writer
@@ -28,7 +28,7 @@ def sentences_from(site: Site, note: Note) -> dict[str, str]:
     lines = dict(workspace.texts.numbered_body(note))
     offset = min(lines, default=1) - 1
     body = [lines.get(number + 1, "") for number in range(offset, max(lines, default=0))]
-    blocks = outline.read("\n".join(body), {})
+    blocks = skim.read("\n".join(body), {})
     found: dict[str, str] = {}
     for target, number, column in places:
         if target in found or target == note.id or number not in lines:

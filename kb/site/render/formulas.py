@@ -27,7 +27,8 @@ def converted(html: str) -> str:
 
 @cache
 def _converter() -> LatexToMathML:
-    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, fancy_error=False)
+    # The prefix keeps a `\label` from taking one of the theme's ids.
+    return LatexToMathML(annotation=True, allow_unreliable_rendering=True, id_prefix="formula-")
 
 
 def _mathml(source: str) -> str:

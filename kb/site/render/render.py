@@ -26,6 +26,7 @@ from kb.text.names import clipped, fold
 
 _TAG = re.compile(r"<[^>]*>")
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\s\[\]]{1,80}\]")
+_MAY_USE_A_DEFINITION = re.compile(r"(?<!\])\](?![\](])")
 _BREAKS_AT_EACH_LINE = ("obsidian", "logseq")
 
 
@@ -58,27 +59,17 @@ class Renderer:
         self._has_raw_html = False
 
     def body(self, note: Note) -> Body:
-        workspace = self._site.workspace
-        detail = workspace.store.detail(note)
-        numbered = dict(workspace.texts.numbered_body(note))
-        first, last = min(numbered, default=1), max(numbered, default=0)
-        for start, end in detail.unfilled:
-            numbered.update(dict.fromkeys(range(start, end + 1), ""))
-        text = "\n".join(numbered.get(number, "") for number in range(first, last + 1))
+        store, site = self._site.workspace.store, self._site
+        first, text = self._filled_text(note)
         env = self._env()
-        tokens = self._blocks(note, text, env, workspace.store.is_journal_file(note.path))
-        places = self._site.anchors(note)
-        ids = {place.line: name for place, name in places.items() if place.level}
+        tokens = self._blocks(note, text, env, store.is_journal_file(note.path))
+        ids = {place.line: name for place, name in site.anchors(note).items() if place.level}
         title_id = self._take_title(note, tokens, ids, first)
         _fit_levels(tokens)
         headings = anchors.mark_headings(tokens, ids, first)
-        block_ids = {
-            p.line: name for p, name in places.items() if not p.level and p.name[:1] == "^"
-        }
-        tokens = anchors.mark_blocks(tokens, block_ids, first)
-        tokens = anchors.mark_lessons(
-            tokens, detail.lessons, self._site.lesson_anchors(note), first
-        )
+        tokens = anchors.mark_blocks(tokens, site.anchors(note), first)
+        lessons = store.detail(note).lessons
+        tokens = anchors.mark_lessons(tokens, lessons, site.lesson_anchors(note), first)
         self._trail = [(note.id, None)]
         # A link to a section that was left off still leads to this page.
         html = "".join(map(anchors.anchor, ids.values())) + self._html(note, tokens, env)
@@ -96,7 +87,7 @@ class Renderer:
     def plain(self, note: Note, text: str, length: int = 10_000) -> str:
         """A paragraph of a note as the words that a reader sees."""
         env = self._env()
-        if "[" in text:
+        if _MAY_USE_A_DEFINITION.search(text):
             env["references"] = _definitions(self._site.workspace, note.path).references
         tokens = parser().inline.parse(blocks.without_marks(text), parser(), env, [])
         for token in tokens:
@@ -113,6 +104,15 @@ class Renderer:
 
     def _env(self) -> dict[str, Any]:
         return {"dialect": self._dialect}
+
+    def _filled_text(self, note: Note) -> tuple[int, str]:
+        """The body's first line, and its text with the sections that nobody filled made blank."""
+        workspace = self._site.workspace
+        numbered = dict(workspace.texts.numbered_body(note))
+        first, last = min(numbered, default=1), max(numbered, default=0)
+        for start, end in workspace.store.detail(note).unfilled:
+            numbered.update(dict.fromkeys(range(start, end + 1), ""))
+        return first, "\n".join(numbered.get(number, "") for number in range(first, last + 1))
 
     def _take_title(self, note: Note, tokens: list[Token], ids: dict[int, str], offset: int) -> str:
         """Remove an opening heading that repeats the page's title, and return its id."""
