@@ -79,6 +79,17 @@ def html_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     return is_html and rules_block.html_block(state, first, end, silent)
 
 
+def _end_of_code(text: str, start: int, limit: int) -> int:
+    """Where a `<code>` or `<pre>` that opens at `start` ends, or 0. It holds no Markdown."""
+    tag = _TAG.match(text, start)
+    if not tag or tag[0].lower() not in ("<code", "<pre"):
+        return 0
+    closing = f"</{tag[2]}"
+    is_closed = last_places(text).get(closing, -1) > start
+    at = text.find(closing, start, limit) if is_closed else -1
+    return text.find(">", at, limit) + 1 if at > 0 else 0
+
+
 def html_inline(state: StateInline, silent: bool) -> bool:
     text, start = state.src, state.pos
     if text[start] != "<":
@@ -88,14 +99,11 @@ def html_inline(state: StateInline, silent: bool) -> bool:
     in_block = state.env.get("in_html", False)
     if not _is_tag(text, start, state.env.get("tags") or last_places(text), in_block=in_block):
         return False
-    name = tag_name(text[start : start + 8])
-    if name in ("code", "pre") and text[start + 1] != "/":
-        end = last_places(text).get(f"</{name}", -1) > start and text.find(f"</{name}>", start)
-        if start < end <= state.posMax - len(f"</{name}>"):
-            state.pos = end + len(f"</{name}>")
-            if not silent:
-                state.push("html_inline", "", 0).content = text[start : state.pos]
-            return True
+    if end := _end_of_code(text, start, state.posMax):
+        if not silent:
+            state.push("html_inline", "", 0).content = text[start:end]
+        state.pos = end
+        return True
     level = state.linkLevel
     matched = rules_inline.html_inline(state, silent)
     state.linkLevel = level  # an unclosed `<a name=…>` must not switch off the links after it
