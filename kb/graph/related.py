@@ -3,16 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from typing import NamedTuple
 
 import networkx as nx
 
 from kb.graph.edges import Edge
-from kb.graph.network import all_edges, unified
+from kb.graph.network import all_edges
 from kb.model import Note
 from kb.resolve.workspace import Workspace
-from kb.store.rows import citation_key
 from kb.text.names import fold
 
 # What it is worth when exactly two notes share a thing. More sharers make it worth less.
@@ -28,7 +27,6 @@ _SAYS = {
     "topic": "both concern {}",
     "tag": "both tagged {}",
 }
-_NEW_NOTE = "missing:"  # an id that no node has
 
 
 class Related(NamedTuple):
@@ -49,6 +47,12 @@ class Relatedness:
                 self._graph.add_edge(edge.source, edge.target)
                 self._direct.setdefault((edge.source, edge.target), edge.kind)
         self._around = {node: others.keys() for node, others in self._graph.adjacency()}
+        # A note that touches everything is about no one thing.
+        self._breadth = {
+            node: 1 + math.log1p(len(others)) / 4
+            for node, others in self._around.items()
+            if node in workspace.store
+        }
 
     @classmethod
     def of_all(cls, workspace: Workspace, edges: list[Edge] | None = None) -> "Relatedness":
@@ -60,7 +64,7 @@ class Relatedness:
         return cls(workspace, (all_edges(workspace) if edges is None else edges) + tags)
 
     def to(self, node: str, limit: int) -> list[Related]:
-        around, workspace = self._around, self._workspace
+        around, workspace, breadth = self._around, self._workspace, self._breadth
         if node not in around:
             return []
         worths = {thing: self._worth(thing) for thing in around[node]}
@@ -75,14 +79,16 @@ class Relatedness:
         if crowded and len(shared) <= limit:
             least = min(crowded, key=lambda thing: (len(around[thing]), thing))
             shared |= {other: 0.0 for other in around[least] if other not in shared}
-        scores = {}
-        for other, worth in shared.items():
-            if other != node and other in workspace.store:
-                worth += sum(worths[thing] for thing in crowded if other in around[thing])
-                # A note that touches everything is about no one thing.
-                breadth = 1 + math.log1p(len(around[other])) / 4
-                ways = ((node, other) in self._direct) + ((other, node) in self._direct)
-                scores[other] = (worth + _DIRECT * math.sqrt(ways)) / breadth
+        for thing in crowded:
+            for other in around[thing] & shared.keys():
+                shared[other] += worths[thing]
+        for other in around[node]:
+            if ways := ((node, other) in self._direct) + ((other, node) in self._direct):
+                shared[other] += _DIRECT * math.sqrt(ways)
+        shared.pop(node, None)
+        scores = {other: shared[other] / breadth[other] for other in shared.keys() & breadth.keys()}
+        least_score = min(nlargest(limit, scores.values()), default=0) - 1e-9
+        scores = {other: score for other, score in scores.items() if score >= least_score}
         best = nsmallest(limit, scores, key=lambda other: (-round(scores[other], 9), other))
         return [
             self._related(node, workspace.store[other], scores[other], worths) for other in best
@@ -114,19 +120,3 @@ def _verb(kind: str) -> str:
 
 def _issue(name: str) -> str:
     return name if "#" in name else "#" + name
-
-
-def cards_citing(workspace: Workspace, things: list[str], limit: int) -> list[Related]:
-    """The cards nearest to an entry that is not written yet, and that will cite `things`."""
-    citing = workspace.evidence.that_may_cite(
-        citation_key(*thing.split(":", 1)) for thing in things
-    )
-    cards = [note for note in citing if note.type != "journal"]
-    edges = [
-        Edge(card.id, f"{kind}:{name}", "cites", card.path, citation.line)
-        for card in cards
-        for kind, name, citation in workspace.evidence.of(card)
-        if kind != "note"
-    ]
-    edges += [Edge(_NEW_NOTE, thing, "cites", "", 0) for thing in things]
-    return Relatedness(workspace, unified(edges)).to(_NEW_NOTE, limit)

@@ -14,7 +14,7 @@ from kb.settings import unknown
 Check = Callable[[Workspace], Iterable[Finding]]
 
 
-def lint(workspace: Workspace, more: Mapping[str, Check] = {}, path: str = "") -> list[Finding]:
+def lint(workspace: Workspace, more: Mapping[str, Check], path: str = "") -> list[Finding]:
     """The findings in file order, before any baseline: all, or those of the file at `path`.
 
     `more` has the checks of further rules, by name.

@@ -19,6 +19,7 @@ from kb.text.lines import digest_of
 from kb.text.names import fold
 
 _ONE_OF = "IN (SELECT value FROM json_each(?))"
+_LISTINGS = ("everything", "notes", "_newest_date")  # cached, and different in a view
 _new = tuple.__new__  # skips the argument handling of a named tuple, which lint would feel
 
 
@@ -65,7 +66,7 @@ class Store:
         """A view in whose lists these notes do not appear. Every name keeps its meaning."""
         view = copy.copy(self)
         view.hidden = self.hidden.union(ids)
-        for listing in ("everything", "notes"):
+        for listing in _LISTINGS:
             vars(view).pop(listing, None)
         return view
 
@@ -85,7 +86,7 @@ class Store:
         self._notes: dict[str, Note] = {}
         self._details: dict[str, Detail] = {}
         self._links: dict[str, list[Link]] = {}
-        for listing in ("everything", "notes"):
+        for listing in _LISTINGS:
             vars(self).pop(listing, None)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
@@ -191,6 +192,10 @@ class Store:
         return {i: dated[i] for i in dated if i not in self.hidden} if self.hidden else dated
 
     def newest_date(self) -> datetime.date:
+        return self._newest_date
+
+    @cached_property
+    def _newest_date(self) -> datetime.date:
         if self.hidden or len(self._layers) > 1:
             newest = max(self.dates().values(), default="")
         else:
