@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kb.parse import note_file
 from kb.settings import Settings
@@ -54,6 +56,10 @@ def test_the_shared_cases():
         "Round money once.\n\nFreeze the clock.\n",
         "**Rule:** Round money once.\n\n**Rule:** Freeze the clock.\n",
         "## 2026-01-02\n\n" + LIST,
+        "2026-01-02: Round money once.\n2026-01-03: Freeze the clock.\n",
+        "## Takeaways\n\nThe outage taught us a lot.\n\n" + LIST,
+        "- Round money once.\n- **Dates**: Freeze the clock in tests.\n",
+        "- Pattern: cents\n- Rule: Round money once.\n- Pattern: lag\n- Rule: Freeze the clock.\n",
         "## Contents\n\n- [Notes](#notes)\n\n## Notes\n\n" + LIST,
         "## Format: [date] | what | rule\n\n- [2026-01-02] | Round money once. It lost a cent in "
         "every order that had more than one line\n- Never freeze the clock.\n",
@@ -99,6 +105,25 @@ def test_steps_and_details_stay_together(body):
     assert len(read(body)) == 1
 
 
+@pytest.mark.parametrize(
+    "text", ["1. Why?\n\n   Locks.\n2. How?\n\n   Wait.", "Why?\n\nLocks.\n\nHow?\n\nWait."]
+)
+def test_plain_questions(text):
+    assert headlines(text, "FAQ.md") == ["Why? Locks.", "How? Wait."]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.md", "**Learning:** It is escaped late.\n**Prevention:** Use the helper.\n"),
+        ("a.md", "---\ntype: gotcha\n---\nTests need a real database.\n"),
+        ("til/git/undo.md", "# Undo\n\nReset it.\n\n## Softly\n\nKeep the index.\n"),
+    ],
+)
+def test_a_note_with_one_thing_to_say(path, text):
+    assert len(read(text, path)) == 1
+
+
 def test_fields_in_any_language_are_known_by_recurring():
     entry = "## {}\n\n- **Virhe:** Se kaatui heti alussa.\n- **Korjaus:** Lukitse se ensin.\n\n"
     assert [one.title for one in read(entry.format("Lukot") + entry.format("Jonot"))] == [
@@ -119,6 +144,8 @@ def test_fields_in_any_language_are_known_by_recurring():
         ("a.md", "# Machine learning\n\n## Deep learning\n\nLayers of weights.\n"),
         ("a.md", "# Lint\n\n| Rule | Level |\n|-|-|\n| No tabs | error |\n"),
         ("plans/a.md", "## Problem\n\nIt is slow.\n\n## Proposed fix\n\nCache it.\n"),
+        ("CHANGELOG.md", "# 1.0\n\n## Known issues\n\n- It is slow.\n"),
+        ("a.md", "# A\n\n## Troubleshooting\n\nSee [the guide](t.md) for help with this.\n"),
         ("delta/a.md", "## Summary\n\nAdded a dark theme.\n"),
     ],
 )
@@ -208,3 +235,43 @@ def test_errors_side_by_side_share_nothing():
 def test_a_date_is_the_lesson_s_own():
     text = "# Gotchas\n\n- Poll. (2026-01-02)\n- Mind 2020-02-29.\n- Push.\n  - Date: 3 May 2026\n"
     assert [lesson.date for lesson in read(text)] == ["2026-01-02", "", "2026-05-03"]
+
+
+PIECES = [
+    *(
+        "# Lessons",
+        "## Gotchas",
+        "## Problem",
+        "### Fix",
+        "## Root Cause",
+        "## Dead End",
+        "## Next",
+    ),
+    *("## 2026-01-02 A", "### Never do it", "#", "---", "", "", "", "```", "|Trap|Fix|\n|-|-|"),
+    *(
+        "- It broke.",
+        "  - So: ",
+        "-",
+        "- - x",
+        "1. **Lead.** Then",
+        "| a | b |",
+        "- [ ] Do",
+        "Why?",
+    ),
+    *("**Rule:** Mind", "**Fix:**", "Problem: x. Fix: y", "**A title here**", "Status: retired"),
+    *("> [!LESSON]\n> So <!-- hush -->", "<!-- hush -->", "a %%hush%%", "<h2>Why</h2>", "It " * 90),
+]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=14), st.sampled_from(["a.md", "FAQ.md", "LOG.md"])
+)
+def test_any_mix_of_shapes_gives_sound_lessons(pieces, path):
+    text = "\n".join(pieces)
+    for detail in note_file.parse(path, text, SETTINGS).details:
+        assert len({lesson.slug for lesson in detail.lessons}) == len(detail.lessons)
+        for lesson in detail.lessons:
+            assert 0 < len(lesson.headline) <= 200
+            assert lesson.holds(lesson.line) and lesson.line <= lesson.last <= text.count("\n") + 1
+            assert "\0" not in lesson.text + lesson.headline + lesson.fix

@@ -18,7 +18,11 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _ORNAMENT = re.compile(r"[^\w\n`*(\"']{0,6}(?:\d{1,3}[.)] )?")  # an emoji or a number
-_LOG_LINE = re.compile(r"\[\d{4}-\d\d-\d\d[^\]\n]{0,20}\] \[[\w -]{1,30}\]:? +(?=\S)")
+# `[2026-01-15] [bug] text` is a lesson anywhere. With no tag, it is an item like any other.
+_LOG_LINE = re.compile(
+    r"(?m)^(?:\[\d{4}-\d\d-\d\d[^\]\n]{0,20}\] (?P<tag>\[[\w -]{1,30}\]):?"
+    r"|\[?\d{4}-\d\d-\d\d\]?(?::| [-–—|])?) +(?=\S)"
+)
 _SHORT_NAMES = re.compile(r"(?:(Q)|A)\d{0,3}(?=[:.]|$)\.?")
 _LONGEST_LABEL = 4  # words; a longer one that kb does not know is a title
 
@@ -38,7 +42,8 @@ def named(part: Part, name: str, vocabulary: Vocabulary) -> Part:
 def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
     """The paragraph as a run of `paragraph`, `label` and `titled` parts."""
     content = block.content
-    if "] [" in content and _LOG_LINE.search(content):
+    logged = [line["tag"] for line in _LOG_LINE.finditer(content)] if "-" in content else []
+    if any(logged) or (len(logged) > 1 and _LOG_LINE.match(content)):
         yield from _log_lines(block)
         return
     if not block.opens_item and status.is_banner(content):
@@ -106,7 +111,8 @@ def _log_lines(block: Block) -> Iterator[Part]:
     for number, text in enumerate(block.content.split("\n"), block.line):
         if opening := _LOG_LINE.match(text):
             said = Part("paragraph", number, number, text[opening.end() :])
-            found.append(Part("item", number, number, said.text, number + 1, kind="lesson"))
+            kind = "lesson" if opening["tag"] else ""
+            found.append(Part("item", number, number, said.text, number + 1, kind=kind))
             found[-1].children.append(said)
         elif found:
             found[-1].last = number

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from kb.parse import labels, markdown
 from kb.parse.outline import Block
-from kb.parse.parts import Part
+from kb.parse.parts import Part, cleaned
 from kb.text.lines import Lines
 from kb.text.words import LESSON_KINDS, Vocabulary
 
@@ -101,7 +101,7 @@ class Builder:
         if lead.kind and any(other.kind in _TELLING_KINDS for other in others):
             return item  # `Problem: x. Fix: y` is a whole, while `Problem: x` is a field
         item.name, item.kind, item.title, item.children = lead.name, lead.kind, lead.title, others
-        if lead.kind and len(children) == 1:
+        if lead.kind not in ("", "generic", "aside") and len(children) == 1:
             item.text, item.rest = lead.text, lead.rest
         return item
 
@@ -132,7 +132,7 @@ class Builder:
         if marker is None or marker.kind not in LESSON_KINDS:
             return None
         line, last = block.line, block.outer_last
-        text = re.sub(r"(?m)^ *> ?", "", self._lines.between(line + 1, last)).strip() or callout[2]
+        text = cleaned(re.sub(r"(?m)^ *> ?", "", self._lines.between(line + 1, last))) or callout[2]
         title = "" if self._vocabulary.is_generic(callout[2]) else markdown.plain_text(callout[2])
         said = [Part("paragraph", line, last, text)]
         return Part("callout", line, last, text, kind=marker.kind, title=title, children=said)
@@ -167,14 +167,21 @@ def _under_labels(parts: list[Part]) -> list[Part]:
     joined: list[Part] = []
     for part in found:
         lesson = joined[-1] if joined and joined[-1].shape == "label" else None
-        is_sequel = part.shape == "label" and _CONTINUES_A_LESSON.fullmatch(part.name)
-        if lesson and lesson.kind == "lesson" and is_sequel:
+        if lesson and lesson.kind == "lesson" and _is_sequel(part, lesson):
             if part.line < lesson.rest:  # on the same line
                 lesson.text, lesson.rest = f"{lesson.text} {part.name}: {part.text}", part.rest
             _adopt(lesson, part)
         else:
             joined.append(part)
     return joined
+
+
+def _is_sequel(part: Part, lesson: Part) -> bool:
+    """`Action:` goes on with a lesson, and so does `Prevention:` after `Learning:`."""
+    is_other_marker = part.kind == "lesson" and part.name[:4] != lesson.name[:4] and not part.title
+    return part.shape == "label" and bool(
+        is_other_marker or _CONTINUES_A_LESSON.fullmatch(part.name)
+    )
 
 
 def _belongs_to(label: Part, part: Part) -> bool:
@@ -207,18 +214,25 @@ def _is_subject(part: Part) -> bool:
 
 def _grouped(parts: list[Part]) -> list[Part]:
     """Problem, Solution, Problem, Solution in a row are two groups, as are two `Lesson:` labels."""
-    first = next((part for part in parts if part.kind in _TELLING_KINDS), None)
-    if first is None or (
-        first.kind != "problem" and (first.kind, first.shape) != ("lesson", "label")
-    ):
+    labelled = next((p for p in parts if p.name and p.shape in ("label", "item")), None)
+    telling = next((part for part in parts if part.kind in _TELLING_KINDS), None)
+    if telling is None:
         return parts
+    groups = _groups_from(labelled, parts) if labelled and labelled.kind != "fix" else None
+    if groups is None and telling.kind == "problem":
+        groups = _groups_from(telling, parts)
+    return groups or parts
+
+
+def _groups_from(first: Part, parts: list[Part]) -> list[Part] | None:
+    """`parts` with a group from each recurrence of `first`, if each such run tells something."""
     starts = [
         index
         for index, part in enumerate(parts)
         if (part.kind, part.name[:5]) == (first.kind, first.name[:5])
     ]
     runs = [parts[start:end] for start, end in pairwise([*starts, len(parts)])]
-    is_whole = first.kind == "lesson" or all(
+    is_whole = (first.kind, first.shape) == ("lesson", "label") or all(
         any(part.kind in _TELLING_KINDS for part in run[1:]) for run in runs
     )
     has_titles = any(
@@ -228,11 +242,12 @@ def _grouped(parts: list[Part]) -> list[Part]:
         for part in parts[starts[0] :]
     )
     if len(runs) < 2 or not is_whole or has_titles:
-        return parts
+        return None
     groups = []
     for run in runs:
         line = run[0].line
         while run[-1].shape == "rule":
             run.pop()
-        groups.append(Part("group", line, run[-1].last, "", line, title=run[0].title, children=run))
+        title = run[0].title if run[0].kind else ""
+        groups.append(Part("group", line, run[-1].last, rest=line, title=title, children=run))
     return parts[: starts[0]] + groups

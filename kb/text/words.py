@@ -42,7 +42,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
     "problem": _listed("""
         problem, symptom, what happened, bug, issue, error, question, current symptom,
         problem statement, problem description, error message, mistake, what went wrong,
-        what broke, what goes wrong, failure, failure mode, trap, problema,
+        what broke, what goes wrong, failure, failure mode, trap, problema, vulnerability,
         问题, 現象, 现象, 問題, 문제, 증상"""),
     "decision": _listed("decision, decision outcome, chosen option, design decision"),
     "summary": _listed("summary, tl dr, tldr, executive summary, description, abstract"),
@@ -53,10 +53,10 @@ MARKERS: dict[str, tuple[str, ...]] = {
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
         reference, related*, see also, further reading, link, resource, content,
-        table of content, toc, index, index by*, template, entry template, lesson template, template for*,
-        format, entry format, how to use this*, how to use, how to add*, adding new*,
-        about this*, purpose, legend, status definition, getting help, get help, need help,
-        need more help, still stuck, reporting issue, reporting bug, still need help,
+        table of content, toc, index, index by*, template, entry template, lesson template,
+        template for*, format, entry format, how to use this*, how to use, how to add*,
+        adding new*, about this*, purpose, legend, status definition, getting help, get help,
+        need help, need more help, still stuck, reporting issue, reporting bug, still need help,
         getting more help, still having*, additional resource, support, contributing, license,
         changelog"""),
     "generic": _listed("""
@@ -69,7 +69,8 @@ MARKERS: dict[str, tuple[str, ...]] = {
         execution order, acceptance criteria, scope, step, update, pattern, when to apply,
         what we should have done, what we thought, experiment, motivation, approach, progress,
         action, corollary, how to apply, consequence, timeline, appendix, problem frame,
-        requirement, risk, research, general, misc, miscellaneous, other, trigger"""),
+        requirement, risk, research, general, misc, miscellaneous, other, trigger, warning,
+        important, tip, caution"""),
 }
 
 LESSON_KINDS = ("lesson", "dead-end", "root-cause")

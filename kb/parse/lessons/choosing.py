@@ -40,7 +40,7 @@ def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bo
     finder = Finder(
         repeated,
         rules=is_entry or is_card or purpose.gathers,
-        is_plan=purpose.is_plan and not purpose.gathers,
+        only_marked=purpose.is_changelog or (purpose.is_plan and not purpose.gathers),
         decisions=purpose.is_decision or (has_consequences and not purpose.is_plan),
     )
     if is_entry and (purpose.gathers or purpose.among_lessons):
@@ -48,6 +48,8 @@ def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bo
     marked = finder.marked_in(note)
     if note.kind in ("lesson", "dead-end") and note.title and not purpose.gathers:
         return marked or [Found(note, note.kind)]
+    if purpose.is_lesson and not (purpose.gathers or marked):
+        return [Found(note)]
     if is_collection(note, purpose) or (note.kind == "lesson" and not note.title):
         # The report of one day's work has other sections beside the lessons that it marks.
         return marked if marked and purpose.is_dated else finder.gathered_in(note)

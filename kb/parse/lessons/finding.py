@@ -24,7 +24,7 @@ class Found(NamedTuple):
 class Finder:
     repeated: Container[str]  # headings and labels that recur in the file, and so name fields
     rules: bool  # whether `Rules` stands over advice here, and not over a specification
-    is_plan: bool  # its solution is untried, and its `Relevant learnings` are other notes
+    only_marked: bool  # as in a plan, whose solution is untried and whose learnings are links
     decisions: bool
 
     def marked_in(self, part: Part) -> list[Found]:
@@ -37,7 +37,7 @@ class Finder:
                 ending = "rule" if part.shape == "row" else "rules"
                 is_specification = not self.rules and child.name.lower().endswith(ending)
                 found += [] if is_specification else self._marked(child)
-            elif not self.is_plan and shapes.opens_a_collection(child):
+            elif not self.only_marked and shapes.opens_a_collection(child):
                 found += self.gathered_in(child)
             elif child.children:
                 found += self.marked_in(child)
@@ -56,7 +56,7 @@ class Finder:
         if causes := list(part.fields("root-cause")):
             return [Found(cause, "root-cause", True) for cause in causes]
         fix = part.first("fix")
-        if not self.is_plan and fix and (part.kind == "problem" or part.first("problem")):
+        if not self.only_marked and fix and (part.kind == "problem" or part.first("problem")):
             return [Found(fix if part.shape == "note" else part, implied=True)]
         decision = part.first("decision") if self.decisions else None
         return [Found(decision, implied=True)] if decision else []

@@ -35,6 +35,7 @@ _REASON = re.compile(
     r"(?i)\b(?:because|caus(?:ed|ing)|due to|otherwise|so that|to (?:avoid|prevent)|fix(?:e[sd])"
     r"|no longer|previously|used to|failed|broke|crash\w*)\b"
 )
+_CASE = re.compile(r"(?i)\W{0,4}(?:if|when|whenever|before|after|to|for) ")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _SENTENCE_END = re.compile(
     r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
@@ -49,6 +50,7 @@ _REFERENCE = re.compile(
 _POINTS_TO_A_NOTE = re.compile(
     r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))[*_]{0,2}(?::| [-–—(])"
 )
+_SEE = re.compile(r"(?i)\W{0,4}(?:please )?(?:see|refer to|for (?:more|details|help))\b")
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
 _LONGEST_TOPIC = 6  # words
@@ -110,9 +112,16 @@ def is_sentence(text: str) -> bool:
     return text.rstrip("*_").endswith((".", "。")) or len(text) > 60 or bool(_VERB.search(text))
 
 
-def is_advice(text: str) -> bool:
-    is_said = len(text) > 80 or (is_statement(text) and bool(_VERB.search(text)))
-    return is_said and not re.search(r"\]\(|\[\[|\.md\b|://", text)
+def is_advice(text: str, *, fewest_words: int) -> bool:
+    """Whether an item says something itself, and does not point to a page."""
+    is_long = len(text.split()) >= fewest_words or len(text) > 80
+    is_said = is_long or (is_statement(text) and _VERB.search(text))
+    return bool(is_said) and not re.search(r"\]\(|\[\[|\.md\b|://", text)
+
+
+def poses_a_case(text: str) -> bool:
+    """Whether a paragraph is a question, or opens as `If the build fails` does."""
+    return text.endswith("?") or _CASE.match(text) is not None
 
 
 def explains(text: str) -> bool:
@@ -127,7 +136,8 @@ def teaches(text: str) -> bool:
     if _POINTS_TO_A_NOTE.match(text):
         return False
     words, references = _REFERENCE.subn("", text[:_READ_AT_MOST])
-    return not references or len(_WORD.findall(words)) > 2
+    fewest = 10 if _SEE.match(text) else 2
+    return not references or len(_WORD.findall(words)) > fewest
 
 
 def sentences(text: str) -> Iterator[str]:

@@ -18,6 +18,8 @@ _TROUBLE = re.compile(
     r"|crash\w*|outages?)(?![a-z])"
 )
 _LOGS_OF_ERRORS = ("errors", "solutions", "fixes", "bugs", "til")
+_TYPES_OF_LESSON = ("lesson", "learning", "gotcha", "pitfall", "til", "feedback")
+_CHANGELOGS = ("changelog", "changes", "history", "news", "release-notes")
 _COURSE = re.compile(r"(?:lesson-?)?\d{1,2}(?:-|$)")
 
 
@@ -26,7 +28,9 @@ class Purpose(NamedTuple):
     gathers: bool  # the file as a whole is a collection of lessons
     is_dated: bool  # by its name, as the report of one day's work is
     among_lessons: bool  # its folder is one
+    is_lesson: bool  # the file as a whole is one
     is_guide: bool
+    is_changelog: bool
     is_card: bool  # by its type
     is_decision: bool
     is_trouble: bool  # a note on a bug
@@ -39,6 +43,7 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
     is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
     is_form = "template" in path.lower() and any(map(PLACEHOLDER_TITLE.search, headings))
     is_solution = bool(front.key("problem_type") or (head.date and "/solutions/" in f"/{path}"))
+    is_page = stem not in ("readme", "index")
     is_postmortem = bool(head.date) and any(map(TIMELINE.fullmatch, headings))
     title = head.title if head.date or head.type != "note" else ""  # `Debug mode` is a manual
     said = " ".join((folder, head.type, title, *head.tags, front.text("kind")))
@@ -49,9 +54,10 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
         or gathers_lessons(head.title)
         or stem in _LOGS_OF_ERRORS,
         is_dated=without_date(stem) != stem,
-        among_lessons=(gathers_lessons(folder) or folder == "til")
-        and not _COURSE.match(stem)
-        and stem not in ("readme", "index"),
+        among_lessons=gathers_lessons(folder) and not _COURSE.match(stem) and is_page,
+        is_lesson=head.type.lower() in _TYPES_OF_LESSON
+        or (is_page and "/til/" in f"/{path.lower()}"),
+        is_changelog=stem in _CHANGELOGS,
         is_guide=stem in GUIDE_NAMES,
         is_card=head.type not in ("note", "journal"),
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),

@@ -20,7 +20,6 @@ from kb.text.words import gathers_lessons
 # Characters. Each lesson of a card holds a copy of these.
 _LONGEST_FIX = 2000
 _LONGEST_PROBLEM = 500
-_SIDES_OF_A_STORY = ("problem", "root-cause", "fix", "decision", "summary")
 
 
 class LessonReader:
@@ -56,6 +55,8 @@ class LessonReader:
         slugs: Counter[str] = Counter()
         for found, text in texts.items():
             lesson = self._lesson(found, text, scopes)
+            if not lesson.headline:  # nothing but labels or code, and no title anywhere above
+                continue
             slugs[lesson.slug] += 1
             if (count := slugs[lesson.slug]) > 1:
                 lesson = lesson._replace(slug=f"{lesson.slug}--{count}")
@@ -76,7 +77,7 @@ class LessonReader:
         part, kind, _ = found
         around = list(scopes.around(part))
         story = [outer for outer in around if scopes.has_one_subject(outer)]
-        words = self._words(part, around, story)
+        words = self._words(found, around, story)
         if kind == "root-cause" and (problem := _nearest(story, "problem")):
             said = problem.markdown(self._lines).partition("\n\n")[0]
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
@@ -98,12 +99,13 @@ class LessonReader:
             *next((standing for standing in standings if standing.retired), Standing()),
         )
 
-    def _words(self, part: Part, around: list[Part], story: list[Part]) -> wording.Words:
+    def _words(self, found: Found, around: list[Part], story: list[Part]) -> wording.Words:
+        part = found.part
         title = self._title_of(part)
         advice = part.first("lesson", "decision", "summary", "fix")
         subjects = (outer for outer in around if outer.shape != "note" or outer in story)
         subject = next(filter(None, map(self._title_of, subjects)), "")
-        is_side = part.kind in _SIDES_OF_A_STORY or part.shape == "paragraph"
+        is_side = found.implied and not part.first("problem")
         return wording.Words(
             title,
             wording.opening(advice) or wording.opening(part),

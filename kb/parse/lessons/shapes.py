@@ -11,6 +11,7 @@ MARKED = ("lesson", "dead-end")
 TELLING = ("problem", "fix", "root-cause", "lesson", "summary", "decision")
 HEADED = ("section", "titled", "group", "callout")
 LISTED = ("item", "row")
+_NEVER_TOPICS = ("status", "date", "source", "tags", "related", "purpose", "metadata", "reference")
 _LONGEST_INTRODUCTION = 120  # characters
 
 
@@ -26,17 +27,19 @@ def substance(part: Part) -> list[Part]:
 
 def _is_topic_after_all(part: Part, parent: Part) -> bool:
     """`Dates` or `Templates` over sentences of advice is a topic like any other."""
-    is_word = part.shape == "section" and (" " not in part.name or len(parent.children) == 1)
-    return (
-        is_word
-        and bool(part.children)
-        and all(
-            (child.shape == "item" and prose.is_advice(child.text))
-            or (is_story(child) and not PLACEHOLDER_TITLE.search(child.name))
-            for child in part.children
-            if child.shape not in ("rule", "code")
-        )
-    )
+    is_word = " " not in part.name and part.name.lower() not in _NEVER_TOPICS
+    if part.shape == "item":
+        is_plural = is_word and part.name.endswith("s")  # `Dates:` is a topic and `Date:` a field
+        return is_plural and prose.is_advice(part.text, fewest_words=4)
+    said = [child for child in part.children if child.shape not in ("rule", "code")]
+    is_named = part.shape == "section" and (is_word or len(parent.children) == 1)
+    return is_named and bool(said) and all(map(_advises, said))
+
+
+def _advises(part: Part) -> bool:
+    if is_story(part):
+        return not PLACEHOLDER_TITLE.search(part.name)
+    return part.shape == "item" and prose.is_advice(part.text, fewest_words=10)
 
 
 def opens_a_collection(part: Part) -> bool:
@@ -93,7 +96,8 @@ def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
         return not (says and opening) or has_stories(part)
     parallel = [c for c in children if c.shape in (*LISTED, *HEADED) and c.kind != "generic"]
     if parallel and all(is_story(c) or c.kind in MARKED for c in parallel):
-        return len(parallel) > 1
+        has_own_subjects = any(c.title or c.first("problem") for c in parallel)
+        return len(parallel) > 1 and (has_own_subjects or not says)
     titled = sum(prose.is_statement(child.title) for child in parallel)
     if says or not parallel or prose.are_steps(parallel) or prose.names_a_procedure(part.title):
         return False
@@ -130,7 +134,7 @@ def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: 
     Prose beside other lessons introduces them, except with `takes_prose`.
     """
     is_file = parent.shape == "note"
-    runs = _runs(loose, is_file)
+    runs = _runs(loose, is_file=is_file, is_plural=not takes_prose)
     listed = [run[0] for run in runs if run[0].shape in LISTED]
     if len(listed) > 1 and prose.are_steps(listed):
         runs, listed = [[part for run in runs for part in run]], []
@@ -153,19 +157,29 @@ def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: 
     return found
 
 
-def _runs(parts: list[Part], is_file: bool) -> list[list[Part]]:
+def _runs(parts: list[Part], *, is_file: bool, is_plural: bool) -> list[list[Part]]:
     """Each item with the code below it, and each stretch of prose with the list it introduces."""
     runs: list[list[Part]] = [[]]
     for part in parts:
-        run = runs[-1]
-        after_item = bool(run) and run[0].shape in LISTED
-        if part.shape in LISTED:
-            starts = after_item or is_file or not run or prose.is_preamble(run[0].text)
-        else:  # in a file with nothing but prose, each paragraph is a lesson
-            is_own = is_file and part.shape == "paragraph" and not prose.leans(part.text)
-            starts = part.shape == "rule" or is_own or (after_item and part.shape != "code")
-        if starts:
+        if part.shape == "rule" or (runs[-1] and _breaks(runs[-1][0], part, is_file, is_plural)):
             runs.append([])
         if part.shape != "rule":
             runs[-1].append(part)
     return [run for run in runs if run]
+
+
+def _breaks(first: Part, part: Part, is_file: bool, is_plural: bool) -> bool:
+    """Whether `part` ends the run that began with `first`."""
+    if part.shape == "code":
+        return False
+    if first.shape in LISTED or part.shape == "row":
+        return True
+    is_case = prose.poses_a_case(first.text)
+    if part.shape in LISTED:
+        return not is_case if is_plural or is_file else prose.is_preamble(first.text)
+    if part.shape == "label":
+        return part.name == first.name
+    if is_plural and prose.poses_a_case(part.text) and (is_case or prose.is_preamble(first.text)):
+        return not first.text.endswith("?") or part.text.endswith("?")
+    # In a file with nothing but prose, each paragraph is a lesson.
+    return is_file and not first.text.endswith("?") and not prose.leans(part.text)

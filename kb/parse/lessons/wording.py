@@ -25,7 +25,7 @@ _NUMBERING = re.compile(
 )
 _SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})+\.? ")
 _LEADING_DATE = re.compile(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*")
-_CLAUSE_END = re.compile(r"; | [-–—] |: |\.$")
+_CLAUSE_END = re.compile(r"; | [-–—] |: |\.$|(?<=\?) ")
 # `[LRN-001] best_practice` says nothing of its own.
 _ENTRY_ID = re.compile(r"\[[A-Z]{2,5}[-_: ]{1,2}[\w-]{0,20}\] *")
 _CATEGORY = re.compile(r"[\w.-]*")
@@ -73,7 +73,8 @@ class Words(NamedTuple):
         if prose.is_statement(title) and len(f"{title}: {said}") > room:
             if len(title) > _SHORT or prose.leans(said):
                 return clipped(title, room)
-        if lead := title or self._about or (subject if prose.leans(said) else ""):
+        lead = title or self._about or (subject if prose.leans(said) or not said else "")
+        if lead and lead != said:
             return _joined(lead, said, ": ", room)
         # A failed attempt, or a few words of advice, make sense only beside their subject.
         if subject and (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT:
@@ -101,6 +102,8 @@ def opening(part: Part | None) -> str:
     first, *more = list(islice(_sentences(said[0]), 2)) or [""]
     if len(first) < _SHORT and more:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
+    if first.endswith("?") and not more and said[1:]:
+        return f"{first} {next(_sentences(said[1]), '')}"
     if first.endswith((":", "：")):
         announced = [next(iter(_sentences(other)), "").rstrip(".:;,") for other in said[1:]]
         return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
