@@ -145,16 +145,16 @@ def _batch(folder: Path, pages: list[tuple[int, Searchable]]) -> tuple[list[int]
         names = content.names(page.note) if page.note else page.title
         text = "\n".join(line for _, heading, lines in sections for line in (heading, *lines))
         sequence, counted = terms.of_note(names, text)
-        places: dict[str, list[str]] = defaultdict(list)
-        for place, term in enumerate(sequence):
-            places[term].append(f",{place}")
+        # Each posting starts by closing the one before it.
         for term, count in Counter([*counted, *_filter_terms(page)]).items():
-            postings[term].append(f"[{number},{count}{''.join(places[term])}]")
+            postings[term].append(f"],[{number},{count}")
+        for place, term in enumerate(sequence):
+            postings[term].append(f",{place}")
         if page.html is not None:
             lengths.append(len(counted))
     for name, shown in files.items():
         (folder / f"pages/{name}.json").write_bytes(_encode(shown).encode())
-    return lengths, {term: ",".join(listed) for term, listed in postings.items()}
+    return lengths, {term: f"{''.join(pieces)[2:]}]" for term, pieces in postings.items()}
 
 
 def _sections(page: Searchable) -> list[PageSection]:

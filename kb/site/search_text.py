@@ -1,5 +1,6 @@
 """The text that a reader sees on a page, cut at its headings."""
 
+import re
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _BREAKS = _HEADINGS | set("blockquote br dd div dt figcaption li p pre summary tr".split())
 _UNSEEN = frozenset("annotation script style svg template".split())
 _WITHOUT_END = frozenset("area br col embed hr img input link meta source track wbr".split())
+# Highlighted code has more tags than all the rest of a page, and parsing them is slow.
+_COLOURED = re.compile(r'<span class="\w{1,3}">([^<]*)</span>')
 
 
 class PageSection(NamedTuple):
@@ -18,7 +21,7 @@ class PageSection(NamedTuple):
 def sections(html: str) -> list[PageSection]:
     """Leaves out whatever has `data-search-exclude`, as Material's own search does."""
     reader = _Reader()
-    reader.feed(html)
+    reader.feed(_COLOURED.sub(r"\1", html))
     reader.close()
     reader.end_line()
     return [section for section in reader.sections if section.heading or section.lines]
