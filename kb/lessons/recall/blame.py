@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from kb.system import git
 MOST_FILES = 30
 _MOST_RANGES = 200  # past this, one range covers them all and the command line stays short
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
+_OPTIONS = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
 _GROUP = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$")
 _WORD = re.compile(r"\w\w")
 
@@ -45,17 +46,20 @@ def writers(top: Path, situation: Situation, timeout: float) -> dict[str, list[B
         known = git.fields(top, "ls-tree", "-z", "--name-only", "HEAD", "--", *given)
         new = set(given).difference(known)
         files = [hunks for hunks in files if hunks[0].old_path not in new]
-    options = ["--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file"]
-    options += _ignored(top) if files else []
+    options = _ignored(top) if files else []
 
     def blame(hunks: list[Hunk]) -> list[tuple[str, Blamed]]:
         path = hunks[0].old_path
         text = situation.old_texts.get(path)
         source = [situation.base] if text is None else ["--contents", "-"]
         arguments = [*options, *_ranges(hunks), *source, "--", path]
-        return list(
-            _read(git.ask(top, "blame", *arguments, stdin=text or "", timeout=timeout), hunks)
-        )
+        commits = of_lines(top, arguments, timeout, text or "")
+        return [
+            (commits[number], Blamed(hunk, number))
+            for hunk in hunks
+            for number, line in enumerate(hunk.removed, hunk.old_line)
+            if number in commits and has_words(line)
+        ]
 
     found = defaultdict(list)
     with ThreadPoolExecutor(8) as pool:
@@ -63,6 +67,19 @@ def writers(top: Path, situation: Situation, timeout: float) -> dict[str, list[B
             for commit, line in lines:
                 found[commit].append(line)
     return found
+
+
+def of_lines(
+    top: Path, arguments: Sequence[str], timeout: float | None, stdin: str = ""
+) -> dict[int, str]:
+    """By its number, the commit that wrote each line. Uncommitted lines are left out."""
+    answer = git.ask(top, "blame", *_OPTIONS, *arguments, stdin=stdin, timeout=timeout)
+    return {
+        number: commit
+        for commit, first, count in _GROUP.findall(answer)
+        if commit.strip("0")
+        for number in range(int(first), int(first) + int(count))
+    }
 
 
 def _ignored(top: Path) -> list[str]:
@@ -81,17 +98,3 @@ def _ranges(hunks: Sequence[Hunk]) -> list[str]:
     if len(spans) > _MOST_RANGES:
         spans = [(min(spans)[0], max(last for _, last in spans))]
     return [f"-L{first},{last}" for first, last in spans]
-
-
-def _read(answer: str, hunks: Sequence[Hunk]) -> Iterator[tuple[str, Blamed]]:
-    wanted = {
-        number: hunk
-        for hunk in hunks
-        for number, line in enumerate(hunk.removed, hunk.old_line)
-        if has_words(line)
-    }
-    for commit, first, count in _GROUP.findall(answer):
-        if commit.strip("0"):  # zeros stand for a line that is not committed
-            for number in range(int(first), int(first) + int(count)):
-                if number in wanted:
-                    yield commit, Blamed(wanted[number], number)

@@ -18,12 +18,14 @@ _RENAMED = ("-z", "-M", "--name-only", "--diff-filter=R")
 _NO_CHANGE = "nothing has changed. For the commits of a branch, give --base and where it began"
 _MOST_FILES = 100
 LARGEST_FILE = 1_000_000  # bytes
+_SNIFFED = 8000  # bytes in which a NUL makes a file binary, as for git
 _MOST_BYTES = 5_000_000
 _MOST_LINES = 20_000
 _MACHINE_MADE = re.compile(
     r"(?:^|/)(?:node_modules|vendor|dist|__snapshots__|(?:__)?generated(?:__)?)/|(?:^|/)go\.sum$"
-    r"|[.-]lock(?:b|file|\.\w+)?$|\.(?:min\.\w+|map|snap|svg|pb\.\w+|gen\.\w+)$|_pb2\.py$"
-    r"|[._]generated\.\w+$"
+    r"|\.lock(?:b|file)?$|[.-]lock\.(?:json|ya?ml|hcl)$"
+    r"|\.(?:min\.\w+|map|snap|svg|pb\.\w+|gen\.\w+)$|_pb2\.py$"
+    r"|[._]generated\.\w+$|(?i:(?:^|/)(?:changelog|release[_-]?notes)(?:\.(?:md|rst|txt))?$)"
 )
 _GENERATED_MARK = re.compile(r"@generated\b|(?i:generated\b.{0,100}\bdo not edit)")
 
@@ -110,17 +112,20 @@ def text_of(file: Path) -> str | None:
     try:
         if not file.is_file() or file.stat().st_size > LARGEST_FILE:
             return None
-        text = file.read_bytes().decode("utf-8-sig", "replace")
+        with file.open("rb") as stream:
+            start = stream.read(_SNIFFED)
+            if b"\0" in start:
+                return None
+            return (start + stream.read()).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except (OSError, ValueError):
         return None
-    return None if "\0" in text else text.replace("\r\n", "\n")
 
 
 def _bounded(hunks: Sequence[Hunk], skipped: dict[str, list[str]]) -> Iterator[Hunk]:
     room = _MOST_LINES
     left_out = set()
-    for hunk in sorted(hunks, key=lambda hunk: len(hunk.removed) + len(hunk.added)):
-        room -= len(hunk.removed) + len(hunk.added)
+    for hunk in sorted(hunks, key=lambda hunk: hunk.size):
+        room -= hunk.size
         if room >= 0:
             yield hunk
         else:
@@ -143,7 +148,7 @@ def with_names(hunks: Sequence[Hunk], texts: dict[str, str]) -> list[Hunk]:
 
 
 def is_generated(path: str, text: str = "") -> bool:
-    """A lock file, a bundle or the like. Nobody learned anything about its lines."""
+    """A lock file, a bundle, a changelog or the like. Nobody learned anything about its lines."""
     return bool(_MACHINE_MADE.search(path) or _GENERATED_MARK.search(text, 0, 500))
 
 

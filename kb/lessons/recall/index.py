@@ -29,6 +29,7 @@ _ONE_OF = "IN (SELECT value FROM json_each(?))"
 _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
 _FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
 _MOST_WITHOUT_WAITING = 50  # notes that a hook reads by itself
+_EXAMPLE_WEIGHT = 0.5  # of a term that only a code block has, as code resembles any code
 _BATCH = 300
 _MOST_HOLDERS = 500  # a term in more scopes says too little to be worth adding up
 # Rarity and length are worked out as if there were ten more scopes, each with thirty more terms.
@@ -119,8 +120,10 @@ class Index:
     def _weighed(self, scopes: list[Scope]) -> Postings:
         postings = defaultdict(list)
         for scope in scopes:
-            counts = Counter(vocabulary.terms_of(self._scopes.text(scope)))
-            weights = {term: 1 + math.log(count) for term, count in counts.items()}
+            prose, examples = vocabulary.prose_and_examples(self._scopes.text(scope))
+            counts = Counter(vocabulary.terms_of(prose))
+            weights = dict.fromkeys(vocabulary.terms_of(examples), _EXAMPLE_WEIGHT)
+            weights |= {term: 1 + math.log(count) for term, count in counts.items()}
             length = math.sqrt(_UNSEEN_TERMS + sum(weight**2 for weight in weights.values()))
             for term, weight in weights.items():
                 share = round(_FULL_WEIGHT * weight / length)

@@ -15,7 +15,7 @@ from kb.lessons.recall import ranking
 from kb.lessons.recall.answer import Answer
 from kb.lessons.recall.citers import MOST_NOTES, Citers, count
 from kb.lessons.recall.reasons import FLOOR, Reason
-from kb.lessons.recall.scopes import Scopes
+from kb.lessons.recall.scopes import Scope, Scopes
 from kb.lessons.recall.signals import place
 from kb.lessons.recall.situation import Situation
 from kb.lessons.recall.situations import Situations
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from kb.lessons.recall.signals.origin import Origin
 
 _MOST_BLAMED_PATHS = 5
+_NO_ORIGINS = "Lines are not tied to the commits that wrote them"
 
 
 class Recaller:
@@ -105,21 +106,20 @@ class Recaller:
                 from kb.lessons.recall import hints
 
                 remarks.append(hints.for_unknown_path(self._workspace, path))
-            if (
-                number < _MOST_BLAMED_PATHS
-                and path not in with_lines
-                and os.path.isfile(top / path)
-            ):
-                citing = {citer.scope for citer in citers}
-                for reason in self._by_origin(self.situations.of_file(path), remarks):
-                    # A note that names its files, and not this one, is not about this one.
-                    if reason.scope in citing or not self._scopes.files(reason.scope):
-                        yield reason._replace(weight=FLOOR, places=())
+            if number < _MOST_BLAMED_PATHS and path not in with_lines:
+                yield from self._fixes_in(path, {citer.scope for citer in citers}, remarks)
+
+    def _fixes_in(self, path: str, citing: set[Scope], remarks: list[str]) -> Iterator[Reason]:
+        if os.path.isfile(self._workspace.repository.top / path):
+            for reason in self._by_origin(self.situations.of_file(path), remarks):
+                # A note that names its files, and not this one, is not about this one.
+                if reason.scope in citing or not self._scopes.files(reason.scope):
+                    yield reason._replace(weight=FLOOR, places=())
 
     def _by_origin(self, whole_file: Situation, remarks: list[str]) -> list[Reason]:
         found = []
         if self._workspace.settings.git_top:
-            with _or_remark(remarks, "Lines are not tied to the commits that wrote them"):
+            with _or_remark(remarks, _NO_ORIGINS):
                 found = [r for r in self._origin.of_file(whole_file) if r.weight >= FLOOR]
                 remarks += self._origin.remarks(whole_file)
         return found
@@ -133,7 +133,7 @@ class Recaller:
             *place.of_change(self._scopes, self._citers, situation),
         ]
         if self._workspace.settings.git_top:
-            with _or_remark(remarks, "Lines are not tied to the commits that wrote them"):
+            with _or_remark(remarks, _NO_ORIGINS):
                 remarks += self._origin.remarks(situation)
                 found += self._origin.reasons(situation)
         if self._workspace.store.having("trait", ["checks"]):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 from kb.model import Note
 from kb.parse.records import Detail, WrittenLesson
@@ -25,10 +25,7 @@ class Scope:
     note: Note
     number: int  # among the scopes of its note
     lessons: tuple[WrittenLesson, ...]
-
-    @cached_property
-    def stretches(self) -> list[Span]:
-        return merged((first, last) for lesson in self.lessons for first, last in lesson.scope)
+    stretches: Sequence[Span]
 
     def holding(self, cited: Sequence[Cited]) -> list[WrittenLesson]:
         """The lessons to which any of these citations belongs. None belongs to a sibling."""
@@ -45,8 +42,12 @@ class Scopes:
 
     def _of(self, note_id: str) -> list[Scope]:
         note = self._workspace.store[note_id]
-        stories = _stories(self._workspace.store.detail(note))
-        return [Scope(note, number, tuple(lessons)) for number, lessons in enumerate(stories)]
+        detail = self._workspace.store.detail(note)
+        lessons = tuple(detail.lessons)
+        if note.date and _is_essay(detail):
+            return [Scope(note, 0, lessons, [(1, detail.spans[-1][1])])]
+        stories = enumerate(_stories(detail))
+        return [Scope(note, n, tuple(story), _stretches(story)) for n, story in stories]
 
     def in_file(self, path: str) -> list[Scope]:
         return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
@@ -74,6 +75,19 @@ class Scopes:
         lines = self._workspace.masked_texts.lines(scope.note.path)
         parts = ("\n".join(lines[first - 1 : last]) for first, last in scope.stretches)
         return "\n".join(parts)[:_LONGEST_TEXT]
+
+
+def _stretches(lessons: Sequence[WrittenLesson]) -> list[Span]:
+    return merged((first, last) for lesson in lessons for first, last in lesson.scope)
+
+
+def _is_essay(detail: Detail) -> bool:
+    """A card with front matter whose lessons are a small part of it. The rest explains them."""
+    if not (detail.meta and len(detail.spans) == 1 and 0 < len(detail.lessons) <= _MOST_LESSONS):
+        return False
+    ((body, end),) = detail.spans
+    held = sum(max(last - max(first, body), 0) for first, last in _stretches(detail.lessons))
+    return end - body > 3 * _SHORTEST_STORY and held < (end - body) / 2
 
 
 def _stories(detail: Detail) -> Iterator[Sequence[WrittenLesson]]:

@@ -1,25 +1,26 @@
 """Stale advice: a lesson's symbols were in the code when it was written, and are gone."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from kb.lessons.merging import Telling
-from kb.lessons.recall import vocabulary
+from kb.lessons.recall import blame, vocabulary
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.system import git
+from kb.text.names import extension_of
 
 _VERSION = "1"
 _MOST_NAMES = 20  # of one lesson
 _NAMES_A_PATTERN = 500
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
-# A changelog keeps a name long after the code has dropped it.
-CODE = [".", *(f":(exclude,icase)*.{ending}" for ending in ("md", "markdown", "mdx", "rst"))]
-_GROUP = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$")
+_THREADS = 4
+_PROSE = ("md", "markdown", "mdx", "rst")  # a changelog keeps a name that the code has dropped
 
 
 class Gone(NamedTuple):
@@ -47,93 +48,76 @@ class Symbols:
         named = {telling: names for telling in tellings if (names := _named_by(telling))}
         alive = self._held({self._head: set().union(*named.values())})[self._head]
         absent = {
-            t: self._located(t, [n for n in names if n not in alive]) for t, names in named.items()
+            telling: self._located(telling, [name for name in names if name not in alive])
+            for telling, names in named.items()
         }
-        absent = {
-            t: found for t, found in absent.items() if found and 2 * len(found) >= len(named[t])
-        }
-        writers = self._writers({telling.note.path for telling in absent})
+        suspects = [t for t in named if len(absent[t]) >= max(len(alive & named[t]), 1)]
+        writers = self._writers({telling.note.path for telling in suspects})
         wanted = defaultdict(set)
-        for telling, found in absent.items():
-            for name, line, _ in found:
+        for telling in suspects:
+            for name, line, _ in absent[telling]:
                 if commit := writers[telling.note.path].get(line):
                     wanted[commit].add(name)
-        held = self._held(wanted)
-        stale = {}
-        for telling, found in absent.items():
-            lines = writers[telling.note.path]
-            lost = [one for one in found if one.name in held.get(lines.get(one.line, ""), ())]
-            if lost and len(lost) >= len(alive.intersection(named[telling])):
+        held, stale = self._held(wanted), {}
+        for telling in suspects:
+            commits = writers[telling.note.path]
+            lost = [g for g in absent[telling] if g.name in held.get(commits.get(g.line, ""), ())]
+            if len(lost) >= max(len(alive & named[telling]), 1):
                 stale[telling.id] = lost
         return stale
 
     def _located(self, telling: Telling, names: Iterable[str]) -> list[Gone]:
+        """Where each name first stands: in the lesson, or else in what encloses it."""
         written, found = telling.written, []
-        for name in names:
+        stretches = [(written.line, written.last), *written.scope]
+        for name in sorted(names):
             lines = self._workspace.masked_texts.lines(telling.note.path)
-            stretches = [(written.line, written.last), *written.scope]
-            numbers = (
-                n for first, last in stretches for n in range(first, min(last, len(lines)) + 1)
-            )
-            if number := next((n for n in numbers if name in lines[n - 1]), 0):
-                found.append(Gone(name, number, lines[number - 1].index(name) + 1))
+            numbered = (pair for a, b in stretches for pair in enumerate(lines[a - 1 : b], a))
+            places = (Gone(name, n, line.index(name) + 1) for n, line in numbered if name in line)
+            found += islice(places, 1)
         return found
 
     def _writers(self, paths: Collection[str]) -> dict[str, dict[int, str]]:
         """For each note file, the commit that wrote each of its committed lines."""
         keys = {p: f"lines {self._head} {self._workspace.store.digest(p)} {p}" for p in paths}
-        known = self._memos.get_all(keys.values())
-        if missing := [path for path in paths if keys[path] not in known]:
-            listed = git.fields(self._top, "ls-tree", "-r", "-z", "--name-only", "HEAD")
-            tracked = set(map(self._workspace.repository.to_root, listed))
-            with ThreadPoolExecutor(8) as pool:
-                answers = pool.map(lambda p: self._blamed(p) if p in tracked else [], missing)
-                new = {
-                    keys[p]: json.dumps(a).encode() for p, a in zip(missing, answers, strict=True)
-                }
-            self._memos.put(new)
-            known |= new
-        return {
-            path: {
-                number: commit
-                for commit, first, count in json.loads(known[key])
-                for number in range(int(first), int(first) + int(count))
-            }
-            for path, key in keys.items()
-        }
+        kept = self._memos.get_all(keys.values())
+        known = {path: dict(json.loads(kept[key])) for path, key in keys.items() if key in kept}
+        if missing := [path for path in paths if path not in known]:
+            tracked = set(git.fields(self._top, "ls-tree", "-r", "-z", "--name-only", self._head))
+            with ThreadPoolExecutor(_THREADS) as pool:
+                answers = pool.map(partial(self._blamed, tracked), missing)
+                known |= zip(missing, answers, strict=True)
+            self._memos.put({keys[p]: json.dumps([*known[p].items()]).encode() for p in missing})
+        return known
 
-    def _blamed(self, path: str) -> list[tuple[str, str, str]]:
-        options = ["--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file", "--"]
+    def _blamed(self, tracked: set[str], path: str) -> dict[int, str]:
         file = self._workspace.repository.from_root(path)
-        answer = git.ask(self._top, "blame", *options, file, timeout=self._timeout)
-        return [group for group in _GROUP.findall(answer) if group[0].strip("0")]
+        return blame.of_lines(self._top, ["--", file], self._timeout) if file in tracked else {}
 
     def _held(self, wanted: dict[str, set[str]]) -> dict[str, set[str]]:
         """For each commit, those of the wanted names that its code has."""
         kept = self._memos.get_all(wanted)
         known: dict[str, dict[str, bool]] = {c: json.loads(kept.get(c, "{}")) for c in wanted}
-        missing = {c: sorted(names - known[c].keys()) for c, names in wanted.items()}
-        if missing := {commit: names for commit, names in missing.items() if names}:
-            with ThreadPoolExecutor(4) as pool:
-                for commit, found in zip(
-                    missing, pool.map(self._grep, missing.items()), strict=True
-                ):
-                    known[commit] |= {name: name in found for name in missing[commit]}
+        missing = {c: sorted(new) for c in wanted if (new := wanted[c] - known[c].keys())}
+        if missing:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                answers = list(pool.map(self._grep, missing, missing.values()))
+            for (commit, names), found in zip(missing.items(), answers, strict=True):
+                known[commit] |= {name: name in found for name in names}
             self._memos.put({commit: json.dumps(known[commit]).encode() for commit in missing})
         return {c: {name for name in names if known[c][name]} for c, names in wanted.items()}
 
-    def _grep(self, question: tuple[str, list[str]]) -> set[str]:
-        commit, names = question
+    def _grep(self, commit: str, names: list[str]) -> set[str]:
+        """Git tries one pattern of many names far faster than many patterns."""
         starts = range(0, len(names), _NAMES_A_PATTERN)
         patterns = "".join(f"{'|'.join(names[at : at + _NAMES_A_PATTERN])}\n" for at in starts)
-        options = ["-I", "-h", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
-        arguments = ["--no-literal-pathspecs", "grep", *options, "-f", "-", commit, "--", *CODE]
-        found = git.ask(self._top, *arguments, stdin=patterns, timeout=self._timeout, allowed=(1,))
-        return set(found.split())
+        options = ["-I", "-z", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
+        arguments = ["grep", *options, "-f", "-", commit]
+        answer = git.ask(self._top, *arguments, stdin=patterns, timeout=self._timeout, allowed=(1,))
+        found = (line.rpartition("\0") for line in set(answer.split("\n")))
+        return {name for path, _, name in found if extension_of(path) not in _PROSE}
 
 
-def _named_by(telling: Telling) -> list[str]:
-    """Names of one word, such as `run`, are in any code."""
-    written = telling.written
-    names = vocabulary.symbols_in(f"{written.headline}\n{written.text}")
-    return list(dict.fromkeys(filter(vocabulary.is_identifier, names)))[:_MOST_NAMES]
+def _named_by(telling: Telling) -> set[str]:
+    names = vocabulary.symbols_in(f"{telling.written.headline}\n{telling.written.text}")
+    return set(islice(dict.fromkeys(names), _MOST_NAMES))

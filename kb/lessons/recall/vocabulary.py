@@ -59,10 +59,15 @@ def spellings(text: str, wanted: list[str], count: int) -> list[str]:
     return [word for word in words if term_of(word) not in parts][:count]
 
 
+def prose_and_examples(markdown: str) -> tuple[str, str]:
+    """The text outside code blocks, and that inside."""
+    return _FENCED.sub("", markdown), "\n".join(block[0] for block in _FENCED.finditer(markdown))
+
+
 def symbols_in(markdown: str) -> Iterator[str]:
     """The functions, classes and variables that prose names. A code block is only an example."""
     for span, call in _CODE.findall(_FENCED.sub("", markdown)):
         if extension_of(span.partition(":")[0]) not in SURE_EXTENSIONS:
-            yield from (
-                n for n, is_called in _NAME.findall(span or call) if is_called or is_identifier(n)
-            )
+            for name, is_called in _NAME.findall(span or call):
+                if is_called or is_identifier(name) or (name == span and name.istitle()):
+                    yield name

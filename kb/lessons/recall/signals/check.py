@@ -36,4 +36,4 @@ def _scope_of(scopes: Scopes, check: Check) -> Scope:
     note = check.note
     title = WrittenLesson("lesson", "check", "", note.title, note.title, note.line, note.line, ())
     holding = (scope for scope in scopes.of(note.id) if check.lesson in scope.lessons)
-    return next(holding, Scope(note, 0, (title,)))
+    return next(holding, Scope(note, 0, (title,), ()))

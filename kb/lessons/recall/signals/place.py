@@ -11,7 +11,7 @@ from kb.lessons.recall.situation import Hunk, Situation
 from kb.model import Lines
 
 _FILE_WEIGHT = 0.15
-_LINES_WEIGHT = 0.45
+_LINES_WEIGHT = 0.5  # half of it for touching the lines, half by their share of the change
 _DRIFT = 3  # lines by which the code may have moved since it was cited
 _MOST_RANGES = 20
 _SHORT_FILE = 30  # lines; to cite a file this short is nearly to cite its lines
@@ -34,7 +34,9 @@ def of_change(scopes: Scopes, citers: Citers, situation: Situation) -> Iterator[
         )
         for citer in found:
             if met := _met(citer, hunks):
-                yield _reason(citer, _LINES_WEIGHT, met[0][0], [place for _, place in met])
+                sizes = {hunk.place: hunk.size for _, hunk in met}
+                weight = _LINES_WEIGHT * (1 + sum(sizes.values()) / total) / 2
+                yield _reason(citer, weight, met[0][0], list(sizes))
             elif path not in situation.paths:
                 weight = _FILE_WEIGHT / math.sqrt(citing)
                 weight += _SHORT_FILE_WEIGHT if is_short and _is_rare(scopes, citer, citing) else 0
@@ -89,10 +91,10 @@ def _spelled(first: int, last: int) -> str:
     return f":{first}-{last}" if last > first else f":{first}"
 
 
-def _met(citer: Citer, hunks: Sequence[Hunk]) -> list[tuple[str, Lines]]:
-    """The cited lines that a hunk touches, each with the place of that hunk."""
+def _met(citer: Citer, hunks: Sequence[Hunk]) -> list[tuple[str, Hunk]]:
+    """The cited lines that a hunk touches, each with that hunk."""
     return [
-        (_spelled(first, last), hunk.place)
+        (_spelled(first, last), hunk)
         for first, last in citer.ranges[:_MOST_RANGES]
         for hunk in hunks
         if hunk.old_path and first - _DRIFT <= hunk.old_end and hunk.old_line <= last + _DRIFT
