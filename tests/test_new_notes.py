@@ -178,12 +178,14 @@ def test_the_editor_opens_on_a_terminal_and_empty_sections_are_dropped(base):
     assert base.json("show", "Unedited")["body"] == ""
 
 
-def test_text_survives_a_failing_editor(base, monkeypatch):
+def test_text_survives_a_failing_editor(repo, base, monkeypatch):
+    repo.commit("Work", {"a": ""})
     monkeypatch.setenv("EDITOR", editor(base, 'echo Precious >> "$1"; exit 1'))
     kept = re.search(r"--body-file (\S+)", base.refused("new-entry", "Title", "--edit"))[1]
     text = entry(base, "--body-file", kept)
     assert "Precious" in text
     assert "## Root Cause" not in text
+    assert subjects(text) == ["Work"]
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,8 @@ class Draft:
         for block, last in self.sections():
             if block.text.casefold() == heading.casefold():
                 above = self._without_hints("\n".join(lines[block.line - 1 : last])).rstrip()
+                if f"\n{text}\n" in f"{above}\n":
+                    return  # the text was kept from a run that failed, and has this already
                 parts = [
                     "\n".join([*lines[: block.line - 1], above]),
                     text,

@@ -14,7 +14,7 @@ _ADDRESS = re.compile(
     r"(?!png|jpe?g|svg|service)[a-zA-Z]{2,24}\b>?"
 )
 _HANDLE = re.compile(
-    r"(?i)(\b(?:by|thanks|thanks to|cc|per) )?(?<![\w`/])@([\w-]{2,39})(?![\w/(-])"
+    r"(?i)(\b(?:by|thanks|thanks to|cc|per|user) )?(?<![\w`/])@([\w-]{2,39})(?![\w/(-])"
 )
 
 
