@@ -217,3 +217,9 @@ def test_a_harvest_is_not_the_last_entry(repo):
     repo.commit("Today", {"b": ""})
     text = repo.read(repo.json("new-entry", "Mine")["path"])
     assert ("Today" in text, "Years ago" in text) == (True, False)
+
+
+def test_a_commit_that_a_harvested_entry_mentions_is_still_taken(repo):
+    first = fix(repo, "first")
+    fix(repo, "second", f"It silently crashed because commit {first} left the delay fixed.")
+    assert titles(repo, "--limit", 1) + titles(repo) == ["Fix the second", "Fix the first"]

@@ -57,10 +57,11 @@ def _draft(base: KnowledgeBase, content: Content, since: str | None) -> Draft:
         entry, done.commits, workspace.settings.vocabulary, content.lessons
     )
     new_note.add_lessons(workspace, entry, lessons)
+    if done.head != work.UNKNOWN_REV:  # without git there is no telling which branch this is
+        _carry_on(workspace, entry)
     try:
-        if not remarks:
-            _carry_on(workspace, entry)
         change = _change(workspace, done)
+        entry.remarks += change.remarks if change.paths else ()  # git could not give the lines
     except GitError as error:
         change = Situation(paths=done.files)
         git.warn(error, "The entry names the files, but not what changed in them.")

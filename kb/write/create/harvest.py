@@ -1,11 +1,12 @@
 """Journal entries from the commits whose messages explain a cause, a trap or a reason."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
+from kb.store.store import Store
 from kb.system import git, workers
 from kb.text.names import clipped
 from kb.text.words import Vocabulary
@@ -13,12 +14,13 @@ from kb.write.create import changed_files, commit_sections, commits, saving
 from kb.write.create.commits import Commit
 from kb.write.create.compose import Draft
 from kb.write.create.last_entry import HARVESTED
-from kb.write.create.living import Code
+from kb.write.create.living import WorkingTree
 from kb.write.create.people import People
 
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
 _BATCH = 500  # commits whose patches are in memory at once
 _LONGEST_TITLE = 120
+_ENTRIES_SAMPLED = 20
 
 
 class Harvested(NamedTuple):
@@ -51,11 +53,11 @@ def harvest(
     bounds = [f"^{commits.revision(top, since)}"] if since else []
     workers.report("Reading the history", 0, 1)
     history = commits.log(top, head, *bounds) if (head := git.commit_id(top, "HEAD")) else []
-    code = Code(workspace)
-    found = list(_eligible(workspace, code, _explaining(history, workspace.settings.vocabulary)))
+    tree = WorkingTree(workspace)
+    found = list(_eligible(workspace, tree, _explaining(history, workspace.settings.vocabulary)))
     chosen, people = found[: limit or None], People(history)
     drafts = [
-        _draft(candidate, code, people, workspace.settings.vocabulary)
+        _draft(candidate, tree, people, workspace.settings.vocabulary)
         for candidate in workers.reported("Writing entries", chosen, len(chosen))
     ]
     created = saving.save(workspace, drafts, dry_run=dry_run) if drafts else []
@@ -77,14 +79,15 @@ def _explaining(history: list[Commit], vocabulary: Vocabulary) -> dict[Commit, s
     return {commit: said.lesson[0].text for commit, said in found if said.lesson}
 
 
-def _eligible(workspace: Workspace, code: Code, reasons: dict[Commit, str]) -> Iterator[_Candidate]:
+def _eligible(
+    workspace: Workspace, tree: WorkingTree, reasons: dict[Commit, str]
+) -> Iterator[_Candidate]:
     """The commits that no note covers and whose lines still live.
 
     A cherry-pick repeats an explanation, so each explanation is taken once.
     """
     top = workspace.repository.top
-    cited = workspace.store.citing(citation_key("commit", commit.id) for commit in reasons)
-    prefixes = {text for _, text in cited}
+    prefixes = set(_cited(workspace.store, reasons))
     lengths = set(map(len, prefixes))
     taken = {
         reason
@@ -99,12 +102,22 @@ def _eligible(workspace: Workspace, code: Code, reasons: dict[Commit, str]) -> I
         batch = [c for c in batch if 0 < len(files[c.id]) <= _MOST_FILES]
         batch = [c for c in batch if not _wrote_a_lesson(workspace, files[c.id])]
         for commit, patch in zip(batch, commits.patches_of(top, batch), strict=True):
-            written = code.written(patch)
+            written = tree.written(patch)
             # A revert that only takes lines away stays true with no lines of its own.
-            lives = code.keeps(written) if written else commit.is_revert
+            lives = tree.keeps(written) if written else commit.is_revert
             if lives and reasons[commit] not in taken:
                 taken.add(reasons[commit])
                 yield _Candidate(commit, list(files[commit.id]), written)
+
+
+def _cited(store: Store, wanted: Iterable[Commit]) -> Iterator[str]:
+    """The ids of these commits, as far as notes cite them and as short as they write them."""
+    for note_id, text in store.citing(citation_key("commit", commit.id) for commit in wanted):
+        note = store[note_id]
+        # A harvested entry names its own commit first. It only mentions the others.
+        own = next((cited.text for cited in store.citations(note) if cited.kind == "commit"), "")
+        if text == own or HARVESTED not in note.tags:
+            yield text
 
 
 def _title(commit: Commit) -> str:
@@ -127,22 +140,26 @@ def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:
     """Whether the commit brought its own note: a new one with a lesson, or a journal's entry."""
     store = workspace.store
     for path, letter in files.items():
-        notes = store.notes_in(workspace.repository.to_root(path))
-        with_lessons = sum(bool(store.detail(note).lessons) for note in notes[:20])
-        if (letter == "A" and with_lessons) or (notes[1:] and 2 * with_lessons >= len(notes[1:20])):
+        notes = store.notes_in(workspace.repository.to_root(path))[:_ENTRIES_SAMPLED]
+        with_lessons = sum(bool(store.detail(note).lessons) for note in notes)
+        # A changelog has dated entries too, but few of them hold a lesson.
+        is_journal = len(notes) > 1 and 2 * with_lessons >= len(notes) - 1
+        if is_journal or (letter == "A" and with_lessons):
             return True
     return False
 
 
-def _draft(candidate: _Candidate, code: Code, people: People, vocabulary: Vocabulary) -> Draft:
+def _draft(
+    candidate: _Candidate, tree: WorkingTree, people: People, vocabulary: Vocabulary
+) -> Draft:
     commit = candidate.commit.masked()
     issues = commit.issues()
     commit = commit._replace(message=people.left_out(commit.message))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
     entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
     commit_sections.add_one(entry, commit, vocabulary)
-    paths = [path for path in map(code.path_today, candidate.files) if path]
-    files = [code.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
+    paths = [path for path in map(tree.path_today, candidate.files) if path]
+    files = [tree.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
     entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))
     commit_sections.add_issues(entry, issues)
     return entry

@@ -74,7 +74,7 @@ class HeadingStyle:
         if not branch or set(branch) & set("()[]`"):
             pattern = _BRANCH_PART.sub("", pattern)
         date = datetime.date.fromisoformat(str(draft.fields["date"]))
-        time = datetime.datetime.fromisoformat(str(draft.fields["created_at"]))
+        time = datetime.datetime.fromisoformat(str(draft.fields["created_at"])[:19])
         pattern = _TIME.sub(lambda typed: _time_like(typed, time), pattern)
         pattern = _WEEKDAY.sub(lambda typed: date_style.weekday_like(typed[0], date), pattern)
         parts = {

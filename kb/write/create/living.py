@@ -15,8 +15,8 @@ _LIVING_SHARE = 1 / 3
 _SHORTEST_LINE = 8  # characters; shorter lines, such as `}` and `else:`, stand in any file
 
 
-class Code:
-    """The working tree, less the notes."""
+class WorkingTree:
+    """The files as they are today, less the notes."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
