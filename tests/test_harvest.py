@@ -220,6 +220,6 @@ def test_a_harvest_is_not_the_last_entry(repo):
 
 
 def test_a_commit_that_a_harvested_entry_mentions_is_still_taken(repo):
-    first = fix(repo, "first")
+    first = fix(repo, "first", "The client closed the socket before the reply.")
     fix(repo, "second", f"It silently crashed because commit {first} left the delay fixed.")
     assert titles(repo, "--limit", 1) + titles(repo) == ["Fix the second", "Fix the first"]
