@@ -83,3 +83,9 @@ def test_what_a_nested_repository_ignores_is_no_note(repo, sources):
     inner.commit("one", {".gitignore": "own.md", "notes/a.md": "", "notes/own.md": ""})
     repo.commit("add it", {"kb.toml": sources})
     assert [note.path for note in repo.open().notes] == ["inner/notes/a.md"]
+
+
+def test_a_root_deep_inside_an_ignored_folder_is_read_without_a_warning(repo):
+    repo.commit("one", {".gitignore": "mine/", "mine/deeper/a.md": "# A"})
+    result = Base(repo.root / "mine/deeper").ok("list")
+    assert ("[[a]]" in result.out, result.err) == (True, "")
