@@ -108,7 +108,7 @@ class Relatedness:
         for thing in sorted(common, key=lambda thing: (-worths[thing], thing))[:5]:
             kind, _, name = thing.partition(":")
             if thing in self._workspace.store:
-                reasons.append(f"both connect to {thing}")
+                reasons.append(f"both connect to {self._workspace.store[thing].title}")
             else:
                 reasons.append(_SAYS[kind].format(name).replace("#" + name, _issue(name)))
         return Related(other.id, other.title, other.path, round(score, 3), reasons)
