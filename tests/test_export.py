@@ -88,5 +88,5 @@ def test_mkdocs_builds_it_with_no_plugin(base, tmp_path):
 
 def test_html_nested_past_any_limit(tmp_path):
     deep = Base(tmp_path / "deep").write({"a.md": "<div>" * 2000 + "bottom"})
-    deep.ok("export", "out")
+    deep.ok("export", deep.root / "out")
     assert "bottom" in deep.read("out/docs/notes/a.md")

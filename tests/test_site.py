@@ -89,7 +89,7 @@ def test_long_lists_are_cut_into_pages_and_wanted_cards_are_ranked(base):
         }
     )
     site = built(base)
-    assert Html(site / "journal/page_2/index.html").source.count("<li><time>") == 10
+    assert Html(site / "journal/page_2/index.html").source.count("><time>") == 10
     assert re.search(
         r"popular wanted by 260 notes.*aardvark wanted by 1 note",
         Html(site / "wanted/index.html").text,

@@ -5,6 +5,8 @@ import re
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from kb.parse.syntax.paired_marks import closing_line
+
 _INLINE = re.compile(
     r"\$`[^`]{1,2000}+`\$"  # GitHub's form
     r"|\$\$(?:[^$`\\]|\\.){1,4000}+\$\$"
@@ -37,12 +39,7 @@ def inline_maths(state: StateInline, silent: bool) -> bool:
 
 def block_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """A formula that opens a line and closes at the end of a later one."""
-    start = state.bMarks[first] + state.tShift[first]
-    if not state.src.startswith("$$", start) or state.is_code_block(first):
-        return False
-    close = state.src.find("$$", start + 2, state.eMarks[end - 1])
-    last = first + state.src.count("\n", start, max(close, start))
-    if last == first or state.src[close + 2 : state.eMarks[last]].strip():
+    if not (last := closing_line(state, first, end, "$$")):
         return False
     lines = range(first, last + 1)
     if any(state.sCount[n] < state.blkIndent and not state.isEmpty(n) for n in lines):

@@ -5,6 +5,8 @@ import re
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from kb.parse.syntax.paired_marks import closing_line
+
 BLOCK_ID = re.compile(r"(?:^|\s|(?<=\]\]))\^([A-Za-z0-9][A-Za-z0-9-]*)$")
 TAG = re.compile(r"#(?<!\S#)((?=[\d_/-]{0,40}[^\W\d_])\w[\w/-]{0,100})")
 # `#fff`, `#f00` and `#a1b2c3` are colours, but `#e2e` and `#2fa` are tags.
@@ -61,15 +63,9 @@ def inline_comment(state: StateInline, silent: bool) -> bool:
 
 def block_comment(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     """A comment that opens a line and closes at the end of a later one."""
-    start = state.bMarks[first] + state.tShift[first]
-    if not state.src.startswith("%%", start) or state.is_code_block(first):
-        return False
-    close = state.src.find("%%", start + 2, state.eMarks[end - 1])
-    last = first + state.src.count("\n", start, max(close, start))
-    if last == first or state.src[close + 2 : state.eMarks[last]].strip():
-        return False
-    if not silent:
+    last = closing_line(state, first, end, "%%")
+    if last and not silent:
         token = state.push("comment", "", 0)
-        token.content, token.map = state.src[start : close + 2], [first, last + 1]
-        state.line = last + 1
-    return True
+        token.content = state.src[state.bMarks[first] : state.eMarks[last]].strip()
+        token.map, state.line = [first, last + 1], last + 1
+    return bool(last)
