@@ -23,11 +23,12 @@ _NEWER_SHAPES = {
     "npm Token": r"npm_[A-Za-z0-9]{36}",
     "AWS Secret Key": r"(?i:aws_?secret_?(?:access_?)?key)[\"'`\s:=]{1,6}([A-Za-z0-9/+]{40})",
 }
-# Loading the detectors is slow. They see only text that has a `_RUN`, which is quick to look for,
-# with an `_OPENING` near it. Every shape has both.
-_RUN = re.compile(
-    r"[A-Za-z0-9]{16}|[0-9]{8}[:-]|(?:pat|gl[a-z]{2,5}|sk-[a-z]+|sq0csp)[-_][\w-]{20}|AIza"
-)
+# The detectors are slow, so they see only the text around a sign that is quick to look for: 16
+# letters and digits in a row, or one of `_SIGNS`, with an `_OPENING` near it.
+_STRIDE = 100  # one look at a sign covers this many characters after it
+_AS_RUNS = bytes(ord("a" if chr(byte).isalnum() else " ") for byte in range(256))
+_RUN = b"a" * 16
+_SIGNS = (b"AIza", b"github_pat_", b"glpat-", b"sk-ant-", b"sk-proj-", b"sq0csp-", b"xox", b":AA")
 _OPENING = re.compile(
     r"A[3BCKS][TIC][A-Z0-9]{17}|AccountKey=|gh[pousr]_|github_pat_|GR1348941|eyJ|-us\d|pypi-AgE"
     r"|gl(?:pat|[dfr]t|soat|cbt|imt|ptt|agent|oas)-|sk-(?:ant|proj|svcacct|or)-|sk-\w{20}|T3BlbkFJ"
@@ -103,11 +104,20 @@ def _shapes() -> list[tuple[str, re.Pattern[str]]]:
     return shapes
 
 
+def _places_of(sign: bytes, data: bytes) -> Iterator[int]:
+    found = data.find(sign)
+    while found >= 0:
+        yield found
+        found = data.find(sign, found + _STRIDE)
+
+
 def _tokens(text: str) -> Iterator[Secret]:
-    position = 0
-    while run := _RUN.search(text, position):
+    data = text.encode("ascii", "replace")  # a byte for each character
+    runs = data.translate(_AS_RUNS)
+    signs = [*_places_of(_RUN, runs), *(at for sign in _SIGNS for at in _places_of(sign, data))]
+    for sign in signs:
         # A window, so that the time stays linear in a line of any length.
-        start, position = max(run.start() - 100, 0), run.end() + 100
+        start, position = max(sign - 100, 0), sign + _STRIDE
         window = text[start : position + 1200]
         if not _OPENING.search(window, 0, position - start + 60):
             continue
