@@ -176,7 +176,8 @@ def test_a_root_is_found_from_the_top_unless_it_starts_at_the_current_folder(rep
     with_history(repo, "docs/").write({"src/docs/journal/2026-01-03-inner.md": "# Inner"})
     event = json.dumps({"hook_event_name": "SessionStart"})
     inner = Base(repo.root / "src")
-    assert "A day" in inner.process("--root", "docs", "agent", "hook", stdin=event).out
+    said = inner.process("--root", "docs", "agent", "hook", stdin=event).out
+    assert ("A day" in said, "kb --root docs show ID" in said) == (True, True)
     assert "Inner" in inner.process("--root", "./docs", "agent", "hook", stdin=event).out
 
 

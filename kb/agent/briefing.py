@@ -1,6 +1,7 @@
 """What an agent is told for each kind of event. Nobody asked, so it is short and said once."""
 
 import os
+import shlex
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice, zip_longest
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.agent.events import Event
+from kb.agent.project import root_option
 from kb.agent.session import Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
@@ -35,6 +37,7 @@ class Briefing:
         self._workspace = base.workspace
         self._session = session
         self._checkout = checkout
+        self._command = shlex.join(["kb", *root_option(base.workspace.settings)])
         self._allowance = session.allowance()
 
     def of(self, event: Event) -> str:
@@ -53,10 +56,9 @@ class Briefing:
     def _at_start(self, event: Event) -> Iterator[str]:
         from kb.agent import overview
 
-        entries = _section(
-            "Recent journal entries (kb show ID):", overview.entries(self._workspace)
-        )
-        tasks = _section("Open work (kb todo):", overview.tasks(self._workspace))
+        kb, workspace = self._command, self._workspace
+        entries = _section(f"Recent journal entries ({kb} show ID):", overview.entries(workspace))
+        tasks = _section(f"Open work ({kb} todo):", overview.tasks(workspace))
         if self._session.tell(f"start {entries} {tasks}"):
             yield from (entries, tasks)
         yield from self._on_prompt(event)
@@ -126,7 +128,7 @@ class Briefing:
         if commits and self._session.tell("reminder"):
             yield (
                 f"{counted(len(commits), 'commit has', 'commits have')} no journal entry. If the "
-                'work is finished, run: kb new-entry "TITLE" -m "What happened" '
+                f'work is finished, run: {self._command} new-entry "TITLE" -m "What happened" '
                 '--lesson "What to remember"'
             )
 

@@ -26,6 +26,12 @@ def project_settings(root: str | None, cwd: Path) -> Settings:
     return kb_settings.load(next((at / given for at in folders if (at / given).is_dir()), given))
 
 
+def root_option(settings: Settings) -> list[str]:
+    """What a command needs to find these notes from the top of the repository."""
+    inner = settings.root.relative_to(settings.top).as_posix()
+    return [] if inner == "." else ["--root", inner]
+
+
 def checkout_of(settings: Settings, place: Path) -> Path | None:
     """The top of the project's work tree that holds `place`. None if it lies in none of them."""
     shared = settings.git_top and _shared_git_folder(settings.git_top)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kb.agent.adapters import ADAPTERS, claude
 from kb.agent.adapters.adapter import Adapter
+from kb.agent.project import root_option
 from kb.agent.setup import hook_file, instructions, mcp_entry
 from kb.agent.setup.json_file import JsonFile
 from kb.errors import KbError
@@ -21,8 +22,7 @@ def install(settings: Settings, agents: Sequence[Adapter], *, remind: bool) -> l
     """Returns the files that changed, from the top of the repository."""
     if remind and claude.ADAPTER not in agents:
         raise KbError("--remind is only for Claude Code. Add --for claude, or leave it out.")
-    inner = settings.root.relative_to(settings.top).as_posix()
-    root = [] if inner == "." else ["--root", inner]
+    root = root_option(settings)
     command = shlex.join(["kb", *root])
     drafts = _Drafts(settings.top)
     for agent in agents:
