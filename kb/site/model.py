@@ -44,11 +44,11 @@ class Site:
         self.host = host.find(workspace.settings)
         edges = all_edges(workspace)
         self.relatedness = Relatedness.of_all(workspace, edges)
-        self.outgoing: dict[str, list[Edge]] = defaultdict(list)
+        self.outgoing: dict[str, dict[str, Edge]] = defaultdict(dict)  # then by target
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges:
             if edge.source != edge.target:
-                self.outgoing[edge.source].append(edge)
+                self.outgoing[edge.source].setdefault(edge.target, edge)
                 self.incoming[edge.target].append(edge)
         self.entries = latest_entries(workspace)
         self.lessons = ranked(workspace)

@@ -55,6 +55,6 @@ def _redirects(site: Site, renamed: Mapping[str, str]) -> dict[str, Note]:
             paths = workspace.history.former_names(workspace.repository.from_root(note.path))
             names += [stem_of(path) for path in (note.path, *paths) if is_markdown(path)]
         for name in names:
-            if path := site.addresses.claim("notes", name):
-                redirects[path] = note
+            if page := site.addresses.claim("notes", name):
+                redirects[page] = note
     return redirects

@@ -54,7 +54,7 @@ kb.GraphView = class {
   #dot(node, centre) {
     node.radius = node === centre ? 11 : Math.min(centre ? 8 : 12, 4.5 + Math.sqrt(node.near.size));
     node.label = kb.element("svg:text", {}, node.title);
-    node.drawn = kb.element("svg:a", { href: node.url, "data-type": node.type, "aria-label": node.title },
+    node.drawn = kb.element("svg:a", { href: node.url, "data-type": node.type },
       kb.element("svg:title", {}, node.title),
       kb.element("svg:circle", { r: node.radius, fill: node.colour }), node.label);
     node.drawn.classList.toggle("kb-centre", node === centre);

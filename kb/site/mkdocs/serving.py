@@ -92,7 +92,7 @@ def serve(own: settings.Settings, host: str, port: int, tell: Callable[[str], No
         server.watch(watch.signal_folder(scratch, lambda: settings.load(own.root)))
         preview.build()
         try:
-            server.serve()
+            server.serve()  # type: ignore[no-untyped-call]
         except KeyboardInterrupt:
             pass
         except OSError as error:

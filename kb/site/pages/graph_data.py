@@ -22,7 +22,7 @@ def _is_drawn(site: Site, node: str) -> bool:
 
 
 def _ends(site: Site, node: str) -> Iterator[str]:
-    return (edge.target for edge in site.outgoing.get(node, ()) if _is_drawn(site, edge.target))
+    return (end for end in site.outgoing.get(node, ()) if _is_drawn(site, end))
 
 
 def _data(writer: Writer, nodes: list[str]) -> dict[str, Any]:
@@ -35,12 +35,11 @@ def _data(writer: Writer, nodes: list[str]) -> dict[str, Any]:
         path = node.removeprefix("file:")
         return path.rpartition("/")[2], "file", writer.to.group("files", path)
 
-    edges = {
-        (index[node], index[edge.target])
+    edges = [
+        (index[node], index[end])
         for node in nodes
-        for edge in site.outgoing.get(node, ())
-        if edge.target in index
-    }
+        for end in index.keys() & site.outgoing.get(node, {}).keys()
+    ]
     drawn = [described(node) for node in nodes]
     # A type's rank gives it the same colour on every page.
     ranks = {kind: site.type_ranks.get(kind, 0) for _, kind, _ in drawn}

@@ -20,7 +20,7 @@ class Card(NamedTuple):
     sources: list[tuple[Note, str]]  # each with the address of the lesson on its page
     tags: list[str]
     is_retired: bool
-    stale: list[str]  # what became of the files that it cites
+    stale: str  # what became of a file that it cites
     text: Markup  # empty where the headline says it all, or the list is one of headlines
 
 
@@ -30,6 +30,7 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
     notes = [workspace.store[source.id] for source in lesson.sources]
     note, line = notes[0], lesson.sources[0].line
     written = next(w for w in workspace.store.detail(note).lessons if w.line == line)
+    gone = (stale for stale in site.stale(note) if written.holds(stale.cited.citation.line))
     text = Markup()
     if renderer and slug(lesson.text) not in slug(lesson.headline):
         cut = lesson.text.find("\n\n", _EXCERPT)
@@ -45,6 +46,6 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
         ],
         sorted({fold(tag) for other in notes for tag in other.tags}),
         is_outdated(workspace, Telling(note, written)),
-        [str(gone) for gone in site.stale(note) if written.holds(gone.cited.citation.line)],
+        str(next(gone, "")),
         text,
     )

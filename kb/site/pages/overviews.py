@@ -8,7 +8,7 @@ from typing import Any
 
 from kb.lessons.recurring import recurring
 from kb.lessons.todo import Task, open_work
-from kb.model import Note
+from kb.model import Lesson, Note
 from kb.resolve.selection import newest_first
 from kb.site.addresses import HOME
 from kb.site.model import Group, Site
@@ -143,7 +143,7 @@ def _home(
     site: Site, counts: dict[str, int], tasks: list[Task], troubles: dict[str, Group]
 ) -> Page:
     # One note may teach several things, but the home page should show the range.
-    best_of_note = {}
+    best_of_note: dict[str, Lesson] = {}
     for told in site.lessons[: 20 * _ON_HOME]:
         best_of_note.setdefault(told.lesson.sources[0].id, told.lesson)
     return Writer(site, HOME).page(

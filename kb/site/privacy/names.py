@@ -1,7 +1,6 @@
 """Turning each link to something withheld into plain words, wherever in a note it stands."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -46,32 +45,27 @@ class Edit(NamedTuple):
 
 
 def without_private_names(workspace: Workspace, private: Private) -> Workspace:
-    edits = defaultdict(list)
-    for path in workspace.store.ids.of_file:
-        if path not in private.note_paths:
-            edits[path] += _Redaction(workspace, private, path).edits()
+    paths = (path for path in workspace.store.ids.of_file if path not in private.note_paths)
+    edits = {path: list(_Redaction(workspace, private, path).edits()) for path in paths}
     redacted = _edited(workspace, edits)
     # A link may name a title or a heading that held a private name. It follows the new words.
-    for path, edit in _relinked(workspace, redacted, private):
+    relinks = list(_relinks(workspace, redacted, private)) if redacted is not workspace else []
+    for path, edit in relinks:
         edits[path].append(edit)
-    return _edited(redacted, edits, workspace)
+    return _edited(workspace, edits) if relinks else redacted
 
 
-def _edited(
-    workspace: Workspace, edits: dict[str, list[Edit]], source: Workspace | None = None
-) -> Workspace:
-    """`workspace` with these edits of the texts in `source`, by default its own."""
+def _edited(workspace: Workspace, edits: dict[str, list[Edit]]) -> Workspace:
     texts = {}
     for path in filter(edits.get, edits):
-        text = "\n".join((source or workspace).texts.lines(path))
+        text = "\n".join(workspace.texts.lines(path))
         parts, done = [], 0
         for start, end, new in sorted(edits[path], key=lambda edit: (edit.start, -edit.end)):
             if start >= done:  # else it lies inside an edit already made
                 lost_lines = text.count("\n", start, end) - new.count("\n")
                 parts += [text[done:start], new, "\n" * lost_lines]
                 done = end
-        if (after := "".join([*parts, text[done:]])).split("\n") != workspace.texts.lines(path):
-            texts[path] = after
+        texts[path] = "".join([*parts, text[done:]])
     return workspace.changed(texts) if texts else workspace
 
 
@@ -205,9 +199,7 @@ class _Redaction:
         return is_unread or path in private.note_paths
 
 
-def _relinked(before: Workspace, after: Workspace, private: Private) -> Iterator[tuple[str, Edit]]:
-    if after is before:
-        return
+def _relinks(before: Workspace, after: Workspace, private: Private) -> Iterator[tuple[str, Edit]]:
     for note in before.store.everything:
         lines = None
         for link, old in before.resolver.targets(note):
@@ -221,16 +213,13 @@ def _relinked(before: Workspace, after: Workspace, private: Private) -> Iterator
             if whole := _whole(lines, link):
                 label = _label(before, link, whole)
                 parts = [name, label] if slug(label) not in slug(link.written) else [name]
-                inside = "\\|".join(
-                    parts[:: -1 if before.settings.link_dialect == "dendron" else 1]
-                )
+                is_label_first = before.settings.link_dialect == "dendron"
+                inside = "\\|".join(reversed(parts) if is_label_first else parts)
                 embed = "!" if whole[0].startswith("!") else ""
                 yield note.path, Edit(*whole.span(), f"{embed}[[{inside}]]")
             elif link.end:
-                yield (
-                    note.path,
-                    Edit(link.start, link.end + len(link.written) - len(link.name), name),
-                )
+                end = link.end + len(link.written) - len(link.name)  # past the anchor
+                yield note.path, Edit(link.start, end, name)
 
 
 def _name_after(before: Workspace, after: Workspace, target: Target) -> str:
