@@ -117,11 +117,17 @@ def test_plain_questions(text):
     [
         ("a.md", "**Learning:** It is escaped late.\n**Prevention:** Use the helper.\n"),
         ("a.md", "---\ntype: gotcha\n---\nTests need a real database.\n"),
+        ("email-template.md", "# `{{ name }}` is not escaped\n\n## Lesson\n\nEscape it.\n"),
         ("til/git/undo.md", "# Undo\n\nReset it.\n\n## Softly\n\nKeep the index.\n"),
     ],
 )
 def test_a_note_with_one_thing_to_say(path, text):
     assert len(read(text, path)) == 1
+
+
+def test_labels_can_be_topics():
+    topics = "".join(f"**{name}:**\n\n{LIST}\n" for name in ("Money", "Gotchas"))
+    assert len(read(f"# Lessons\n\n## Shop\n\n{topics}")) == 4
 
 
 def test_fields_in_any_language_are_known_by_recurring():

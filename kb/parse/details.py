@@ -78,7 +78,7 @@ def _tree(fields: Fields, lines: Lines, head: Head, extent: Extent, gathers: boo
     note = Part("note", first if head.role == "entry" else 1, last, rest=start)
     labels.named(note, name, vocabulary)
     for stretch in _stretches(extent):
-        note.children += tree.Builder(lines, vocabulary).sections(*stretch)
+        note.children += tree.TreeBuilder(lines, vocabulary).sections(*stretch)
     if head.role == "entry" and not title and note.children:  # an item of a list
         item = note.children[0]
         note.text, note.rest, note.children = item.text, item.rest, item.children

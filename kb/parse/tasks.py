@@ -15,7 +15,7 @@ _CHECKLIST = re.compile(
 )
 
 
-class Work(NamedTuple):
+class Tasks(NamedTuple):
     """Tasks, each as one line of Markdown with its line number."""
 
     open: list[tuple[str, int]]
@@ -23,14 +23,14 @@ class Work(NamedTuple):
     reusable: list[tuple[str, int]]  # the boxes of checklists that are meant to stay empty
 
 
-def read(note: Part, *, is_form: bool) -> Work:
+def read(note: Part, *, is_form: bool) -> Tasks:
     """In a form, such as a template or a guide for contributors, every list is reusable."""
-    work = Work([], [], [])
+    work = Tasks([], [], [])
     _collect(note, work, is_form or bool(_CHECKLIST.search(note.name) and "list" in note.name))
-    return Work(sorted(work.open, key=lambda task: task[1]), work.ticked, work.reusable)
+    return Tasks(sorted(work.open, key=lambda task: task[1]), work.ticked, work.reusable)
 
 
-def _collect(part: Part, work: Work, is_checklist: bool) -> None:
+def _collect(part: Part, work: Tasks, is_checklist: bool) -> None:
     if part.kind == "next":
         is_checklist = False
         work.open.extend(task for task in _listed(part) if task[0])

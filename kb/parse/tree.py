@@ -20,7 +20,7 @@ _FEWEST_WORDS_IN_A_ROW = 12  # a table with shorter rows holds data, as code doe
 _SUMMARY_LEVEL = 7  # a `<summary>` ranks below every heading
 
 
-class Builder:
+class TreeBuilder:
     def __init__(self, lines: Lines, vocabulary: Vocabulary) -> None:
         self._lines = lines
         self._vocabulary = vocabulary

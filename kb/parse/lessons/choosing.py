@@ -8,7 +8,6 @@ from kb.parse.lessons import prose
 from kb.parse.lessons.finding import Finder, Found
 from kb.parse.lessons.purpose import Purpose
 from kb.parse.parts import Part
-from kb.parse.unfilled import PLACEHOLDER_TITLE
 
 _WHY = re.compile(r"(?i)why|rationale|motivation")
 _SHORTEST_OPENING = 80  # characters
@@ -32,7 +31,7 @@ def is_collection(note: Part, purpose: Purpose) -> bool:
 
 
 def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bool) -> list[Found]:
-    if purpose.is_template or PLACEHOLDER_TITLE.search(note.name):
+    if purpose.is_template:
         return []
     tells_a_problem = note.first("problem", "root-cause", "fix") is not None
     is_card = purpose.is_card or (tells_a_problem and not purpose.is_guide)

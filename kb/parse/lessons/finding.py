@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.parse.lessons import prose, shapes
+from kb.parse.lessons import prose, shapes, untitled
 from kb.parse.lessons.shapes import HEADED, LISTED, MARKED, TELLING
 from kb.parse.parts import Part
 from kb.parse.unfilled import PLACEHOLDER_TITLE
@@ -80,7 +80,7 @@ class Finder:
         singly = 2 * sum(map(shapes.is_explained, headed)) > len(headed)
         found = [f for child in headed for f in self._parallel(child, kind, singly)]
         takes_prose = part.kind in MARKED and not gathers_lessons(part.name)
-        units = shapes.units(loose, part, beside_others=bool(found), takes_prose=takes_prose)
+        units = untitled.lessons_among(loose, is_file=part.shape == "note", beside_others=bool(found), takes_prose=takes_prose)
         if len(units) == 1 and units[0].shape == "group" and not headed:
             return [Found(part, kind)]
         for unit in units:
@@ -101,6 +101,8 @@ class Finder:
         own = [c for c in part.children if c.kind in TELLING and not shapes.is_subject(c)]
         if part.shape == "row":
             return [Found(part, kind)]
+        if shapes.has_subtopics(part, self.repeated):
+            return self.gathered_in(part, kind)
         if not own or shapes.are_alike(own) or shapes.has_stories(part):
             is_topic = shapes.is_topic(part, self.repeated, singly=singly)
             return self.gathered_in(part, kind) if is_topic else [Found(part, kind)]

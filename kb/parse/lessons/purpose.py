@@ -11,7 +11,11 @@ from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
 from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
 
-_TEMPLATE_NAME = re.compile(r"(?:[^-]+-){0,2}template|-?template-[^-]+")
+# `adr-template` is a form for notes, while `email-template` may be a note on a bug.
+_TEMPLATE_NAME = re.compile(
+    r"(?:\b(?:\d+|adr|decision|incident|report|post-?mortem|lessons?|learned|learnings?|note|card"
+    r"|entry|journal|solution|retro\w*|plan|template)\b|-)*"
+)
 _DECISIONS = re.compile(r"(?i)(?:^|[/ _-])(?:adrs?|decisions?|decision-records?)(?:$|[/ _:-])")
 _TROUBLE = re.compile(
     r"(?i)(?<![a-z])(?:(?:bug|hot)?fix(?:e[sd])?|bugs?|debug|incidents?|post-?mortems?|regressions?"
@@ -40,23 +44,18 @@ class Purpose(NamedTuple):
 
 def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Purpose:
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
-    is_named_template = _TEMPLATE_NAME.fullmatch(stem) or folder.strip("-.") == "templates"
-    is_form = "template" in path.lower() and any(map(PLACEHOLDER_TITLE.search, headings))
-    is_solution = bool(front.key("problem_type") or (head.date and "/solutions/" in f"/{path}"))
     is_page = stem not in ("readme", "index")
+    solutions = "/solutions/" if head.date else "/docs/solutions/"  # and not those of exercises
+    is_solution = bool(front.key("problem_type")) or (is_page and solutions in f"/{path}")
     is_postmortem = bool(head.date) and any(map(TIMELINE.fullmatch, headings))
     title = head.title if head.date or head.type != "note" else ""  # `Debug mode` is a manual
     said = " ".join((folder, head.type, title, *head.tags, front.text("kind")))
     return Purpose(
-        is_template=is_form
-        or bool(PLACEHOLDER_TITLE.search(head.title) or (is_named_template and not head.date)),
-        gathers=gathers_lessons(without_date(stem))
-        or gathers_lessons(head.title)
-        or stem in _LOGS_OF_ERRORS,
+        is_template=_is_template(path, head, headings),
+        gathers=stem in _LOGS_OF_ERRORS or any(map(gathers_lessons, (without_date(stem), head.title))),
         is_dated=without_date(stem) != stem,
         among_lessons=gathers_lessons(folder) and not _COURSE.match(stem) and is_page,
-        is_lesson=head.type.lower() in _TYPES_OF_LESSON
-        or (is_page and "/til/" in f"/{path.lower()}"),
+        is_lesson=head.type.lower() in _TYPES_OF_LESSON or (is_page and "/til/" in f"/{path}"),
         is_changelog=stem in _CHANGELOGS,
         is_guide=stem in GUIDE_NAMES,
         is_card=head.type not in ("note", "journal"),
@@ -65,3 +64,12 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
         is_solution=is_solution,
         is_plan=is_plan(path, head.type),
     )
+
+
+def _is_template(path: str, head: Head, headings: Sequence[str]) -> bool:
+    if "template" not in path.lower():
+        return not head.date and PLACEHOLDER_TITLE.search(head.title) is not None
+    stem, folders = fold(stem_of(path)), fold(folder_of(path)).replace(".", "").split("/")
+    is_named = "template" in stem and _TEMPLATE_NAME.fullmatch(stem) is not None
+    is_filed = "templates" in (folders if "template" in head.title.lower() else folders[-1:])
+    return is_named or (is_filed and not head.date) or any(map(PLACEHOLDER_TITLE.search, headings))

@@ -85,6 +85,18 @@ def tell_one_story(parts: list[Part]) -> bool:
     return is_solved and not any(part.shape == "section" and is_subject(part) for part in parts)
 
 
+def has_subtopics(part: Part, repeated: Container[str]) -> bool:
+    """Whether a part is all labels such as `**Mocks:**`, each over a list of its own."""
+    children = [child for child in substance(part) if child.shape != "rule"]
+    is_topical = len(children) > 1 and not prose.is_statement(part.title)
+    return is_topical and all(_is_subtopic(c) and c.name not in repeated for c in children)
+
+
+def _is_subtopic(part: Part) -> bool:
+    is_bare = part.shape == "label" and not part.text and part.kind in ("", "lesson")
+    return is_bare and sum(child.shape == "item" for child in part.children) > 1
+
+
 def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
     """Whether a title gathers several lessons. With `singly`, bare bullets are one."""
     children = [child for child in substance(part) if child.shape != "rule"]
@@ -116,7 +128,8 @@ def headed_and_loose(parts: list[Part]) -> tuple[list[Part], list[Part]]:
     """The parts that have a title of their own, and the rest."""
     # `**Caching:** …` is a title where such labels are all there is, and else a field.
     labels_title = sum(part.shape == "label" for part in parts) > 1 and not any(
-        part.kind in TELLING or part.shape == "section" for part in parts
+        (part.kind in TELLING and not _is_subtopic(part)) or part.shape == "section"
+        for part in parts
     )
     headed: list[Part] = []
     loose: list[Part] = []
@@ -126,60 +139,3 @@ def headed_and_loose(parts: list[Part]) -> tuple[list[Part], list[Part]]:
         if not (part.shape == "titled" and announces(part.name)):
             (headed if part.shape in HEADED or is_title else loose).append(part)
     return headed, loose
-
-
-def units(loose: list[Part], parent: Part, *, beside_others: bool, takes_prose: bool) -> list[Part]:
-    """The items, rows and stretches of prose that stand directly under a title about lessons.
-
-    Prose beside other lessons introduces them, except with `takes_prose`.
-    """
-    is_file = parent.shape == "note"
-    runs = _runs(loose, is_file=is_file, is_plural=not takes_prose)
-    listed = [run[0] for run in runs if run[0].shape in LISTED]
-    if len(listed) > 1 and prose.are_steps(listed):
-        runs, listed = [[part for run in runs for part in run]], []
-    # A new file of lessons holds only its instructions.
-    is_empty = is_file and not takes_prose and runs and prose.is_about_lessons(runs[0][0].text)
-    found = []
-    for run in runs:
-        first = run[0]
-        if listed and first.shape in LISTED:
-            # Above the sections of a file, a list of bare topics is a table of contents.
-            if not (is_file and beside_others) or prose.is_sentence(first.text):
-                first.last = run[-1].last  # code that follows an item shows that item
-                found.append(first)
-        elif not prose.is_preamble(first.text) or (
-            len(runs) == 1 and takes_prose and not beside_others
-        ):
-            is_more = (takes_prose or (len(run) > 1 and not is_file)) and prose.stands_alone(run)
-            if is_more or not (listed or beside_others or (is_empty and len(runs) < 4)):
-                found.append(Part("group", first.line, run[-1].last, rest=first.line, children=run))
-    return found
-
-
-def _runs(parts: list[Part], *, is_file: bool, is_plural: bool) -> list[list[Part]]:
-    """Each item with the code below it, and each stretch of prose with the list it introduces."""
-    runs: list[list[Part]] = [[]]
-    for part in parts:
-        if part.shape == "rule" or (runs[-1] and _breaks(runs[-1][0], part, is_file, is_plural)):
-            runs.append([])
-        if part.shape != "rule":
-            runs[-1].append(part)
-    return [run for run in runs if run]
-
-
-def _breaks(first: Part, part: Part, is_file: bool, is_plural: bool) -> bool:
-    """Whether `part` ends the run that began with `first`."""
-    if part.shape == "code":
-        return False
-    if first.shape in LISTED or part.shape == "row":
-        return True
-    is_case = prose.poses_a_case(first.text)
-    if part.shape in LISTED:
-        return not is_case if is_plural or is_file else prose.is_preamble(first.text)
-    if part.shape == "label":
-        return part.name == first.name
-    if is_plural and prose.poses_a_case(part.text) and (is_case or prose.is_preamble(first.text)):
-        return not first.text.endswith("?") or part.text.endswith("?")
-    # In a file with nothing but prose, each paragraph is a lesson.
-    return is_file and not first.text.endswith("?") and not prose.leans(part.text)
