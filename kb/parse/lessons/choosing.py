@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from kb.parse.lessons import prose
-from kb.parse.lessons.finding import Finder, Found
+from kb.parse.lessons.finding import Finder, LessonPart
 from kb.parse.lessons.purpose import Purpose
 from kb.parse.parts import Part
 
@@ -30,7 +30,9 @@ def is_collection(note: Part, purpose: Purpose) -> bool:
     return purpose.gathers and not {"problem", "fix"} <= kinds
 
 
-def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bool) -> list[Found]:
+def lessons_in(
+    note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bool
+) -> list[LessonPart]:
     if purpose.is_template:
         return []
     tells_a_problem = note.first("problem", "root-cause", "fix") is not None
@@ -46,9 +48,9 @@ def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bo
         return finder.in_collection(note)
     marked = finder.marked_in(note)
     if note.kind in ("lesson", "dead-end") and note.title and not purpose.gathers:
-        return marked or [Found(note, note.kind)]
+        return marked or [LessonPart(note, note.kind)]
     if purpose.is_lesson and not (purpose.gathers or marked):
-        return [Found(note)]
+        return [LessonPart(note)]
     if is_collection(note, purpose) or (note.kind == "lesson" and not note.title):
         # The report of one day's work has other sections beside the lessons that it marks.
         return marked if marked and purpose.is_dated else finder.gathered_in(note)
@@ -57,7 +59,7 @@ def lessons_in(note: Part, purpose: Purpose, repeated: set[str], *, is_entry: bo
     if purpose.is_plan or any(found.kind != "dead-end" for found in marked):
         return marked
     gist = _gist(note, purpose)
-    return [*marked, Found(gist, implied=True)] if gist else marked
+    return [*marked, LessonPart(gist, implied=True)] if gist else marked
 
 
 def _gist(note: Part, purpose: Purpose) -> Part | None:

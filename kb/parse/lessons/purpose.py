@@ -52,7 +52,8 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
     said = " ".join((folder, head.type, title, *head.tags, front.text("kind")))
     return Purpose(
         is_template=_is_template(path, head, headings),
-        gathers=stem in _LOGS_OF_ERRORS or any(map(gathers_lessons, (without_date(stem), head.title))),
+        gathers=stem in _LOGS_OF_ERRORS
+        or any(map(gathers_lessons, (without_date(stem), head.title))),
         is_dated=without_date(stem) != stem,
         among_lessons=gathers_lessons(folder) and not _COURSE.match(stem) and is_page,
         is_lesson=head.type.lower() in _TYPES_OF_LESSON or (is_page and "/til/" in f"/{path}"),

@@ -6,9 +6,9 @@ from functools import cache
 
 from kb.parse.heads import Fields
 from kb.parse.lessons import choosing, facts, prose, wording
-from kb.parse.lessons.finding import Found
+from kb.parse.lessons.finding import LessonPart
 from kb.parse.lessons.purpose import Purpose
-from kb.parse.lessons.scopes import Scopes
+from kb.parse.lessons.surroundings import Surroundings
 from kb.parse.parts import Part
 from kb.parse.records import WrittenLesson
 from kb.parse.status import Standing
@@ -51,10 +51,12 @@ class LessonReader:
             return
         is_mixed = not is_entry and (purpose.is_guide or choosing.is_collection(note, purpose))
         entries = gaps(spans, note.line, note.last) if role == "journal" else []
-        scopes = Scopes(note, (f.part for f in texts), entries, has_many_subjects=is_mixed)
+        surroundings = Surroundings(
+            note, (f.part for f in texts), entries, has_many_subjects=is_mixed
+        )
         slugs: Counter[str] = Counter()
         for found, text in texts.items():
-            lesson = self._lesson(found, text, scopes)
+            lesson = self._lesson(found, text, surroundings)
             if not lesson.headline:  # nothing but labels or code, and no title anywhere above
                 continue
             slugs[lesson.slug] += 1
@@ -73,10 +75,10 @@ class LessonReader:
             text = part.title
         return text if (part.kind == "lesson" and part.title) or prose.teaches(text) else ""
 
-    def _lesson(self, found: Found, text: str, scopes: Scopes) -> WrittenLesson:
+    def _lesson(self, found: LessonPart, text: str, surroundings: Surroundings) -> WrittenLesson:
         part, kind, _ = found
-        around = list(scopes.around(part))
-        story = [outer for outer in around if scopes.has_one_subject(outer)]
+        around = list(surroundings.around(part))
+        story = [outer for outer in around if surroundings.has_one_subject(outer)]
         words = self._words(found, around, story)
         if kind == "root-cause" and (problem := _nearest(story, "problem")):
             said = problem.markdown(self._lines).partition("\n\n")[0]
@@ -93,13 +95,13 @@ class LessonReader:
             text,
             part.line,
             part.last,
-            scopes.of(part),
+            surroundings.scope_of(part),
             next(filter(None, map(self._fix_of, (part, *story))), ""),
             next(filter(None, map(self._date_of, within)), ""),
             *next((standing for standing in standings if standing.retired), Standing()),
         )
 
-    def _words(self, found: Found, around: list[Part], story: list[Part]) -> wording.Words:
+    def _words(self, found: LessonPart, around: list[Part], story: list[Part]) -> wording.Words:
         part = found.part
         title = self._title_of(part)
         advice = part.first("lesson", "decision", "summary", "fix")

@@ -49,9 +49,9 @@ def plan(
     if _is_retired(workspace, subject) and not (why or by):
         return subject, None
     lines = Lines("\n".join(workspace.texts.lines(subject.note.path)))
-    words = _Words(_link(workspace, subject.note, successor), " ".join(why.split()))
+    verdict = _Verdict(_link(workspace, subject.note, successor), " ".join(why.split()))
     # Where a mark counts depends on the note's shape, so each edit is tried by reading it back.
-    for edits in _ways(workspace, subject, lines, words):
+    for edits in _ways(workspace, subject, lines, verdict):
         rewrite = Rewrite.of(workspace, subject.note.path, edits)
         if _retires_only(workspace, workspace.changed({rewrite.path: rewrite.text}), subject):
             return subject, rewrite
@@ -102,14 +102,14 @@ def _link(workspace: Workspace, source: Note, successor: Subject | None) -> str:
     return f"[[{name}]]#{successor.lesson.slug}" if successor.lesson else f"[[{name}]]"
 
 
-class _Words(NamedTuple):
+class _Verdict(NamedTuple):
     successor: str
     why: str
 
     @property
     def status(self) -> str:
-        verdict = f"superseded by {self.successor}" if self.successor else "retired"
-        return f"{verdict}: {self.why}" if self.why else verdict
+        word = f"superseded by {self.successor}" if self.successor else "retired"
+        return f"{word}: {self.why}" if self.why else word
 
     @property
     def remark(self) -> str:
@@ -117,45 +117,45 @@ class _Words(NamedTuple):
 
 
 def _ways(
-    workspace: Workspace, subject: Subject, lines: Lines, words: _Words
+    workspace: Workspace, subject: Subject, lines: Lines, verdict: _Verdict
 ) -> Iterator[list[Edit]]:
     """The edits that might do, the smallest first."""
     note, lesson = subject
     detail = workspace.store.detail(note)
     if lesson:
-        yield from _in_status(lines, lesson.line, lesson.last, words)
-        yield from _at(lines, lesson.line, lesson.last, words)
+        yield from _in_status(lines, lesson.line, lesson.last, verdict)
+        yield from _at(lines, lesson.line, lesson.last, verdict)
     front = (
         front_matter.FrontMatter() if workspace.store.part(note) else front_matter.read(lines.all)
     )
     if not front.key("status"):
         for first, last in detail.spans:
-            yield from _in_status(lines, first, last, words)
+            yield from _in_status(lines, first, last, verdict)
     if front.last:
-        yield _in_front_matter(lines, front, words)
+        yield _in_front_matter(lines, front, verdict)
     elif detail.title_line or workspace.store.part(note):
-        yield from _at(lines, detail.title_line or note.line, detail.spans[0][1], words)
+        yield from _at(lines, detail.title_line or note.line, detail.spans[0][1], verdict)
     else:
-        yield [Edit(0, 0, f"Status: {words.status}\n\n")]
+        yield [Edit(0, 0, f"Status: {verdict.status}\n\n")]
 
 
-def _in_status(lines: Lines, first: int, last: int, words: _Words) -> Iterator[list[Edit]]:
+def _in_status(lines: Lines, first: int, last: int, verdict: _Verdict) -> Iterator[list[Edit]]:
     if found := _STATUS_VALUE.search(lines.text, lines.starts[first - 1], lines.starts[last]):
-        yield [Edit(*found.span(1), words.status)]
+        yield [Edit(*found.span(1), verdict.status)]
 
 
-def _at(lines: Lines, first: int, last: int, words: _Words) -> Iterator[list[Edit]]:
+def _at(lines: Lines, first: int, last: int, verdict: _Verdict) -> Iterator[list[Edit]]:
     """A `Status:` line below a heading, and then a remark in brackets."""
     blocks = [block for block in outline.read(lines.text, {}) if first <= block.last]
     if blocks and blocks[0].level > 0:
         end = lines.starts[blocks[0].last] - 1
         is_spaced = not lines.between(blocks[0].last + 1, blocks[0].last + 1).strip()
-        said = f"Status: {words.status}"
+        said = f"Status: {verdict.status}"
         yield [Edit(end, end, f"\n\n{said}" if is_spaced else f"\n{said}\n")]
         blocks = blocks[1:]
         first = min(blocks[0].line, last) if blocks else first
     is_row = bool(blocks) and blocks[0].kind == "cell"
-    remark = words.remark.replace("|", "\\|") if is_row else words.remark
+    remark = verdict.remark.replace("|", "\\|") if is_row else verdict.remark
     for number in (min(blocks[0].last, last) if blocks else first, first):
         text, start = lines.all[number - 1], lines.starts[number - 1]
         if earlier := status.REMARK_AS_WRITTEN.search(text):
@@ -165,13 +165,15 @@ def _at(lines: Lines, first: int, last: int, words: _Words) -> Iterator[list[Edi
         yield [Edit(end, end, remark)]
 
 
-def _in_front_matter(lines: Lines, front: front_matter.FrontMatter, words: _Words) -> list[Edit]:
+def _in_front_matter(
+    lines: Lines, front: front_matter.FrontMatter, verdict: _Verdict
+) -> list[Edit]:
     # A note as successor goes under `superseded_by`, where the graph and the site look for it.
-    is_relation = words.successor.endswith("]]")
-    fields = {"status": words.status}
+    is_relation = verdict.successor.endswith("]]")
+    fields = {"status": verdict.status}
     if is_relation:
-        why = f": {words.why}" if words.why else ""
-        fields = {"status": f"superseded{why}", "superseded_by": words.successor}
+        why = f": {verdict.why}" if verdict.why else ""
+        fields = {"status": f"superseded{why}", "superseded_by": verdict.successor}
     written = {front_matter.canonical_key(key): key for key in front.key_lines}
     edits, added = [], ""
     for name, value in fields.items():

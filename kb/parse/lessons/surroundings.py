@@ -10,7 +10,7 @@ from kb.text.spans import Span, gaps, merged
 _MOST_LENT = 12
 
 
-class Scopes:
+class Surroundings:
     """`entries` are the lines of other notes within this one, as in a journal file.
 
     `has_many_subjects` says that the note is a guide or a collection, and not a card.
@@ -48,7 +48,7 @@ class Scopes:
             self._single[part] = not is_guide and (is_card or not subjects)
         return self._single[part]
 
-    def of(self, lesson: Part) -> list[Span]:
+    def scope_of(self, lesson: Part) -> list[Span]:
         spans, inner = [(lesson.line, lesson.last)], lesson
         for outer in self.around(lesson):
             if outer not in self._lent:
