@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from kb.agent.edits import Edit, Replacement, edits_in_patch
 from tests.driving import BIN, Base
-from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor
+from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor, patch
 from tests.test_agent_install import ALL, released
 
 HEADLINE = "Release each pooled connection in a finally block"
@@ -98,7 +98,7 @@ def test_a_session_of_each_agent(project, name):
     assert HEADLINE in agent.read(file)
     assert "Why: removes lines from" in agent.edit(file, FIXED, LEAKY)
     broken = agent.edit(file, LEAKY, "    rows = pool.grab(query)\n")
-    assert f"breaks a check (kb check fails):\n- src/pool.py:2: {HEADLINE}" in broken
+    assert f"breaks a check:\n- src/pool.py:2: {HEADLINE}" in broken
     assert agent.command("3 passed, 0 failed", 0) == ""
     assert "Fix: Close it." in agent.command(ERROR, 1)
     if name not in ("cursor", "copilot"):
@@ -120,6 +120,17 @@ def test_agents_that_also_run_claudes_file_are_told_once(project, guest, set_up)
 
 def test_copilot_gets_the_lessons_for_its_first_prompt_at_the_start(project):
     assert HEADLINE in Copilot(project.root).start(TASK)
+
+
+def test_an_undone_fix_comes_first_in_a_patch_of_many_files(project):
+    words = {"a": "zebra_stripe_width", "b": "otter_raft_size", "c": "heron_wading_depth"}
+    for name, word in words.items():
+        project.write({f"cards/{name}.md": f"# {word}\n\n## Lesson\n\nNever set `{word}`."})
+    project.write({"src/pool.py": source(LEAKY)})
+    added = "".join(f"*** Add File: src/{name}.py\n+{word} = 1\n" for name, word in words.items())
+    whole = patch("src/pool.py", FIXED, LEAKY).replace("*** Update", added + "*** Update")
+    lines = Codex(project.root).use("apply_patch", whole, "Success.").split("\n- ")[1:]
+    assert [HEADLINE in line for line in lines] == [True, False, False]
 
 
 def test_codex_is_not_told_of_an_error_that_a_command_only_quotes(project):

@@ -94,10 +94,11 @@ class Briefing:
                 for breach in checker.breaches(path, after, _added_lines(situation)):
                     breaches[breach] = after.split("\n")[breach.span.line - 1]
                 rankings.append(self._recalled(situation))
-        yield _section("This edit breaks a check (kb check fails):", self._warnings(breaches))
+        yield _section("This edit breaks a check:", self._warnings(breaches))
         warned_of = {breach.check.note.id for breach in breaches}
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
+        best.sort(key=lambda lesson: not lesson.undone)
         lines = [
             f"{self._line(lesson)}\n  Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}"
             for lesson in self._untold(best[:_MOST_LESSONS])
@@ -146,10 +147,11 @@ class Briefing:
         """
         new = []
         for lesson in lessons:
-            urgent = ["fix"] * bool(lesson.fix) + ["undone"] * lesson.undone
+            news = "fix" if lesson.fix else "undone" if lesson.undone else "headline"
             length = len(self._line(lesson))
-            facts = ["headline", *urgent] if urgent or length <= self._allowance else []
-            if [fact for fact in facts if self._session.tell(f"{fact} {lesson.id}")]:
+            is_allowed = news != "headline" or length <= self._allowance
+            if is_allowed and self._session.tell(f"{news} {lesson.id}"):
+                self._session.tell(f"headline {lesson.id}")
                 self._allowance -= length
                 new.append(lesson)
         return new

@@ -11,7 +11,7 @@ from kb.system import git
 from kb.text.names import clipped
 
 _MOST_ENTRIES = 5
-_MOST_TASKS = 10
+_MOST_TASKS = 5
 
 
 def entries(workspace: Workspace) -> list[str]:
@@ -27,7 +27,7 @@ def tasks(workspace: Workspace) -> list[str]:
     except GitError as error:
         git.warn(error, "The open work of every branch is listed.")
         found = list(islice(open_work(workspace), _MOST_TASKS))
-    return [f"{clipped(task.text, 200)} [[{task.id}]]" for task in found]
+    return [f"{clipped(task.text, 160)} [[{task.id}]]" for task in found]
 
 
 def _on_this_branch(workspace: Workspace) -> Iterator[Task]:
