@@ -197,6 +197,28 @@ def test_distinctive_words(code):
     assert titles(code.write({"src/hook.py": "log(payload, server)\n"})) == []
 
 
+def test_shared_words_give_way_to_a_far_better_reason(fixed):
+    fixed.write(
+        {"cards/post.md": card("Posting", "Pause with jitter, and post the job with retries.")}
+    )
+    assert titles(fixed.write({"src/new.py": "pause(jitter())\npost(job, retries=2)\n"})) == [
+        "Posting"
+    ]
+    (fixed.root / "src/new.py").unlink()
+    assert titles(undo(fixed)) == ["Thundering herd"]
+
+
+def test_a_long_card_speaks_through_its_summary(code):
+    filler = "".join(f"## Part {n}\n\nSome more prose follows here.\n\n" for n in range(20))
+    essay = (
+        f"---\ntype: qa\ndate: 2026-01-01\n---\n# Design\n\n## Lessons\n\n- {ADVICE}.\n\n{filler}"
+    )
+    code.write({"cards/essay.md": f"{essay}## Files\n\nSee `src/mail.py`.\n"})
+    assert [lesson["reasons"] for lesson in recalled(code, "src/mail.py")] == [
+        ["cites src/mail.py"]
+    ]
+
+
 def test_words_of_a_lock_file_or_generated_file_say_nothing(code):
     code.commit("Notes", {"cards/pin.md": card("Pin", "Pin the webhook signature parser library.")})
     words = "webhook signature parser library\n"

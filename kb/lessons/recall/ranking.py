@@ -15,6 +15,8 @@ from kb.resolve.workspace import Workspace
 from kb.text.stop_words import STOP_WORDS
 
 _MOST_REASONS = 60  # of one scope that are looked at
+_NEAR = 0.8  # of the best lesson's weight
+_FIRM = 0.2  # the weight of firmer reasons that spares a lesson this comparison
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _LATER = 0.7  # of its weight, for a scope's other lessons, so that each story is heard first
@@ -55,6 +57,7 @@ def ranked(
     ]
     candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
     standing = [(c, telling) for c in candidates for telling in _standing(workspace, c, whole)]
+    standing = standing if whole else _near_the_best(standing)
     notes = {telling.note.id: telling.note for _, telling in standing}
     merged = {t.id: told for told in gather(workspace, list(notes.values())) for t in told.tellings}
     matches: dict[Told, Match] = {}
@@ -65,6 +68,17 @@ def ranked(
     newest = workspace.store.newest_date()
     current = [match._replace(told=_current(workspace, match.told)) for match in matches.values()]
     return sorted(current, key=lambda match: (-match.weight, -merit(workspace, match.told, newest)))
+
+
+def _near_the_best(standing: list[tuple[_Candidate, Telling]]) -> list[tuple[_Candidate, Telling]]:
+    """A lesson that only resembles the situation is noise beside one that fits it far better."""
+    least = _NEAR * max((candidate.weight for candidate, _ in standing), default=0)
+    return [
+        (candidate, telling)
+        for candidate, telling in standing
+        if candidate.weight >= least
+        or sum(r.weight for r in candidate.reasons if r.kind not in ("words", "file")) >= _FIRM
+    ]
 
 
 def _total(reasons: Sequence[Reason]) -> float:

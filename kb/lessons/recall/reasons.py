@@ -7,7 +7,7 @@ from kb.lessons.recall.scopes import Scope
 from kb.model import Lines
 from kb.parse.records import WrittenLesson
 
-FLOOR = 0.29  # what the weights of a lesson's reasons must add up to for it to be shown
+FLOOR = 0.28  # what the weights of a lesson's reasons must add up to for it to be shown
 
 # In the order in which a reader can act on them. An "undo" is an origin that is taken back. A
 # lesson cites changed "lines", only their "file", or a "path" that was asked about.

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 from kb.search import terms
 from kb.text.names import extension_of
@@ -25,8 +26,12 @@ def is_telling(term: str) -> bool:
 
 def terms_of(text: str) -> list[str]:
     """With repeats. An identifier gives its parts, and itself as a whole."""
-    sequence, wholes = terms.analyse(text)
-    return list(filter(is_telling, sequence + wholes))
+    return list(chain.from_iterable(map(_terms_of_word, terms.words(text))))
+
+
+@lru_cache(maxsize=200_000)
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    return tuple(filter(is_telling, chain(*terms.word_terms(word))))
 
 
 def pairs_of(text: str) -> set[tuple[str, str]]:

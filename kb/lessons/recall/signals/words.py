@@ -12,7 +12,9 @@ from kb.lessons.recall.situation import Situation
 
 _CANDIDATES = 15
 _UNKNOWN_SHARE = 0.15  # of its weight, by which a term that no note has counts against a match
-_LARGE_CHANGE = 300  # lines; a larger change resembles every note a little
+# A large change resembles every note a little, and a long note all the more.
+_LARGE_CHANGE = 300  # lines
+_LONG_NOTE = 15_000  # characters
 _PAIR_WEIGHT, _MOST_FOR_PAIRS = 4.0, 0.2
 _STRICT = 0.7  # of the weight; each of an agent's many small edits could match by chance
 _UNSEEN_PAIRS = 10  # added to the pairs of the change, so that one pair cannot be most of it
@@ -28,7 +30,7 @@ def reasons(scopes: Scopes, index: Index, situation: Situation) -> Iterator[Reas
     length = math.sqrt(
         sum(w**2 * (1 if index.holders(term) else _UNKNOWN_SHARE) for term, w in weights.items())
     )
-    damping = (1 + sum(hunk.size for hunk in hunks) / _LARGE_CHANGE) ** 0.25
+    size = sum(hunk.size for hunk in hunks) / _LARGE_CHANGE
     products = index.best(weights, _CANDIDATES)
     pairs = vocabulary.pairs_of("\n".join(texts)) if products else set()
     notes = {scope: scopes.text(scope) for scope in products}
@@ -45,5 +47,6 @@ def reasons(scopes: Scopes, index: Index, situation: Situation) -> Iterator[Reas
         wording = min(_PAIR_WEIGHT * own_pairs / (len(pairs) + _UNSEEN_PAIRS), _MOST_FOR_PAIRS)
         held = [math.fsum(weights[term] for term in shared.intersection(own)) for own in terms]
         place = hunks[held.index(max(held))].place
+        damping = (1 + size * max(len(notes[scope]) / _LONG_NOTE, 1) ** 2) ** 0.25
         weight = (product / length / damping + wording) * (_STRICT if situation.strict else 1)
         yield Reason(scope, "words", weight, f"mentions {', '.join(words)}", [place])
