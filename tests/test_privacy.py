@@ -203,9 +203,15 @@ def test_the_old_path_of_a_draft_does_not_lead_to_its_new_name(repo):
 
 def test_a_root_that_git_ignores_as_a_whole_is_published(repo):
     repo.commit("Start", {".gitignore": "mine/"})
-    for root in ("mine",):
+    for root in ("mine", "mine/deeper"):
         out, _ = publish(Base(repo.root / root).write({"a.md": "Shown."}), "export")
         assert holding(out, b"shown.")
+
+
+def test_a_note_that_changes_while_kb_works_is_read_again(base):
+    workspace = base.write({"a.md": "Shown."}).open().workspace
+    base.write({"a.md": "---\ndraft: true\n---\nhush"})
+    assert published(workspace).workspace.store.notes == []
 
 
 def test_in_dendron_the_label_comes_first(base):
