@@ -192,6 +192,7 @@ def test_an_outdated_lesson_gives_way_to_its_successor(base):
         {
             "old.md": "# Old\n\nsrc/a.py\n\n## Lesson\n\nRetry without any limit.",
             "new.md": "---\nsupersedes: old\n---\n# New\n\n## Lesson\n\nStop after three tries.",
+            "older.md": "Status: superseded by [new](new.md)\n\n## Lesson\n\nHammer on src/a.py.",
             "gone.md": "---\nstatus: obsolete\n---\nsrc/a.py\n\n## Lesson\n\nSet the proxy first.",
         }
     )

@@ -7,13 +7,13 @@ from typing import get_args
 from kb.lessons.recall.ranking import Match
 from kb.lessons.recall.reasons import FLOOR, Kind, Reason
 from kb.lessons.recall.scopes import Scopes
-from kb.model import Lines, RecalledLesson
+from kb.model import Lines, Note, RecalledLesson
 from kb.resolve.workspace import Workspace
 from kb.system import git
 from kb.text.names import clipped
 
-_STALE = 0.5  # of its weight, for advice about code that is gone
-_MOST_EXAMINED = 30  # lessons whose symbols are looked for in the code
+_SYMBOLS_GONE, _FILES_MOVED = 0.5, 0.8  # of its weight, for stale advice
+_MOST_EXAMINED = 30  # lessons that may move down for being stale
 _LEAST_SHARE = 0.1  # of the strongest reason's weight, for another reason to be worth saying
 _MOST_PLACES = 20
 _LONGEST_FIX = 700
@@ -23,7 +23,7 @@ class Answer:
     def __init__(self, workspace: Workspace, scopes: Scopes) -> None:
         self._workspace = workspace
         self._scopes = scopes
-        self._stale_files = cache(workspace.evidence.stale)
+        self._stale_files = cache(self._stale_in)
 
     def gone_symbols(self, matches: Sequence[Match]) -> dict[str, list[str]]:
         """By a lesson's id, the symbols that it names and that the code has lost."""
@@ -45,9 +45,13 @@ class Answer:
         *,
         with_fix: bool = False,
     ) -> list[RecalledLesson]:
-        order = sorted(
-            matches, key=lambda m: -m.weight * (_STALE if m.told.lesson.id in gone else 1)
-        )
+        def weight(match: Match) -> float:
+            if match.told.lesson.id in gone:
+                return match.weight * _SYMBOLS_GONE
+            return match.weight * (_FILES_MOVED if self._moved_files(match) else 1)
+
+        order = sorted(matches[:_MOST_EXAMINED], key=weight, reverse=True)
+        order += matches[_MOST_EXAMINED:]
         found, fixes = [], {""}
         for match in order[: limit or None]:
             lesson = match.told.lesson
@@ -73,10 +77,13 @@ class Answer:
             )
         return found
 
+    def _stale_in(self, note: Note) -> dict[str, str]:
+        return {item.cited.name: str(item) for item in self._workspace.evidence.stale(note)}
+
     def _moved_files(self, match: Match) -> list[str]:
-        stale = [] if match.replaces else self._stale_files(match.scope.note)
+        stale = {} if match.replaces else self._stale_files(match.scope.note)
         files = self._scopes.files(match.scope) if stale else set()
-        return [str(item) for item in stale if item.cited.name in files]
+        return [stale[file] for file in sorted(stale.keys() & files)]
 
 
 def _worth_saying(match: Match) -> list[Reason]:

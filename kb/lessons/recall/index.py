@@ -30,6 +30,7 @@ _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
 _FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
 _MOST_WITHOUT_WAITING = 50  # notes that a hook reads by itself
 _EXAMPLE_WEIGHT = 0.5  # of a term that only a code block has, as code resembles any code
+_PRESENCE = 10  # times a term's greatest weight, so that weights only break ties
 _BATCH = 300
 _MOST_HOLDERS = 500  # a term in more scopes says too little to be worth adding up
 # Rarity and length are worked out as if there were ten more scopes, each with thirty more terms.
@@ -72,8 +73,9 @@ class Index:
         return self._best(weights, count, 0)
 
     def holding_most(self, weights: Mapping[str, float], count: int) -> dict[Scope, float]:
-        """The scopes that have most of these terms, however long they are."""
-        return self._best(weights, count, 10 * _FULL_WEIGHT)
+        """The scopes that have most of these terms, each with about the weight of those it has."""
+        found = self._best(weights, count, _PRESENCE * _FULL_WEIGHT)
+        return {scope: product / _PRESENCE for scope, product in found.items()}
 
     def _best(self, weights: Mapping[str, float], count: int, bonus: int) -> dict[Scope, float]:
         known = sorted((t for t in weights if self.holders(t)), key=lambda t: (self.holders(t), t))

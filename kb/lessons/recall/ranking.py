@@ -17,6 +17,7 @@ from kb.text.stop_words import STOP_WORDS
 _MOST_REASONS = 60  # of one scope that are looked at
 _NEAR = 0.8  # of the best lesson's weight
 _FIRM = 0.2  # the weight of firmer reasons that spares a lesson this comparison
+_MOST_MERGED = 100
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _LATER = 0.7  # of its weight, for a scope's other lessons, so that each story is heard first
@@ -58,16 +59,25 @@ def ranked(
     candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
     standing = [(c, telling) for c in candidates for telling in _standing(workspace, c, whole)]
     standing = standing if whole else _near_the_best(standing)
-    notes = {telling.note.id: telling.note for _, telling in standing}
-    merged = {t.id: told for told in gather(workspace, list(notes.values())) for t in told.tellings}
-    matches: dict[Told, Match] = {}
+    merged = _merged(workspace, [telling for _, telling in standing])
+    matches: dict[str, Match] = {}
     for (scope, written, weight, found), telling in standing:
         told = merged.get(telling.id) or Told((telling,))
         old = Telling(scope.note, written).id
-        matches.setdefault(told, Match(told, scope, weight, found, old * (old != telling.id)))
+        matches.setdefault(
+            told.tellings[0].id, Match(told, scope, weight, found, old * (old != telling.id))
+        )
     newest = workspace.store.newest_date()
     current = [match._replace(told=_current(workspace, match.told)) for match in matches.values()]
     return sorted(current, key=lambda match: (-match.weight, -merit(workspace, match.told, newest)))
+
+
+def _merged(workspace: Workspace, tellings: Sequence[Telling]) -> dict[str, Told]:
+    """Merging reads every lesson of a note, so the long lists of lessons stay out of it."""
+    notes = {telling.note.id: telling.note for telling in tellings}.values()
+    short = [note for note in notes if len(workspace.store.detail(note).lessons) <= _MOST_MERGED]
+    found = gather(workspace, short) if len(short) > 1 else []
+    return {telling.id: told for told in found for telling in told.tellings}
 
 
 def _near_the_best(standing: list[tuple[_Candidate, Telling]]) -> list[tuple[_Candidate, Telling]]:
@@ -99,7 +109,9 @@ def _candidates(scope: Scope, reasons: list[Reason], asked: Set[str]) -> list[_C
             found.append(_Candidate(scope, written, weight, own))
     if len(found) > 1:
         found.sort(key=lambda c: (c.written.retired, -c.weight, -_closeness(c.written, asked)))
-    return found[:1] + [later._replace(weight=later.weight * _LATER) for later in found[1:]]
+    # Of two stories that fit alike, the one with advice goes before one with only a cause.
+    first = [c._replace(weight=c.weight * _KIND_SHARE[c.written.kind] ** 0.3) for c in found[:1]]
+    return first + [later._replace(weight=first[0].weight * _LATER) for later in found[1:]]
 
 
 def _closeness(written: WrittenLesson, asked: Set[str]) -> float:

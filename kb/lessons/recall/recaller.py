@@ -83,8 +83,13 @@ class Recaller:
         about = [citer for citer in citers if place.is_about(self._scopes, citer, citing)]
         matches = ranking.ranked(self._workspace, place.of_path(self._scopes, about), name_of(path))
         lessons = self._answer.lessons(matches, {}, limit)
-        every = ranking.ranked(self._workspace, place.of_path(self._scopes, citers), "", whole=True)
-        return Recall(lessons, len(every) - len(lessons))
+        every = {
+            (citer.scope, lesson.slug)
+            for citer in citers
+            for lesson in citer.scope.holding(citer.cited) or citer.scope.lessons
+            if not lesson.retired
+        }
+        return Recall(lessons, max(len(every) - len(lessons), 0))
 
     def on_lines(self, path: str, text: str | None = None) -> list[RecalledLesson]:
         """The lessons tied to lines of this file, or of its unsaved `text`, with their `places`."""

@@ -16,6 +16,7 @@ from kb.lessons.recall.scopes import Scope, Scopes
 
 _CANDIDATES = 20  # for each line of the log
 _MOST_SCOPES = 60  # that are read for all its lines
+_ENOUGH = 6.0  # the weight of two or three rare words
 _MOST_MATCHES = 6  # a line that more scopes hold is the project's everyday output
 _FEW_HOLDERS = 3
 _LEAST_COVERAGE = 0.7
@@ -48,7 +49,11 @@ def reasons(scopes: Scopes, index: Index, log: str) -> Iterator[Reason]:
     for message in sorted(said, key=lambda message: -_promise(index, message))[:_MOST_SCOPES]:
         weights = {word.term: _weight(index, word) for word in message.words}
         matches = []
-        for scope in index.holding_most(weights, _CANDIDATES):
+        telling = math.fsum(weights[term] for term in filter(vocabulary.is_telling, weights))
+        holding = index.holding_most(weights, _CANDIDATES)
+        # A scope with a small part of the line's words is not worth reading.
+        enough = max(min(telling / 3, _ENOUGH), max(holding.values(), default=0) / 2)
+        for scope in (scope for scope, held in holding.items() if held >= enough):
             if scope not in wordings and len(wordings) < _MOST_SCOPES:
                 wordings[scope] = Wording(scopes.text(scope))
             if scope in wordings and (match := _match(index, message, scope, wordings[scope])):

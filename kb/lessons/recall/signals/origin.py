@@ -18,7 +18,7 @@ from kb.resolve.workspace import Workspace
 from kb.system import git
 from kb.text.names import counted
 
-_WEIGHT = {"added": 0.7, "declares": 0.7, "cites": 0.7, "edited": 0.1}
+_WEIGHT = {"added": 0.7, "declares": 0.7, "cites": 0.6, "edited": 0.1}
 _PHRASE = {
     "added": "the fix that this note describes",
     "declares": "the fix that this note describes",

@@ -23,7 +23,10 @@ _REQUEST = frozenset(
     problem issue bug wrong getting keep doesn don didn isn""")
 )
 _MOST_THAT_COUNT = 8  # a long task has many words that no one lesson will have
-_STRICT_WEIGHT, _STRICT_WORDS = 0.65, 3
+# A word counts in full where it is in the story, in a lesson, and in a title or headline.
+_LAYER_SHARES = (0.25, 0.25, 0.5)
+_PAIR_WEIGHT = 0.6  # for a note that has the words in the same order
+_STRICT_WEIGHT, _STRICT_WORDS = 0.7, 3
 _CLOSE = 0.4  # the similarity at which meaning alone reaches the floor
 _MEANING_WEIGHT = 2.0
 
@@ -37,13 +40,19 @@ def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Ite
     weights = {term: index.rarity(term) * (1 if index.holders(term) else 0.6) for term in asked}
     whole = math.fsum(sorted(weights.values())[-_MOST_THAT_COUNT:])
     names = set(map(vocabulary.term_of, filter(vocabulary.is_identifier, terms.words(question))))
+    pairs = vocabulary.pairs_of(question[:_LONGEST])
     for scope in index.best(weights, _CANDIDATES):
         text = scopes.text(scope)
         layers = [set(vocabulary.terms_of(part)) for part in (text, *_cores(scope))]
         held = [term for term in asked if term in layers[0]]
-        # A word counts in full where it is in the story, in the lesson and in a headline or title.
-        shares = (weights[term] * sum(term in layer for layer in layers) / 3 for term in held)
-        weight = math.fsum(shares) / whole
+        shares = (
+            weights[term] * share
+            for term in held
+            for layer, share in zip(layers, _LAYER_SHARES, strict=True)
+            if term in layer
+        )
+        quoted = len(pairs & vocabulary.pairs_of(text)) / (len(pairs) + 2)
+        weight = math.fsum(shares) / whole + _PAIR_WEIGHT * quoted
         is_sure = weight >= _STRICT_WEIGHT and (len(held) >= _STRICT_WORDS or names & set(held))
         words = vocabulary.spellings(text, sorted(held, key=lambda term: -weights[term]), 4)
         if words and len(held) >= min(len(asked), 2) and (is_sure or not strict):
@@ -59,7 +68,7 @@ def by_meaning(scopes: Scopes, meaning: "Meaning", question: str) -> Iterator[Re
 
 
 def _cores(scope: Scope) -> tuple[str, str]:
-    headings = [text for x in scope.lessons for text in (x.title or scope.note.title, x.headline)]
-    headings += scope.note.tags
+    headings = [text for x in scope.lessons for text in (x.title, x.headline)]
+    headings += [scope.note.title, *scope.note.tags]
     texts = [text for lesson in scope.lessons for text in (lesson.text, lesson.fix)]
     return "\n".join(headings + texts), "\n".join(headings)
