@@ -152,6 +152,7 @@ def test_fields_in_any_language_are_known_by_recurring():
         ("plans/a.md", "## Problem\n\nIt is slow.\n\n## Proposed fix\n\nCache it.\n"),
         ("CHANGELOG.md", "# 1.0\n\n## Known issues\n\n- It is slow.\n"),
         ("a.md", "# A\n\n## Troubleshooting\n\nSee [the guide](t.md) for help with this.\n"),
+        ("2026-01-02-log.md", "# Retry fix\n\n## Summary\n\n- a.py: added an import\n"),
         ("delta/a.md", "## Summary\n\nAdded a dark theme.\n"),
     ],
 )
@@ -229,6 +230,17 @@ def test_a_card_lends_its_evidence_and_a_sibling_does_not():
 )
 def test_a_status_is_the_lesson_s_own(text, retired):
     assert [lesson.retired for lesson in read("# Lessons\n\n" + text)] == [retired, False]
+
+
+def test_an_overview_lends_nothing():
+    text = "# Gotchas\n\nThis file covers a.py, b.py and c.py.\n\n- Mind a.py\n- Test b.py\n"
+    assert own_files(text, "GOTCHAS.md") == [["a.py"], ["b.py"]]
+
+
+def test_a_survey_of_many_problems_is_no_card():
+    found = "".join(f"### Bug in {n}.py\n\n**Problem:** x\n**Fix:** y\n\n" for n in "abcd")
+    text = f"# Types\n\n## Also z.py\n\nx\n\n## Found\n\n{found}## Solution\n\nGo in order.\n"
+    assert own_files(text, "a.md") == [["a.py"], ["b.py"], ["c.py"], ["d.py"]]
 
 
 def test_errors_side_by_side_share_nothing():

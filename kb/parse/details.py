@@ -48,6 +48,7 @@ def read(
             standing = next((found for found in own if found.retired), standing)
         citations = evidence.in_front_matter(front, lines)
         citations += [found for span in extent.spans for found in evidence.read(lines, *span)]
+        cited = sorted(found.line for found in citations if found.kind in ("file", "path"))
         work = tasks.read(note, is_form=file_is.is_template or file_is.is_guide)
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
         detail = Detail(
@@ -57,7 +58,7 @@ def read(
             passages=passages.read(note, lines),
             tasks=work.open,
             meta=front.values,
-            lessons=list(lessons.read(note, head.role, standing, extent.spans)),
+            lessons=list(lessons.read(note, head.role, standing, extent.spans, cited)),
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,

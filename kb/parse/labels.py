@@ -77,7 +77,7 @@ def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, P
         start, bold = match.start(), match["bold"]
         if not bold:
             label = match["plain"] and named(Part("label", 0, 0), match["plain"], vocabulary)
-            if label and label.kind:
+            if label and label.kind and label.name != "Todos":  # which names a feature
                 yield start, match.end(), label
             continue
         near = max(start - 12, 0)

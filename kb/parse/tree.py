@@ -1,6 +1,7 @@
 """Building the tree of a note's parts from its flat blocks."""
 
 import re
+from collections import Counter
 from itertools import groupby, pairwise
 
 from kb.parse import labels, markdown
@@ -49,9 +50,7 @@ class TreeBuilder:
         open_parts[-1][1].children += self._body(body, 0)
         for part in everything:
             part.children = _grouped(part.children)
-            problems = [c for c in part.children if c.kind == "problem" and c.title]
-            for problem in problems if len(problems) > 1 else ():
-                problem.has_peers = problem.shape != "label"
+            _mark_peers(part.children)
         return top.children
 
     def _body(self, blocks: list[Block], depth: int) -> list[Part]:
@@ -148,6 +147,17 @@ def _heading(block: Block) -> tuple[int, str, str]:
             _TAG.sub("", block.content[tag.end() :]).strip(),
         )
     return max(block.level, 0), block.text, ""
+
+
+def _mark_peers(parts: list[Part]) -> None:
+    titled = [
+        p for p in parts if p.kind in ("problem", "generic") and p.title and p.shape != "label"
+    ]
+    # Problems are peers under any word, while `Context: x` and `Impact: y` are not.
+    keys = [part.kind if part.kind == "problem" else part.name[:4] for part in titled]
+    counts = Counter(keys)
+    for part, key in zip(titled, keys, strict=True):
+        part.has_peers = counts[key] > 1
 
 
 def _adopt(parent: Part, child: Part) -> None:

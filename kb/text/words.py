@@ -105,7 +105,7 @@ FOLDER_TYPES = {
     "plans": "plan",
 }
 _PLAN = re.compile(
-    r"(?i)(?:^|[/._-])(?:plans|planning|brainstorms|ideation|specs|proposals)/"
+    r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals)/"
     r"|(?:^|[/_-])(?:plan|roadmap|proposal)\.\w+$|(?:^|/)plan[_-][^/]*$"
 )
 CARD_TYPES = ("qa", "delta", "debug", "pattern", "plan")

@@ -62,12 +62,19 @@ def lessons_in(
     return [*marked, LessonPart(gist, implied=True)] if gist else marked
 
 
+def _lists_changes(part: Part) -> bool:
+    """Whether a part is a bare list that gives no reason, as in a log of work."""
+    is_list = all(child.shape != "paragraph" or child.text.endswith(":") for child in part.children)
+    return bool(part.children) and is_list and not any(prose.explains(p.text) for p in part.walk())
+
+
 def _gist(note: Part, purpose: Purpose) -> Part | None:
     """What a card with no lesson has to tell: how a bug ended, or why a change was made."""
     if purpose.is_trouble:
         paragraphs = (part for part in note.walk() if part.shape == "paragraph")
         opening = next((p for p in paragraphs if len(p.text) > _SHORTEST_OPENING), None)
-        return note.first("fix", "summary", "problem") or (opening if purpose.is_solution else None)
+        gist = note.first("fix", "summary", "problem") or (opening if purpose.is_solution else None)
+        return None if gist and _lists_changes(gist) and not note.first("problem") else gist
     summary = note.first("summary") if purpose.is_card else None
     if summary is None:
         return None

@@ -64,6 +64,13 @@ def is_statement(title: str) -> bool:
     return words > _LONGEST_TOPIC or (words > 1 and _VERB.search(title) is not None)
 
 
+def is_a_claim(title: str) -> bool:
+    """Whether a title can be a headline by itself, as a question or a long label cannot."""
+    is_title_case = all(word[0].isupper() for word in title.split() if word[3:] and word.isalpha())
+    says = _VERB.search(title) is not None or not is_title_case
+    return says and is_statement(title) and not title.endswith("?")
+
+
 def is_heading_like(text: str) -> bool:
     return len(text) < 50 and len(text.split()) <= 3 and not is_statement(text)
 

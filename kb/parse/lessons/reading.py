@@ -37,9 +37,12 @@ class LessonReader:
         self._standing_of = cache(lambda part: facts.standing_of(part, lines, is_lesson=False))
 
     def read(
-        self, note: Part, role: str, standing: Standing, spans: list[Span]
+        self, note: Part, role: str, standing: Standing, spans: list[Span], cited: list[int]
     ) -> Iterator[WrittenLesson]:
-        """`role`, `standing` and `spans` are those of the note as a whole."""
+        """`role`, `standing` and `spans` are those of the note as a whole.
+
+        `cited` has the line of each file that it cites, in order.
+        """
         purpose, is_entry = self._purpose, role == "entry"
         texts = {
             found: text
@@ -52,7 +55,7 @@ class LessonReader:
         is_mixed = not is_entry and (purpose.is_guide or choosing.is_collection(note, purpose))
         entries = gaps(spans, note.line, note.last) if role == "journal" else []
         surroundings = Surroundings(
-            note, (f.part for f in texts), entries, has_many_subjects=is_mixed
+            note, (f.part for f in texts), entries, cited, has_many_subjects=is_mixed
         )
         slugs: Counter[str] = Counter()
         for found, text in texts.items():

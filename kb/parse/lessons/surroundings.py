@@ -1,5 +1,6 @@
 """The lines whose evidence belongs to a lesson: its own, and those of what encloses it."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -8,24 +9,34 @@ from kb.text.spans import Span, gaps, merged
 
 # Stretches that one part lends. A bound keeps the cost linear in the number of lessons.
 _MOST_LENT = 12
+_MOST_OTHER_LESSONS = 3  # in sections with titles of their own, in a card about one problem
+# Over several subjects, a paragraph or table that cites more files is an overview of them all.
+_MOST_SHARED_FILES = 2
 
 
 class Surroundings:
     """`entries` are the lines of other notes within this one, as in a journal file.
 
+    `cited` has the line of each cited file, in order.
     `has_many_subjects` says that the note is a guide or a collection, and not a card.
     """
 
     def __init__(
-        self, note: Part, lessons: Iterable[Part], entries: list[Span], *, has_many_subjects: bool
+        self,
+        note: Part,
+        lessons: Iterable[Part],
+        entries: list[Span],
+        cited: list[int],
+        *,
+        has_many_subjects: bool,
     ) -> None:
         self._entries = entries
+        self._cited = cited
         self._note = note
         self._has_many_subjects = has_many_subjects
         self._parents = {child: part for part in note.walk() for child in part.children}
-        self._lessons = set(lessons)
-        self._holders: set[Part] = set()
-        for lesson in self._lessons:
+        self._holders: Counter[Part] = Counter()  # how many lessons each part holds
+        for lesson in lessons:
             # A stretch of prose is made up for the lesson, so its first block gives the parent.
             if lesson not in self._parents and lesson is not note:
                 self._parents[lesson] = self._parents[lesson.children[0]]
@@ -42,10 +53,10 @@ class Surroundings:
 
     def has_one_subject(self, part: Part) -> bool:
         if part not in self._single:
-            subjects = [c for c in part.children if c in self._holders and not _is_field(c)]
+            others = sum(self._holders[c] for c in part.children if not _is_field(c))
             is_card = any(_is_field(field) for field in part.fields("problem", "fix", "root-cause"))
             is_guide = part is self._note and self._has_many_subjects
-            self._single[part] = not is_guide and (is_card or not subjects)
+            self._single[part] = not is_guide and others <= (_MOST_OTHER_LESSONS if is_card else 0)
         return self._single[part]
 
     def scope_of(self, lesson: Part) -> list[Span]:
@@ -77,6 +88,11 @@ class Surroundings:
             elif not is_single and child.shape in ("section", "titled", "group"):
                 if child.kind != "fact":
                     yield child
+            elif not is_single and self._files_cited_in(child) > _MOST_SHARED_FILES:
+                yield child
+
+    def _files_cited_in(self, part: Part) -> int:
+        return bisect_left(self._cited, part.last + 1) - bisect_left(self._cited, part.line)
 
 
 def _is_field(part: Part) -> bool:

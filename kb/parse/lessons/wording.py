@@ -69,8 +69,11 @@ class Words(NamedTuple):
 
     def _sentence(self, room: int, is_dead_end: bool) -> str:
         said, subject = self.said, self.subject
+        is_terse = len(said) < _SHORT / 2 and said != self.problem  # such as `Change line 7`
+        if is_terse and self.title and self.problem.rstrip(".") not in self.title:
+            said = _joined(self.problem, said, " — ", room)
         title = "" if slug(said).startswith(slug(self.title)) else self.title
-        if prose.is_statement(title) and len(f"{title}: {said}") > room:
+        if prose.is_a_claim(title) and len(f"{title}: {said}") > room:
             if len(title) > _SHORT or prose.leans(said):
                 return clipped(title, room)
         lead = title or self._about or (subject if prose.leans(said) or not said else "")
