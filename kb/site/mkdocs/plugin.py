@@ -46,6 +46,10 @@ _REDIRECT = (
 )
 
 
+def _redirect(url: str, title: str) -> str:
+    return _REDIRECT.format(url=escape(url), quoted=json.dumps(url), title=escape(title))
+
+
 class KbConfig(base.Config):  # type: ignore[no-untyped-call]
     root = config_options.Optional(config_options.Type(str))
     path = config_options.Optional(config_options.Type(str))
@@ -129,10 +133,11 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         self._total, self._done = len(files.documentation_pages()), 0
         for path, note in publication.redirects.items():
             url = Viewpoint(site.style, path).to(site.page_of(note))
-            html = _REDIRECT.format(
-                url=escape(url), quoted=json.dumps(url), title=escape(note.title)
-            )
+            html = _redirect(url, note.title)
             generated(path + ("/index.html" if config.use_directory_urls else ".html"), html)
+        if all(file.dest_uri != "index.html" for file in files):  # the team has no home page
+            html = _redirect(self._navigation[0].url, site.name)
+            files.append(File.generated(config, "index.html", content=html))
         for address, path in publication.attachments.items():
             generated(address, attachments.content(site.workspace.settings.root, path))
         graph = graph_data.whole(Writer(site, "graph"))
