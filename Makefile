@@ -16,6 +16,7 @@ check: .venv/check .venv/test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/kb lint --strict
+	$(BIN)/kb check
 
 benchmark: .venv/benchmark
 	$(BIN)/python -m benchmarks

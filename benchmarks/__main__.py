@@ -7,15 +7,18 @@ import tempfile
 from pathlib import Path
 
 import kb
-from benchmarks import commands, editor, sites
+from benchmarks import commands, editor, harvest, meaning, replay_speed, sites
 from benchmarks.table import make
+
+
+_PARTS = ("commands", "change", "editor", "meaning", "harvest", "sites")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("--notes", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=9, help="runs of each quick command")
-    parser.add_argument("--only", choices=["commands", "editor", "sites"])
+    parser.add_argument("--only", choices=_PARTS, action="append")
     parser.add_argument("--generator", help="another program that takes FOLDER NOTES")
     asked = parser.parse_args()
     compileall.compile_dir(Path(kb.__file__).parent, quiet=1)
@@ -27,10 +30,13 @@ def main() -> None:
         small = make(work / "small", asked.notes // 10, asked.generator)
         parts = {
             "commands": commands.rows(large, asked.notes, asked.rounds),
+            "change": replay_speed.rows(large, asked.notes, asked.rounds),
+            "meaning": meaning.rows(large, asked.notes, asked.rounds),
+            "harvest": harvest.rows(work, asked.notes, max(asked.rounds // 3, 1)),
             "editor": editor.rows(large, asked.notes, asked.rounds),
             "sites": sites.rows(work, small, large, asked.notes, max(asked.rounds // 3, 1)),
         }
-        for name in [asked.only] if asked.only else parts:
+        for name in asked.only or _PARTS:
             for *cells, is_met in parts[name]:
                 print(
                     f"| {' | '.join(map(str, cells))} | {'yes' if is_met else 'no'} |", flush=True

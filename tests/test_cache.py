@@ -1,4 +1,5 @@
 import contextvars
+import gc
 import os
 import random
 import shutil
@@ -85,6 +86,7 @@ def test_a_damaged_cache_is_rebuilt(base, damage):
     expected = answers(base.write({f"{word}.md": text(chance) for word in WORDS}))
     folder = Path(os.environ["KB_CACHE_DIR"])
     for position in range(len([file for file in folder.rglob("*") if file.is_file()])):
+        gc.collect()  # closes the catalogue, as the end of a command does
         files = sorted(file for file in folder.rglob("*") if file.is_file())
         file = files[position % len(files)]
         data = bytearray(file.read_bytes() or b"x")
@@ -113,6 +115,7 @@ def test_a_fresh_checkout_reuses_a_restored_cache(base, tmp_path):
 def test_no_pickle_is_kept_in_the_repository(repo, monkeypatch):
     monkeypatch.setenv("KB_CACHE_DIR", str(repo.root / ".cache"))
     assert repo.write({"a.md": "alpha"}).open().search("alpha")
+    gc.collect()  # closes the catalogue, as the end of a command does
     assert {Path(name).stem for name in repo.files()} == {"a", ".gitignore", "catalogue"}
     assert repo.git("status", "--porcelain") == "?? a.md"
 

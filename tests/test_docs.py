@@ -23,6 +23,7 @@ PAGES = [
     *sorted(PROJECT.glob("cards/*.md")),
 ]
 DAY_IN_EXAMPLES = "2026-03-14"
+COMMIT_IN_EXAMPLES = "3f2a1c9"
 
 
 def examples(page, language):
@@ -46,7 +47,12 @@ def test_shell_examples(repo, page):
         )
         assert done.returncode == 0, (command, done.stderr)
         for line in shown:
-            assert line in done.stdout + done.stderr, (command, done.stdout, done.stderr)
+            pattern = re.escape(line).replace(COMMIT_IN_EXAMPLES, "[0-9a-f]{7}")
+            assert re.search(pattern, done.stdout + done.stderr), (
+                command,
+                done.stdout,
+                done.stderr,
+            )
 
 
 @having("pycon")

@@ -28,14 +28,12 @@ COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if self.get_command(ctx, name)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
         module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
-        if not os.path.exists(f"{os.path.dirname(__file__)}/commands/{module}.py"):
-            return None
         command: click.Command = import_module(f"kb.cli.commands.{module}").command
         return command
 
