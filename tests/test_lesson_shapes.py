@@ -56,6 +56,7 @@ def test_the_shared_cases():
         "Round money once.\n\nFreeze the clock.\n",
         "**Rule:** Round money once.\n\n**Rule:** Freeze the clock.\n",
         "## 2026-01-02\n\n" + LIST,
+        "# Lessons\n\n## Category: Shop\n\n" + LIST,
         "2026-01-02: Round money once.\n2026-01-03: Freeze the clock.\n",
         "## Takeaways\n\nThe outage taught us a lot.\n\n" + LIST,
         "- Round money once.\n- **Dates**: Freeze the clock in tests.\n",

@@ -51,6 +51,8 @@ class TreeBuilder:
         for part in everything:
             part.children = _grouped(part.children)
             _mark_peers(part.children)
+            if _only_looks_like_a_fact(part):
+                part.kind, part.title = "", part.title or part.name
         return top.children
 
     def _body(self, blocks: list[Block], depth: int) -> list[Part]:
@@ -147,6 +149,13 @@ def _heading(block: Block) -> tuple[int, str, str]:
             _TAG.sub("", block.content[tag.end() :]).strip(),
         )
     return max(block.level, 0), block.text, ""
+
+
+def _only_looks_like_a_fact(section: Part) -> bool:
+    """`Category: Billing` or `Priority 1` over a section's text is its title."""
+    is_named = bool(section.title) or any(map(str.isdigit, section.name))
+    is_status = section.name.lower().startswith("status")
+    return section.kind == "fact" and bool(section.children) and is_named and not is_status
 
 
 def _mark_peers(parts: list[Part]) -> None:
