@@ -115,4 +115,5 @@ class KnowledgeBase:
         situation = self.recaller.situations.of_request(given, diff, base, error, about)
         if limit is None:
             limit = 0 if situation.is_only_paths else fitting.LIMIT
-        return fitting.within(self.recaller.recall(situation), limit, budget, full=full)
+        found = self.recaller.recall(situation, limit, fitting.most_notes(budget))
+        return fitting.within(found, limit, budget, full=full)

@@ -180,6 +180,12 @@ def test_a_file_finds_its_own_lesson_and_not_a_sibling(base):
     assert titles(base.write({"TROUBLESHOOTING.md": TROUBLES}), "src/serve.py") == ["Port is taken"]
 
 
+def test_a_much_cited_folder_is_read_as_far_as_the_budget_asks(base):
+    base.write({f"{n}.md": f"## Lesson\n\nMind rule {n} in src/{n}.py." for n in range(100)})
+    assert "the newest 80 of 100 notes" in base.ok("recall", "src").err
+    assert len(titles(base, "src", "--budget", 50_000)) == 100
+
+
 def test_the_headline_is_printed_and_full_adds_the_rest(base):
     base.write({"a.md": "src/a.py\n\n## Lesson\n\nClose every session at once.\n\nElse they leak."})
     assert "leak" not in base.ok("recall", "src/a.py").out

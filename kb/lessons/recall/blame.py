@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kb.lessons.recall.situation import Hunk, Situation
 from kb.system import git
@@ -16,6 +15,10 @@ _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 _OPTIONS = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
 _GROUP = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$")
 _WORD = re.compile(r"\w\w")
+_THREADS = 6
+
+Question = TypeVar("Question")
+Reply = TypeVar("Reply")
 
 
 class Blamed(NamedTuple):
@@ -62,11 +65,20 @@ def writers(top: Path, situation: Situation, timeout: float) -> dict[str, list[B
         ]
 
     found = defaultdict(list)
-    with ThreadPoolExecutor(8) as pool:
-        for lines in pool.map(blame, files):
-            for commit, line in lines:
-                found[commit].append(line)
+    for lines in at_once(blame, files):
+        for commit, line in lines:
+            found[commit].append(line)
     return found
+
+
+def at_once(ask: Callable[[Question], Reply], questions: Sequence[Question]) -> list[Reply]:
+    """Several questions to git side by side. A single one spares the import of threads."""
+    if len(questions) < 2:
+        return [ask(question) for question in questions]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return list(pool.map(ask, questions))
 
 
 def of_lines(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kb.lessons.recall.citers import MOST_NOTES
 from kb.lessons.recall.formats import left_out, lesson_text
 from kb.model import Recall, RecalledLesson
 from kb.text.names import clipped
@@ -9,6 +10,11 @@ from kb.text.names import clipped
 LIMIT = 3
 BUDGET = 4000
 _SHORTEST_TEXT = 40
+
+
+def most_notes(budget: int | None) -> int:
+    """How many notes on one path are worth reading: several times what the budget can show."""
+    return MOST_NOTES * max((budget or 0) // BUDGET, 1)
 
 
 def within(

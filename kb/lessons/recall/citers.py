@@ -12,7 +12,7 @@ from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
 from kb.text.names import name_of
 
-MOST_NOTES = 300  # that are read for one file or folder
+MOST_NOTES = 80  # that are read for one file or folder, unless the caller has room for more
 _LEADING_DOTS = re.compile(r"^(?:\.*/)+")
 
 Item = TypeVar("Item")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kb.errors import NotReadyError
 from kb.lessons.recall import vocabulary
+from kb.lessons.recall.code_in_notes import prose_and_examples
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.resolve.workspace import Workspace
 from kb.search import terms
@@ -23,7 +24,9 @@ _SCHEMA = {
     "recall_note_terms": "(number INTEGER PRIMARY KEY, terms TEXT)",
     "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB)",
 }
-_SIBLINGS = [Path(__file__).with_name(name) for name in ("scopes.py", "vocabulary.py")]
+_SIBLINGS = [
+    Path(__file__).with_name(name) for name in ("code_in_notes.py", "scopes.py", "vocabulary.py")
+]
 _ONE_OF = "IN (SELECT value FROM json_each(?))"
 # A posting is one integer: the note's number, the scope's number in it, and the term's weight.
 _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
@@ -122,7 +125,7 @@ class Index:
     def _weighed(self, scopes: list[Scope]) -> Postings:
         postings = defaultdict(list)
         for scope in scopes:
-            prose, examples = vocabulary.prose_and_examples(self._scopes.text(scope))
+            prose, examples = prose_and_examples(self._scopes.text(scope))
             counts = Counter(vocabulary.terms_of(prose))
             weights = dict.fromkeys(vocabulary.terms_of(examples), _EXAMPLE_WEIGHT)
             weights |= {term: 1 + math.log(count) for term, count in counts.items()}

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kb.lessons.recall import vocabulary
+from kb.lessons.recall.code_in_notes import is_identifier
 from kb.search import terms
 from kb.text.secrets import masked
 from kb.text.words import SURE_EXTENSIONS
@@ -20,7 +21,7 @@ _ALARM = re.compile(
 )
 _FRAME_LINE = re.compile(r"""\s*(?:File "|at \S.*:\d+|Traceback |During handling|[\^~ ]+$)""")
 _FRAME = re.compile(
-    r'(?m)File "([^"\n]+)", line \d+|^\s*at (?:[^\n(]*\()?([^\s()]+?):\d+(?::\d+)?\)?$'
+    r'(?m)File "([^"\n]+)", line \d+|^[ \t]*at (?:[^\n(]*\()?([^\s()]+?):\d+(?::\d+)?\)?$'
 )
 _LIBRARY = re.compile(r"-packages/|node_modules/|/lib/python|^node:|^<")
 # What a runner puts before each line: a job and a step, a service, a time, a level or a thread.
@@ -110,7 +111,7 @@ def _words(text: str) -> Iterator[Word]:
             is_kind = bool(_EXCEPTION_NAME.fullmatch(word)) and _is_stock_kind(word)
             is_stock = is_kind or term in _STOCK or not vocabulary.is_telling(term)
             is_code = len(word) > 4 and word.isupper() and not word.isalpha()
-            yield Word(term, is_stock, not is_stock and (is_code or vocabulary.is_identifier(word)))
+            yield Word(term, is_stock, not is_stock and (is_code or is_identifier(word)))
 
 
 def _is_stock_kind(name: str) -> bool:

@@ -55,11 +55,14 @@ class Recaller:
 
         return Origin(self._workspace, self._scopes)
 
-    def recall(self, situation: Situation, limit: int = 0) -> Recall:
-        """The lessons above the floor, best first. A `limit` of 0 takes all."""
+    def recall(self, situation: Situation, limit: int = 0, most_notes: int = MOST_NOTES) -> Recall:
+        """The lessons above the floor, best first. A `limit` of 0 takes all.
+
+        Of the notes that cite a file or folder, the newest `most_notes` are read.
+        """
         remarks = list(situation.remarks)
         reasons = [
-            *self._for_paths(situation, remarks),
+            *self._for_paths(situation, most_notes, remarks),
             *(self._for_hunks(situation, remarks) if situation.hunks else ()),
             *(self._for_error(situation.error) if situation.error else ()),
             *(self._for_words(situation) if situation.words else ()),
@@ -100,13 +103,16 @@ class Recaller:
         ]
         return self._answer.lessons(ranking.ranked(self._workspace, reasons, name_of(path)), {}, 0)
 
-    def _for_paths(self, situation: Situation, remarks: list[str]) -> Iterator[Reason]:
+    def _for_paths(
+        self, situation: Situation, most_notes: int, remarks: list[str]
+    ) -> Iterator[Reason]:
         top, with_lines = self._workspace.repository.top, {h.place.path for h in situation.hunks}
         for number, path in enumerate(situation.paths):
-            citers = self._citers.of(path)
+            citers = self._citers.of(path, most_notes)
             yield from place.of_path(self._scopes, citers)
-            if (notes := len(self._citers.notes_for(path))) > MOST_NOTES:
-                remarks.append(f"read the newest {MOST_NOTES} of {notes} notes on {path}")
+            if (notes := len(self._citers.notes_for(path))) > most_notes:
+                said = f"read the newest {most_notes} of {notes} notes on {path}"
+                remarks.append(f"{said}. A larger --budget reads more")
             if not (citers or os.path.exists(top / path)):
                 from kb.lessons.recall import hints
 

@@ -3,13 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from kb.lessons.merging import Telling
-from kb.lessons.recall import blame, vocabulary
+from kb.lessons.recall import blame
+from kb.lessons.recall.code_in_notes import symbols_in
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.system import git
@@ -19,7 +19,6 @@ _VERSION = "1"
 _MOST_NAMES = 20  # of one lesson
 _NAMES_A_PATTERN = 500
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
-_THREADS = 4
 _PROSE = ("md", "markdown", "mdx", "rst")  # a changelog keeps a name that the code has dropped
 
 
@@ -68,7 +67,8 @@ class Symbols:
 
     def _located(self, telling: Telling, names: Iterable[str]) -> list[Gone]:
         """Where each name first stands: in the lesson, or else in what encloses it."""
-        written, found = telling.written, []
+        written = telling.written
+        found: list[Gone] = []
         stretches = [(written.line, written.last), *written.scope]
         for name in sorted(names):
             lines = self._workspace.masked_texts.lines(telling.note.path)
@@ -84,9 +84,9 @@ class Symbols:
         known = {path: dict(json.loads(kept[key])) for path, key in keys.items() if key in kept}
         if missing := [path for path in paths if path not in known]:
             tracked = set(git.fields(self._top, "ls-tree", "-r", "-z", "--name-only", self._head))
-            with ThreadPoolExecutor(_THREADS) as pool:
-                answers = pool.map(partial(self._blamed, tracked), missing)
-                known |= zip(missing, answers, strict=True)
+            known |= zip(
+                missing, blame.at_once(partial(self._blamed, tracked), missing), strict=True
+            )
             self._memos.put({keys[p]: json.dumps([*known[p].items()]).encode() for p in missing})
         return known
 
@@ -100,8 +100,7 @@ class Symbols:
         known: dict[str, dict[str, bool]] = {c: json.loads(kept.get(c, "{}")) for c in wanted}
         missing = {c: sorted(new) for c in wanted if (new := wanted[c] - known[c].keys())}
         if missing:
-            with ThreadPoolExecutor(_THREADS) as pool:
-                answers = list(pool.map(self._grep, missing, missing.values()))
+            answers = blame.at_once(lambda commit: self._grep(commit, missing[commit]), [*missing])
             for (commit, names), found in zip(missing.items(), answers, strict=True):
                 known[commit] |= {name: name in found for name in names}
             self._memos.put({commit: json.dumps(known[commit]).encode() for commit in missing})
@@ -119,5 +118,5 @@ class Symbols:
 
 
 def _named_by(telling: Telling) -> set[str]:
-    names = vocabulary.symbols_in(f"{telling.written.headline}\n{telling.written.text}")
+    names = symbols_in(f"{telling.written.headline}\n{telling.written.text}")
     return set(islice(dict.fromkeys(names), _MOST_NAMES))

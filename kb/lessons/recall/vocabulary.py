@@ -1,13 +1,10 @@
-"""The terms and the names of code by which a change and a note are compared."""
+"""The terms by which a change and a note are compared."""
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from kb.lessons.recall.code_in_notes import is_identifier
 from kb.search import terms
-from kb.text.names import extension_of
-from kb.text.words import SURE_EXTENSIONS
 
 # Every program is full of these. In a few notes they would look rare.
 _KEYWORDS = """
@@ -15,9 +12,6 @@ _KEYWORDS = """
     while try catch except finally raise throw new nil null none true false err error string str
     int bool void async await public private static type interface struct package len range"""
 _SILENT = terms.STOP_TERMS.union(terms.analyse(_KEYWORDS).sequence)
-_FENCED = re.compile(r"(?ms)^[ \t>]*(```|~~~).*?(?:^[ \t>]*\1|\Z)")
-_CODE = re.compile(r"`([^`\n]{1,200})`|(?<![\w.])([\w.]{1,200}\(\))")
-_NAME = re.compile(r"(?<![\w/-])([A-Za-z_]\w{2,99})(?![\w/-])(\(?)", re.ASCII)
 
 
 def is_telling(term: str) -> bool:
@@ -46,11 +40,6 @@ def term_of(word: str) -> str:
     return wholes[0] if wholes and len(wholes[0]) > 1 else "".join(parts)
 
 
-def is_identifier(word: str) -> bool:
-    """Whether a word is made of several, as no word of English is."""
-    return word.isascii() and bool(terms.word_terms(word)[1])
-
-
 def spellings(text: str, wanted: list[str], count: int) -> list[str]:
     """The first few wanted terms as `text` spells them, less the parts of one already given.
 
@@ -62,17 +51,3 @@ def spellings(text: str, wanted: list[str], count: int) -> list[str]:
         part for w in words[: 2 * count] if is_identifier(w) for part in terms.word_terms(w)[0]
     }
     return [word for word in words if term_of(word) not in parts][:count]
-
-
-def prose_and_examples(markdown: str) -> tuple[str, str]:
-    """The text outside code blocks, and that inside."""
-    return _FENCED.sub("", markdown), "\n".join(block[0] for block in _FENCED.finditer(markdown))
-
-
-def symbols_in(markdown: str) -> Iterator[str]:
-    """The functions, classes and variables that prose names. A code block is only an example."""
-    for span, call in _CODE.findall(_FENCED.sub("", markdown)):
-        if extension_of(span.partition(":")[0]) not in SURE_EXTENSIONS:
-            for name, is_called in _NAME.findall(span or call):
-                if is_called or is_identifier(name) or (name == span and name.istitle()):
-                    yield name

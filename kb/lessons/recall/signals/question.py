@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kb.lessons.recall import vocabulary
+from kb.lessons.recall.code_in_notes import is_identifier
 from kb.lessons.recall.index import Index
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope, Scopes
@@ -39,7 +40,7 @@ def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Ite
     # A word that no note has is likelier to be idle than to be the subject.
     weights = {term: index.rarity(term) * (1 if index.holders(term) else 0.6) for term in asked}
     whole = math.fsum(sorted(weights.values())[-_MOST_THAT_COUNT:])
-    names = set(map(vocabulary.term_of, filter(vocabulary.is_identifier, terms.words(question))))
+    names = set(map(vocabulary.term_of, filter(is_identifier, terms.words(question))))
     pairs = vocabulary.pairs_of(question[:_LONGEST])
     for scope in index.best(weights, _CANDIDATES):
         text = scopes.text(scope)

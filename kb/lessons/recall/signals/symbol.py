@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kb.lessons.recall import vocabulary
+from kb.lessons.recall.code_in_notes import is_identifier, symbols_in
 from kb.lessons.recall.index import Index
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scope, Scopes
@@ -43,14 +44,14 @@ def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Rea
 def _calls(hunk: Hunk) -> list[str]:
     """The calls that a change adds or removes, or all those of lines that are only looked at."""
     old, new = (set(_CALL.findall("\n".join(lines))) for lines in (hunk.removed, hunk.added))
-    return sorted(filter(vocabulary.is_identifier, old ^ new if hunk.is_change else new))
+    return sorted(filter(is_identifier, old ^ new if hunk.is_change else new))
 
 
 def _names(scopes: Scopes, scope: Scope, name: str, hunks: Sequence[Hunk]) -> bool:
     """Many files have a `run()` or a `parse()`, so such a name counts only with its file."""
     files = {path for hunk in hunks for path in (hunk.old_path, hunk.place.path)}
-    is_certain = vocabulary.is_identifier(name) or not files.isdisjoint(scopes.files(scope))
-    return is_certain and name in vocabulary.symbols_in(scopes.text(scope))
+    is_certain = is_identifier(name) or not files.isdisjoint(scopes.files(scope))
+    return is_certain and name in symbols_in(scopes.text(scope))
 
 
 def _reason(scope: Scope, name: str, weight: float, hunks: Sequence[Hunk]) -> Reason:
