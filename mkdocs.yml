@@ -26,11 +26,18 @@ nav:
   - Manual:
       - start.md
       - adopting.md
+      - writing.md
       - note-format.md
+      - lesson-shapes.md
       - recall.md
+      - search.md
+      - checks.md
       - ci.md
       - publishing.md
+      - markdown.md
       - agents.md
+      - editors.md
+      - upgrading.md
       - commands.md
       - rules.md
       - settings.md

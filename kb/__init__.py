@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kb.errors import KbError
     from kb.model import Finding, Hit, Lesson, Lines, Note, Recall, RecalledLesson, Source
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Finding",
     "Hit",

@@ -273,6 +273,7 @@ def test_the_plugin_withholds_what_mkdocs_hides(base):
             "docs/inner/hush.md": "hush",
             "docs/inner/p.png": "hush",
             "docs/hush-soon.md": "hush",
+            "docs/setup.md": "Open `postgres://app:hush4Me@db/shop`.",
             "cards/a.md": "Shown. [[hush-soon]] ![](../docs/inner/p.png)",
         }
     )

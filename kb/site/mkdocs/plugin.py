@@ -34,6 +34,7 @@ from kb.site.publication import publish
 from kb.site.render import diagrams
 from kb.store.discovery import OUTPUT_MARKER
 from kb.system import workers
+from kb.text import secrets
 
 _log = get_plugin_logger("kb")
 _ASSETS = Path(__file__).parents[1] / "assets"
@@ -98,6 +99,9 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     def _withhold(self, public: Published, files: Files) -> None:
         root = public.workspace.settings.root
         withheld = {(root / path).resolve() for path in public.withheld}
+        self._changed_for_publishing = {
+            (root / p).resolve() for p in public.workspace.texts.overlay
+        }
         for file in files.documentation_pages():
             if file.abs_src_path and Path(file.abs_src_path).resolve() in withheld:
                 files.remove(file)  # MkDocs would publish a draft that lies under docs_dir
@@ -161,6 +165,14 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
         navigation.add(nav, config.nav, self._navigation, at_top=not self._prefix)
         return nav
+
+    def on_page_markdown(
+        self, markdown: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files
+    ) -> str:
+        """A note under docs_dir is a page of the team's as well. Its comments may be directives."""
+        source = page.file.abs_src_path
+        is_at_risk = source and Path(source).resolve() in self._changed_for_publishing
+        return secrets.masked(markdown) if is_at_risk else markdown
 
     def on_page_content(
         self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files
