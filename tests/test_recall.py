@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.driving import PROJECT, Base, sample
+from tests.driving import EVERYTHING, PROJECT, Base, sample
 
 CARDS = {
     "cards/pool.md": "# Pool\n\n`src/db/pool.py` raised `PoolTimeout: QueuePool limit of "
@@ -250,3 +250,20 @@ def test_the_index_follows_the_notes(base):
 def test_what_is_no_path_gets_a_hint(base, given, hint):
     result = base.write({**CARDS, "src/db/pool.py": ""}).ok("recall", given)
     assert (result.out, hint in result.err) == ("", True)
+
+
+def test_a_question_by_meaning(base):
+    lessons = (
+        "# Lessons\n\n- Always pin the Docker base image, because tags move.\n"
+        "- Clear cached results after a removal, or removed records keep appearing on screen.\n"
+    )
+    question = "deleted entries are still displayed because of caching"
+    assert titles(base.write({"LESSONS.md": lessons}), "--about", question) == []
+    said = base.write({"kb.toml": '[meaning]\nmodel = "Xenova/all-MiniLM-L6-v2"\n'}).ok("index")
+    if "could not be downloaded" in said.err:
+        (pytest.fail if EVERYTHING else pytest.skip)(said.err)
+    (lesson,) = base.json("recall", "--about", question)["lessons"]
+    assert (lesson["headline"][:12], lesson["reasons"][0]) == (
+        "Clear cached",
+        "is close in meaning",
+    )

@@ -1,11 +1,13 @@
 """Recall for a change, in real git repositories."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from kb.lessons.recall.enclosing import enclosing_names
-from tests.driving import Base
+from tests.driving import PROJECT, Base
 
 FILLER = "".join(f"step_{n} = stage({n})\n" for n in range(60))
 BUGGY = f"{FILLER}\ndef send(job):\n    post(job)\n    return job\n\n{FILLER.replace('st', 'pl')}"
@@ -385,3 +387,20 @@ def test_a_note_about_removing_a_function_is_not_stale(code):
     lesson = card("Dead", "Nothing in `src/a.py` read what `load_all()` gave.")
     code.commit("Drop", {"src/a.py": "", "cards/a.md": lesson})
     assert [lesson["stale"] for lesson in recalled(code, "src/a.py")] == [False]
+
+
+def test_of_two_notes_on_a_commit_the_one_with_advice_is_first(code):
+    fix = code.commit("Fix", {"src/mail.py": FIXED})
+    cause = (
+        f"# Cause\n\nMended in commit {fix}.\n\n## Root cause\n\nAll clients woke at one moment."
+    )
+    code.commit("Notes", {"cards/a.md": cause, "cards/b.md": f"{CARD}\nMended in commit {fix}.\n"})
+    assert [lesson["kind"] for lesson in recalled(undo(code))] == ["lesson", "root-cause"]
+
+
+def test_the_replay_scores_a_history(fixed):
+    fixed.commit("Tune", {"src/mail.py": FIXED.replace("stage(7)", "stage(70)")})
+    command = [sys.executable, "-m", "benchmarks.replay", fixed.root, "cards"]
+    table = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
+    assert "| undo | 1 | 1 | 1 | 1.00 |" in table
+    assert "| ordinary | 1 |  |  | 0.00 |" in table

@@ -21,7 +21,8 @@ _MOST_MERGED = 100
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _LATER = 0.7  # of its weight, for a scope's other lessons, so that each story is heard first
-_TYPICAL_WORDS = 60  # added to a lesson's own, so that being short is no merit
+_MAIN = 1.25
+_TYPICAL_WORDS = 30  # added to a lesson's own, so that being short is no merit
 _WORD = re.compile(r"[^\W_]{3,}")
 
 
@@ -108,16 +109,20 @@ def _candidates(scope: Scope, reasons: list[Reason], asked: Set[str]) -> list[_C
             weight *= _PLAN if scope.note.type == "plan" else 1
             found.append(_Candidate(scope, written, weight, own))
     if len(found) > 1:
-        found.sort(key=lambda c: (c.written.retired, -c.weight, -_closeness(c.written, asked)))
+        # Authors put their main lesson first.
+        main = next((c.written for c in found if c.written.kind == "lesson"), None)
+        fits = {c.written.slug: _closeness(c.written, asked, c.written is main) for c in found}
+        found.sort(key=lambda c: (c.written.retired, -c.weight, -fits[c.written.slug]))
     # Of two stories that fit alike, the one with advice goes before one with only a cause.
-    first = [c._replace(weight=c.weight * _KIND_SHARE[c.written.kind] ** 0.3) for c in found[:1]]
+    first = [c._replace(weight=c.weight * _KIND_SHARE[c.written.kind] ** 0.7) for c in found[:1]]
     return first + [later._replace(weight=first[0].weight * _LATER) for later in found[1:]]
 
 
-def _closeness(written: WrittenLesson, asked: Set[str]) -> float:
+def _closeness(written: WrittenLesson, asked: Set[str], is_main: bool) -> float:
     """A plain count of words will do, as the lessons of one scope share their subject."""
     own = _words(f"{written.headline}\n{written.text}")
-    return (len(own & asked) + 1) / math.sqrt(len(own) + _TYPICAL_WORDS) * _KIND_SHARE[written.kind]
+    overlap = (len(own & asked) + 1) / math.pow(len(own) + _TYPICAL_WORDS, 0.75)
+    return overlap * _KIND_SHARE[written.kind] * (_MAIN if is_main else 1)
 
 
 def _words(text: str) -> set[str]:
