@@ -15,7 +15,7 @@ from kb.store.memos import Memos
 from kb.system import git
 from kb.text.names import extension_of
 
-_VERSION = "1"
+_VERSION = "2"
 _MOST_NAMES = 20  # of one lesson
 _NAMES_A_PATTERN = 500
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
