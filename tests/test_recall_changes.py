@@ -210,15 +210,14 @@ def test_shared_words_give_way_to_a_far_better_reason(fixed):
     assert titles(undo(fixed)) == ["Thundering herd"]
 
 
-def test_a_long_card_speaks_through_its_summary(code):
-    filler = "".join(f"## Part {n}\n\nSome more prose follows here.\n\n" for n in range(20))
-    essay = (
-        f"---\ntype: qa\ndate: 2026-01-01\n---\n# Design\n\n## Lessons\n\n- {ADVICE}.\n\n{filler}"
-    )
-    code.write({"cards/essay.md": f"{essay}## Files\n\nSee `src/mail.py`.\n"})
-    assert [lesson["reasons"] for lesson in recalled(code, "src/mail.py")] == [
-        ["cites src/mail.py"]
-    ]
+def test_an_essay_with_many_asides_answers_with_its_title(code):
+    filler = "".join(f"## Part {n}\n\nSome more prose about `src/mail.py`.\n\n" for n in range(20))
+    asides = "".join(f"- Never trust the tool number {n} with any input.\n" for n in range(5))
+    head = "---\ntype: qa\ndate: 2026-01-01\n---\n# Send mail through a queue\n\n"
+    code.write({"cards/essay.md": f"{head}{filler}## Live runs\n\n### Gotchas\n\n{asides}"})
+    (lesson,) = recalled(code, "src/mail.py")
+    assert lesson["headline"] == "Send mail through a queue"
+    assert "Send mail" in code.ok("show", lesson["id"]).out
 
 
 def test_words_of_a_lock_file_or_generated_file_say_nothing(code):

@@ -21,7 +21,8 @@ _MOST_MERGED = 100
 _PLAN = 0.6  # of its weight, for what was only intended and not yet borne out
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _LATER = 0.7  # of its weight, for a scope's other lessons, so that each story is heard first
-_MAIN = 1.25
+_MAIN = 1.25  # for the first lesson of a scope, since authors put their main one first
+_MOST_WORDS = 0.6
 _TYPICAL_WORDS = 30  # added to a lesson's own, so that being short is no merit
 _WORD = re.compile(r"[^\W_]{3,}")
 
@@ -109,9 +110,12 @@ def _candidates(scope: Scope, reasons: list[Reason], asked: Set[str]) -> list[_C
             weight *= _PLAN if scope.note.type == "plan" else 1
             found.append(_Candidate(scope, written, weight, own))
     if len(found) > 1:
-        # Authors put their main lesson first.
         main = next((c.written for c in found if c.written.kind == "lesson"), None)
         fits = {c.written.slug: _closeness(c.written, asked, c.written is main) for c in found}
+        if scope.overview and len(asked) > _TYPICAL_WORDS:
+            # A long change shares some words with any aside, so an aside must have most of its own.
+            fits = {c.written.slug: _share_in(asked, c.written) for c in found}
+            fits[scope.overview.slug] = _MOST_WORDS
         found.sort(key=lambda c: (c.written.retired, -c.weight, -fits[c.written.slug]))
     # Of two stories that fit alike, the one with advice goes before one with only a cause.
     first = [c._replace(weight=c.weight * _KIND_SHARE[c.written.kind] ** 0.7) for c in found[:1]]
@@ -123,6 +127,11 @@ def _closeness(written: WrittenLesson, asked: Set[str], is_main: bool) -> float:
     own = _words(f"{written.headline}\n{written.text}")
     overlap = (len(own & asked) + 1) / math.pow(len(own) + _TYPICAL_WORDS, 0.75)
     return overlap * _KIND_SHARE[written.kind] * (_MAIN if is_main else 1)
+
+
+def _share_in(asked: Set[str], written: WrittenLesson) -> float:
+    own = _words(written.text)
+    return len(own & asked) / (len(own) + 3)
 
 
 def _words(text: str) -> set[str]:

@@ -10,10 +10,12 @@ from kb.model import Note
 from kb.parse.records import Detail, WrittenLesson
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
+from kb.text.names import clipped, slug
 from kb.text.spans import Span, merged
 
 _LONGEST_TEXT = 40_000  # characters of a scope that are read
 _MOST_LESSONS = 50  # that one story can have
+_FEW_LESSONS = 3
 _SHORTEST_STORY = 20  # lines; less is only the introduction to a list
 _STORY_KINDS = ("problem", "root-cause", "fix")
 
@@ -26,6 +28,7 @@ class Scope:
     number: int  # among the scopes of its note
     lessons: tuple[WrittenLesson, ...]
     stretches: Sequence[Span]
+    overview: WrittenLesson | None = None  # the first of `lessons`, in an essay with many asides
 
     def holding(self, cited: Sequence[Cited]) -> list[WrittenLesson]:
         """The lessons to which any of these citations belongs. None belongs to a sibling."""
@@ -45,9 +48,22 @@ class Scopes:
         detail = self._workspace.store.detail(note)
         lessons = tuple(detail.lessons)
         if note.date and _is_essay(detail):
-            return [Scope(note, 0, lessons, [(1, detail.spans[-1][1])])]
+            whole = [(1, detail.spans[-1][1])]
+            if len(lessons) <= _FEW_LESSONS or not detail.title_line:
+                return [Scope(note, 0, lessons, whole)]
+            overview = self._overview(note, detail, whole)
+            return [Scope(note, 0, (overview, *lessons), whole, overview)]
         stories = enumerate(_stories(detail))
         return [Scope(note, n, tuple(story), _stretches(story)) for n, story in stories]
+
+    def _overview(self, note: Note, detail: Detail, whole: list[Span]) -> WrittenLesson:
+        """The title speaks for an essay as a whole. Its id is the anchor of the opening heading."""
+        line, places = detail.title_line, self._workspace.store.places(note)
+        heading = next((place.text for place in places if place.line == line), note.title)
+        headline, text = clipped(note.title, 200), detail.summary or note.title
+        retired = all(lesson.retired for lesson in detail.lessons)
+        overview = WrittenLesson("lesson", slug(heading), "", headline, text, line, line, whole)
+        return overview._replace(retired=retired, successor=detail.lessons[0].successor * retired)
 
     def in_file(self, path: str) -> list[Scope]:
         return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
