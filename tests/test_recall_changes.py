@@ -381,6 +381,14 @@ def test_advice_about_a_function_that_is_gone(code):
     assert reported() == []
 
 
+def test_a_function_that_is_gone_is_reported_among_many_notes(code):
+    code.commit("Add", {"src/a.py": "def load_all(): ...\n"})
+    others = {f"cards/{n}.md": card("Other", f"Call `other_{n}()` first.") for n in range(301)}
+    code.commit("Notes", {**others, "cards/a.md": card("Gone", "Call `load_all()` first.")})
+    code.commit("Drop", {"src/a.py": ""})
+    assert [f.target for f in code.open().lint() if f.rule == "stale-symbol"] == ["load_all"]
+
+
 def test_a_note_about_removing_a_function_is_not_stale(code):
     code.commit("Add", {"src/a.py": "def load_all(): ...\n"})
     lesson = card("Dead", "Nothing in `src/a.py` read what `load_all()` gave.")

@@ -1,9 +1,11 @@
 """The lint rule `stale-symbol`."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 
 from kb.errors import GitError
+from kb.lessons.recall.diffs import PATCH_OPTIONS
 from kb.lint.rules import RULES
 from kb.model import Finding
 from kb.resolve.workspace import Workspace
@@ -12,6 +14,9 @@ from kb.system import git
 
 _RULE = "stale-symbol"
 _NOT_NOTES = [".", ":(exclude,icase)*.md", ":(exclude,icase)*.markdown"]
+_MANY_NOTES = 300
+_MOST_COMMITS = 2000
+_WORD = re.compile(r"\w{3,}", re.ASCII)
 
 Row = tuple[int, int, str]  # line, column and name
 
@@ -64,8 +69,17 @@ def _has_lost_code(workspace: Workspace, head: str) -> bool:
     return bool(git.ask(workspace.repository.top, *arguments).strip())
 
 
+def _removed_words(workspace: Workspace, head: str) -> set[str]:
+    """The names in the lines of code that the latest commits removed."""
+    options = [f"-{_MOST_COMMITS}", "--format=", *PATCH_OPTIONS, "--diff-filter=MDR", head]
+    arguments = ["--no-literal-pathspecs", "log", *options, "--", *_NOT_NOTES]
+    lines = git.ask(workspace.repository.top, *arguments).split("\n")
+    return {word for line in lines if line.startswith("-") for word in _WORD.findall(line)}
+
+
 def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tuple[str, Row]]:
     from kb.lessons.merging import is_outdated, tellings_of
+    from kb.lessons.recall.code_in_notes import symbols_in
     from kb.lessons.recall.symbols import Symbols
 
     workspace = workspace.whole()
@@ -73,6 +87,9 @@ def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tup
     tellings = [
         t for n in notes for t in tellings_of(workspace, n) if not is_outdated(workspace, t)
     ]
+    if len(notes) > _MANY_NOTES:  # one pass over the history is cheaper than a blame for each
+        removed = _removed_words(workspace, head)
+        tellings = [t for t in tellings if not removed.isdisjoint(symbols_in(t.written.text))]
     gone = Symbols(workspace, head).gone(tellings)
     rows = {(t.note.path, (g.line, g.column, g.name)) for t in tellings for g in gone.get(t.id, ())}
     yield from sorted(rows)
