@@ -10,7 +10,6 @@ import kb
 from benchmarks import commands, editor, harvest, meaning, replay_speed, sites
 from benchmarks.table import make
 
-
 _PARTS = ("commands", "change", "editor", "meaning", "harvest", "sites")
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.errors import KbError
-    from kb.model import Finding, Hit, Lesson, Lines, Note, Recall, RecalledLesson, Source
+    from kb.model import Finding, Hit, Lesson, LineRange, Note, Recall, RecalledLesson, Source
 
 __version__ = "0.2.0"
 __all__ = [
@@ -18,7 +18,7 @@ __all__ = [
     "KbError",
     "KnowledgeBase",
     "Lesson",
-    "Lines",
+    "LineRange",
     "Note",
     "Recall",
     "RecalledLesson",

@@ -12,6 +12,7 @@ from kb.model import Finding, Hit, Lesson, Note, Recall
 from kb.resolve.workspace import Workspace
 
 if TYPE_CHECKING:
+    from kb.graph.graph import Graph
     from kb.lessons.recall.recaller import Recaller
     from kb.search.results import Searcher
 
@@ -22,6 +23,7 @@ class KnowledgeBase:
     """The notes under one root, as they were when it was opened. It never changes them.
 
     `open`, `root`, `notes`, `get`, `body`, `lint`, `lessons`, `search` and `recall` are public.
+    `workspace`, `graph`, `searcher` and `recaller` are the services that kb's own layers use.
     Each imports what it needs when called, so that no command pays for the others.
     """
 
@@ -69,7 +71,13 @@ class KnowledgeBase:
         """Lessons, dead ends and root causes, best first. `since` leaves out older ones."""
         from kb.lessons.ranking import ranked
 
-        return [told.lesson for told in ranked(self.workspace, query or "", since)[:limit]]
+        return [merged.lesson for merged in ranked(self.workspace, query or "", since)[:limit]]
+
+    @cached_property
+    def graph(self) -> "Graph":
+        from kb.graph.graph import Graph
+
+        return Graph(self.workspace)
 
     @cached_property
     def searcher(self) -> "Searcher":

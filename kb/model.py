@@ -44,7 +44,7 @@ class Lesson:
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Lines:
+class LineRange:
     """Lines of a file, both ends included. `path` is relative to the top of the repository."""
 
     path: str
@@ -63,7 +63,7 @@ class RecalledLesson(Lesson):
     reasons: tuple[str, ...]
     stale: bool
     fix: str | None
-    places: tuple[Lines, ...] = field(default=(), kw_only=True)
+    places: tuple[LineRange, ...] = field(default=(), kw_only=True)
     undone: bool = field(default=False, kw_only=True)
 
 

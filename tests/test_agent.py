@@ -8,7 +8,7 @@ import time
 import pytest
 from mcp import Client, StdioServerParameters
 
-from kb.agent.edits import Edit, Replacement, edits_in_patch
+from kb.agent.edits import Replacement, ToolEdit, edits_in_patch
 from tests.driving import BIN, Base
 from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor, patch
 from tests.test_agent_install import ALL, released
@@ -88,7 +88,7 @@ def read(base, path, session="s", **fields):
 def edit(base, old, new, session="s"):
     """An edit of the fixed file, announced before it is written."""
     arguments = {"file_path": "src/pool.py", "old_string": old, "new_string": new}
-    return hook(base, "PreToolUse", session, tool_name="Edit", tool_input=arguments)
+    return hook(base, "PreToolUse", session, tool_name="ToolEdit", tool_input=arguments)
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -269,16 +269,20 @@ def test_an_edit_is_judged_by_its_own_lines(project):
 @pytest.mark.parametrize(
     ("made", "on_disk", "texts"),
     [
-        (Edit("a", (Replacement("b", "b c"),)), "a b", ("a b", "a b c")),
-        (Edit("a", (Replacement("b", "b c"),)), "a b c", ("a b", "a b c")),
-        (Edit("a", (Replacement("b c", "b"),)), "a b c", ("a b c", "a b")),
-        (Edit("a", (Replacement("b c", "b"),)), "a b", ("a b c", "a b")),
-        (Edit("a", (Replacement("a", "b", True),)), "a a", ("a a", "b b")),
-        (Edit("a", (Replacement("a\r\n", "b\r\n"), Replacement("b", "c"))), "c\n", ("a\n", "c\n")),
-        (Edit("a", (Replacement("gone", ""),)), "a", (None, "a")),
-        (Edit("a", content="new"), "old", ("old", "new")),
-        (Edit("a", content="new\r\n"), "new\n", (None, "new\n")),
-        (Edit("a", content="new", original="old"), "new", ("old", "new")),
+        (ToolEdit("a", (Replacement("b", "b c"),)), "a b", ("a b", "a b c")),
+        (ToolEdit("a", (Replacement("b", "b c"),)), "a b c", ("a b", "a b c")),
+        (ToolEdit("a", (Replacement("b c", "b"),)), "a b c", ("a b c", "a b")),
+        (ToolEdit("a", (Replacement("b c", "b"),)), "a b", ("a b c", "a b")),
+        (ToolEdit("a", (Replacement("a", "b", True),)), "a a", ("a a", "b b")),
+        (
+            ToolEdit("a", (Replacement("a\r\n", "b\r\n"), Replacement("b", "c"))),
+            "c\n",
+            ("a\n", "c\n"),
+        ),
+        (ToolEdit("a", (Replacement("gone", ""),)), "a", (None, "a")),
+        (ToolEdit("a", content="new"), "old", ("old", "new")),
+        (ToolEdit("a", content="new\r\n"), "new\n", (None, "new\n")),
+        (ToolEdit("a", content="new", original="old"), "new", ("old", "new")),
     ],
 )
 def test_an_edit_gives_both_texts_whether_or_not_it_is_written_yet(made, on_disk, texts):
@@ -292,9 +296,9 @@ def test_a_patch_of_several_files():
         "*** End of File\n*** End Patch\n"
     )
     assert list(edits_in_patch(patch)) == [
-        Edit("new file.py", content="a\n\n"),
-        Edit("old.py", content=""),
-        Edit("b.py", (Replacement("x\n\ny\n", "x\n\nz\n"), Replacement("v\n", "w\nv\n"))),
+        ToolEdit("new file.py", content="a\n\n"),
+        ToolEdit("old.py", content=""),
+        ToolEdit("b.py", (Replacement("x\n\ny\n", "x\n\nz\n"), Replacement("v\n", "w\nv\n"))),
     ]
 
 

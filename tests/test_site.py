@@ -98,9 +98,7 @@ def test_long_lists_are_cut_into_pages_and_wanted_cards_are_ranked(base):
 
 def test_this_repository_builds_with_plain_mkdocs(tmp_path):
     mkdocs(PROJECT, "-d", tmp_path / "site")
-    # The manual has a page named lessons, so kb's pages go under kb/, and the top leads there.
-    assert Html(tmp_path / "site/index.html").values("href") == ["kb/"]
-    assert "Semantically dead code" in Html(tmp_path / "site/kb/index.html").text
+    assert "Semantically dead code" in Html(tmp_path / "site/index.html").text
     assert dead_links(tmp_path / "site") == []
 
 

@@ -17,7 +17,7 @@ class Replacement(NamedTuple):
     is_everywhere: bool = False
 
 
-class Edit(NamedTuple):
+class ToolEdit(NamedTuple):
     """Either `replacements`, or the whole new `content`. Some agents also give the `original`."""
 
     path: str
@@ -65,17 +65,17 @@ def _applied(text: str, steps: list[Replacement]) -> str | None:
     return text
 
 
-def edits_in_patch(patch: str) -> Iterator[Edit]:
+def edits_in_patch(patch: str) -> Iterator[ToolEdit]:
     """The edits of an `apply_patch` call, whose hunks have context but no line numbers."""
     _, *parts = _PATCHED_FILE.split(_with_lf(patch).partition("\n*** End Patch")[0] + "\n")
     for action, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if action != "Update":
-            yield Edit(path.strip(), content=_side(body, "+") if action == "Add" else "")
+            yield ToolEdit(path.strip(), content=_side(body, "+") if action == "Add" else "")
             continue
         moved = _MOVED.search(body)
         sides = ((_side(hunk, " -"), _side(hunk, " +")) for hunk in _HUNK_START.split(body))
         steps = tuple(Replacement(old, new) for old, new in sides if old != new)
-        yield Edit((moved[1] if moved else path).strip(), steps)
+        yield ToolEdit((moved[1] if moved else path).strip(), steps)
 
 
 def _side(hunk: str, signs: str) -> str:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from kb.agent.edits import Edit
+from kb.agent.edits import ToolEdit
 
 Kind = Literal["start", "prompt", "read", "edit", "failure", "stop"]
 
@@ -20,7 +20,7 @@ class Event(NamedTuple):
     cwd: Path
     text: str = ""
     reads: tuple[str, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[ToolEdit, ...] = ()
     is_cleared: bool = False
 
     @property

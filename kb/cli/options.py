@@ -12,7 +12,6 @@ from kb.errors import KbError
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
-    from kb.resolve.workspace import Workspace
     from kb.settings import Settings
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -37,22 +36,19 @@ def open_settings() -> Settings:
     return settings.load(given_root())
 
 
-def open_workspace(*, quiet: bool = False, whole: bool = True) -> Workspace:
+def open_base(*, quiet: bool = False, whole: bool = True) -> KnowledgeBase:
+    """Unless `quiet`, says which files were skipped. `Store` explains `whole`."""
+    from kb.api import KnowledgeBase
     from kb.resolve.workspace import Workspace
 
     workspace = Workspace.open(open_settings(), whole=whole)
     unreadable = [] if quiet else [f.path for f in workspace.store.files.values() if f.ids is None]
+    problems = workspace.store.problems() if unreadable else {}
     for path in unreadable[:3]:
-        output.remark(f"skipped {path}: {workspace.store.problems()[path][0].message}")
+        output.remark(f"skipped {path}: {problems[path][0].message}")
     if unreadable[3:]:
         output.remark(f"skipped {len(unreadable) - 3} more files, which kb lint lists")
-    return workspace
-
-
-def open_base() -> KnowledgeBase:
-    from kb.api import KnowledgeBase
-
-    return KnowledgeBase(open_workspace())
+    return KnowledgeBase(workspace)
 
 
 def require_extra(extra: str, module: str) -> None:

@@ -9,7 +9,7 @@ from kb.resolve.workspace import Workspace
 
 def lint(workspace: Workspace, path: str = "") -> list[Finding]:
     """The findings before any baseline: all, or those of the file at `path`."""
-    more: dict[str, run.Check] = {"invalid-check": cards.invalid}
+    more: dict[str, run.RuleCheck] = {"invalid-check": cards.invalid}
     if not workspace.texts.overlay:  # this rule searches git's history, which knows only saved text
         more["stale-symbol"] = stale_symbols.findings
     return run.lint(workspace, more, path)

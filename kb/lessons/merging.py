@@ -24,7 +24,7 @@ _FEW_CITERS = 6  # notes count as connected through a file that no more than thi
 
 
 @dataclass(frozen=True, eq=False)
-class Telling:
+class NoteLesson:
     """A lesson as one note tells it."""
 
     note: Note
@@ -54,26 +54,30 @@ class Telling:
 
 
 @dataclass(frozen=True, eq=False)
-class Told:
+class MergedLesson:
     """One lesson and all its tellings, the best worded first."""
 
-    tellings: tuple[Telling, ...]
+    note_lessons: tuple[NoteLesson, ...]
     is_outdated: bool = False
 
     @property
     def date(self) -> datetime.date | None:
         """When it was last told."""
-        return max(filter(None, (telling.date for telling in self.tellings)), default=None)
+        return max(
+            filter(None, (note_lesson.date for note_lesson in self.note_lessons)), default=None
+        )
 
     @property
     def notes(self) -> list[Note]:
-        return list({telling.note.id: telling.note for telling in self.tellings}.values())
+        return list(
+            {note_lesson.note.id: note_lesson.note for note_lesson in self.note_lessons}.values()
+        )
 
     @cached_property
     def lesson(self) -> Lesson:
-        first = self.tellings[0]
-        own_titles = (telling.written.title for telling in self.tellings)
-        lines = {t.note.id: t.written.line for t in reversed(self.tellings)}
+        first = self.note_lessons[0]
+        own_titles = (note_lesson.written.title for note_lesson in self.note_lessons)
+        lines = {t.note.id: t.written.line for t in reversed(self.note_lessons)}
         sources = tuple(Source(note.id, note.path, lines[note.id]) for note in self.notes)
         title = next(filter(None, own_titles), first.note.title)
         written = first.written
@@ -88,18 +92,18 @@ class Told:
         )
 
 
-def tellings_of(workspace: Workspace, note: Note) -> list[Telling]:
-    return [Telling(note, written) for written in workspace.store.detail(note).lessons]
+def lessons_of(workspace: Workspace, note: Note) -> list[NoteLesson]:
+    return [NoteLesson(note, written) for written in workspace.store.detail(note).lessons]
 
 
-def is_outdated(workspace: Workspace, telling: Telling) -> bool:
+def is_outdated(workspace: Workspace, note_lesson: NoteLesson) -> bool:
     """Whether the lesson, what encloses it, or a newer note says that it no longer holds."""
-    return telling.written.retired or telling.note.id in workspace.successors
+    return note_lesson.written.retired or note_lesson.note.id in workspace.successors
 
 
-def in_force(workspace: Workspace, telling: Telling) -> list[Telling]:
+def in_force(workspace: Workspace, note_lesson: NoteLesson) -> list[NoteLesson]:
     """The lesson itself while it holds, and else whatever is named to take its place."""
-    found, waiting, seen = [], [telling], {telling.id}
+    found, waiting, seen = [], [note_lesson], {note_lesson.id}
     while waiting:
         one = waiting.pop(0)
         if not is_outdated(workspace, one):
@@ -110,14 +114,16 @@ def in_force(workspace: Workspace, telling: Telling) -> list[Telling]:
     return found
 
 
-def _successors(workspace: Workspace, telling: Telling) -> list[Telling]:
-    if note := workspace.successors.get(telling.note.id):
-        return tellings_of(workspace, note)
-    name, _, anchor = unquote(telling.written.successor).partition("#")
-    note = _named(workspace, telling.note, name) if name else telling.note if anchor else None
+def _successors(workspace: Workspace, note_lesson: NoteLesson) -> list[NoteLesson]:
+    if note := workspace.successors.get(note_lesson.note.id):
+        return lessons_of(workspace, note)
+    name, _, anchor = unquote(note_lesson.written.successor).partition("#")
+    note = (
+        _named(workspace, note_lesson.note, name) if name else note_lesson.note if anchor else None
+    )
     if note is None or not workspace.store.shows(note):
         return []
-    found = tellings_of(workspace, note)
+    found = lessons_of(workspace, note)
     if not anchor:
         return found
     if named := [later for later in found if later.written.slug == anchor]:
@@ -139,45 +145,48 @@ def _named(workspace: Workspace, source: Note, name: str) -> Note | None:
     return beside.note or workspace.resolver.named(name).note
 
 
-def gather(workspace: Workspace, notes: Sequence[Note]) -> list[Told]:
-    by_note = {note.id: found for note in notes if (found := tellings_of(workspace, note))}
-    groups = {telling: [telling] for found in by_note.values() for telling in found}
+def gather(workspace: Workspace, notes: Sequence[Note]) -> list[MergedLesson]:
+    by_note = {note.id: found for note in notes if (found := lessons_of(workspace, note))}
+    groups = {note_lesson: [note_lesson] for found in by_note.values() for note_lesson in found}
 
-    def join(one: Telling, other: Telling) -> None:
+    def join(one: NoteLesson, other: NoteLesson) -> None:
         kept, absorbed = sorted((groups[one], groups[other]), key=len, reverse=True)
         if kept is not absorbed:
             kept += absorbed
             groups.update(dict.fromkeys(absorbed, kept))
 
-    verbatim: dict[tuple[str, str, bool], Telling] = {}
-    for telling in groups:
-        if len(telling.words) >= _FEWEST_SHARED_WORDS:
+    verbatim: dict[tuple[str, str, bool], NoteLesson] = {}
+    for note_lesson in groups:
+        if len(note_lesson.words) >= _FEWEST_SHARED_WORDS:
             # A new card may repeat what still holds of the card that it supersedes.
-            key = telling.written.kind, telling.wording, is_outdated(workspace, telling)
-            join(verbatim.setdefault(key, telling), telling)
+            key = note_lesson.written.kind, note_lesson.wording, is_outdated(workspace, note_lesson)
+            join(verbatim.setdefault(key, note_lesson), note_lesson)
     for one_id, other_id in _connected(workspace, by_note):
         for one, other in _same_lessons(by_note[one_id], by_note[other_id]):
             join(one, other)
     distinct = {id(group): group for group in groups.values()}
     ordered = (tuple(sorted(group, key=_precedence)) for group in distinct.values())
-    return [Told(tellings, is_outdated(workspace, tellings[0])) for tellings in ordered]
+    return [
+        MergedLesson(note_lessons, is_outdated(workspace, note_lessons[0]))
+        for note_lessons in ordered
+    ]
 
 
-def _precedence(telling: Telling) -> tuple[bool, int, str, int]:
+def _precedence(note_lesson: NoteLesson) -> tuple[bool, int, str, int]:
     """A card is the distilled telling, and a newer note knows better."""
-    note = telling.note
+    note = note_lesson.note
     age = -note.date.toordinal() if note.date else 0
-    return note.type == "journal", age, note.path, telling.written.line
+    return note.type == "journal", age, note.path, note_lesson.written.line
 
 
-def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[tuple[str, str]]:
+def _connected(workspace: Workspace, by_note: dict[str, list[NoteLesson]]) -> list[tuple[str, str]]:
     """Two cards on one subject are two lessons. An entry and the card made from it are one."""
     entries = {note_id for note_id in by_note if workspace.store[note_id].type == "journal"}
     if len(entries) in (0, len(by_note)):
         return []
     pairs = set()
     sharing = defaultdict(set)
-    for note_id, tellings in by_note.items():
+    for note_id, note_lessons in by_note.items():
         note = workspace.store[note_id]
         cited = workspace.evidence.of(note)
         others = [target.note.id for _, target in workspace.resolver.targets(note) if target.note]
@@ -187,7 +196,7 @@ def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[
         }
         for thing in (
             *((item.kind, item.name) for item in cited),
-            *(("", slug(t.title)) for t in tellings),
+            *(("", slug(t.title)) for t in note_lessons),
         ):
             sharing[thing].add(note_id)
     for ids in sharing.values():
@@ -196,7 +205,7 @@ def _connected(workspace: Workspace, by_note: dict[str, list[Telling]]) -> list[
     return sorted(pair for pair in pairs if (pair[0] in entries) != (pair[1] in entries))
 
 
-def _overlap(one: Telling, other: Telling) -> float:
+def _overlap(one: NoteLesson, other: NoteLesson) -> float:
     if one.written.text.split() == other.written.text.split():
         return 1
     shared = len(one.words & other.words)
@@ -207,7 +216,9 @@ def _overlap(one: Telling, other: Telling) -> float:
     )
 
 
-def _same_lessons(ones: list[Telling], others: list[Telling]) -> Iterator[tuple[Telling, Telling]]:
+def _same_lessons(
+    ones: list[NoteLesson], others: list[NoteLesson]
+) -> Iterator[tuple[NoteLesson, NoteLesson]]:
     for one, other in product(ones[:50], others[:50]):
         if (
             one.written.kind == other.written.kind
@@ -218,7 +229,15 @@ def _same_lessons(ones: list[Telling], others: list[Telling]) -> Iterator[tuple[
     entry, card = (ones, others) if ones[0].note.type == "journal" else (others, ones)
     for named in entry[:50]:
         name = slug(named.written.title)
-        same_kind = [telling for telling in card[:50] if telling.written.kind == named.written.kind]
-        bearers = [telling for telling in same_kind if f"-{name}-" in f"-{slug(telling.title)}-"]
+        same_kind = [
+            note_lesson
+            for note_lesson in card[:50]
+            if note_lesson.written.kind == named.written.kind
+        ]
+        bearers = [
+            note_lesson
+            for note_lesson in same_kind
+            if f"-{name}-" in f"-{slug(note_lesson.title)}-"
+        ]
         if "-" in name and bearers:
-            yield named, max(bearers, key=lambda telling: _overlap(named, telling))
+            yield named, max(bearers, key=lambda note_lesson: _overlap(named, note_lesson))

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.lessons.merging import Told, gather, in_force
+from kb.lessons.merging import MergedLesson, gather, in_force
 from kb.resolve.workspace import Workspace
 
 _KIND_WEIGHT = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.7}
@@ -13,38 +13,42 @@ _HALF_LIFE_DAYS = 180
 _LEAST_COVERAGE = 0.6  # of what the best lesson covers of the query
 
 
-def merit(workspace: Workspace, told: Told, newest: datetime.date) -> float:
+def merit(workspace: Workspace, merged: MergedLesson, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question.
 
     Age is counted from the `newest` note, not from today, so that the order is reproducible.
     """
-    first = told.tellings[0]
-    age = max((newest - (told.date or datetime.date.min)).days, 0)
+    first = merged.note_lessons[0]
+    age = max((newest - (merged.date or datetime.date.min)).days, 0)
     recency = math.pow(0.5, age / _HALF_LIFE_DAYS)
-    retold = 1 + math.log2(len(told.notes)) / 2
+    retold = 1 + math.log2(len(merged.notes)) / 2
     return _KIND_WEIGHT[first.written.kind] * retold * (1 + recency / 2)
 
 
-def ranked(workspace: Workspace, query: str = "", since: datetime.date | None = None) -> list[Told]:
+def ranked(
+    workspace: Workspace, query: str = "", since: datetime.date | None = None
+) -> list[MergedLesson]:
     """Best first. An outdated lesson comes last, or not at all if another takes its place."""
     store = workspace.store
     notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
     found = gather(workspace, notes)
     found = [
-        told for told in found if not (told.is_outdated and in_force(workspace, told.tellings[0]))
+        merged
+        for merged in found
+        if not (merged.is_outdated and in_force(workspace, merged.note_lessons[0]))
     ]
     if since:
-        found = [told for told in found if told.date and told.date >= since]
+        found = [merged for merged in found if merged.date and merged.date >= since]
     newest, connections = store.newest_date(), _connections(workspace)
     scores = {
-        told: merit(workspace, told, newest)
-        * (1 + math.log1p(sum(connections[note.id] for note in told.notes)) / 4)
-        for told in found
+        merged: merit(workspace, merged, newest)
+        * (1 + math.log1p(sum(connections[note.id] for note in merged.notes)) / 4)
+        for merged in found
     }
     if query.strip():
         relevance = _relevance(workspace, found, query)
-        scores = {told: value * scores[told] ** 0.3 for told, value in relevance.items()}
-    return sorted(scores, key=lambda told: (told.is_outdated, -scores[told]))
+        scores = {merged: value * scores[merged] ** 0.3 for merged, value in relevance.items()}
+    return sorted(scores, key=lambda merged: (merged.is_outdated, -scores[merged]))
 
 
 def _connections(workspace: Workspace) -> Counter[str]:
@@ -57,11 +61,13 @@ def _connections(workspace: Workspace) -> Counter[str]:
     return counts
 
 
-def _relevance(workspace: Workspace, found: list[Told], typed: str) -> dict[Told, float]:
+def _relevance(
+    workspace: Workspace, found: list[MergedLesson], typed: str
+) -> dict[MergedLesson, float]:
     from kb.search import query, terms
 
     asked = query.parse(typed)
-    found = [told for told in found if any(map(asked.admits, told.notes))]
+    found = [merged for merged in found if any(map(asked.admits, merged.notes))]
     if not asked.terms:
         return dict.fromkeys(found, 1.0) if asked.filters else {}
     former: dict[str, list[str]] = {}
@@ -73,31 +79,37 @@ def _relevance(workspace: Workspace, found: list[Told], typed: str) -> dict[Told
         return f" {' '.join(sequence + wholes)} "
 
     fields = {
-        told: (
-            (2.0, spaced(telling.title for telling in told.tellings)),
-            (1.0, spaced(telling.written.text for telling in told.tellings)),
-            (0.7, spaced(t for n in told.notes for t in (n.title, *n.tags, *former.get(n.id, ())))),
+        merged: (
+            (2.0, spaced(note_lesson.title for note_lesson in merged.note_lessons)),
+            (1.0, spaced(note_lesson.written.text for note_lesson in merged.note_lessons)),
+            (
+                0.7,
+                spaced(t for n in merged.notes for t in (n.title, *n.tags, *former.get(n.id, ()))),
+            ),
         )
-        for told in found
+        for merged in found
     }
 
-    def weights(needle: str) -> dict[Told, float]:
+    def weights(needle: str) -> dict[MergedLesson, float]:
         held = (
-            (told, sum(w for w, text in fields[told] if f" {needle} " in text)) for told in found
+            (merged, sum(w for w, text in fields[merged] if f" {needle} " in text))
+            for merged in found
         )
-        return {told: weight for told, weight in held if weight}
+        return {merged: weight for merged, weight in held if weight}
 
-    scores: Counter[Told] = Counter()
-    coverage: Counter[Told] = Counter()
+    scores: Counter[MergedLesson] = Counter()
+    coverage: Counter[MergedLesson] = Counter()
     for needle in (*asked.terms, *map(" ".join, asked.pairs)):
         holders = weights(needle)
         rarity = round(100 * math.log(1 + len(found) / (len(holders) + 0.5)))
-        scores.update({told: round(rarity * weight) for told, weight in holders.items()})
+        scores.update({merged: round(rarity * weight) for merged, weight in holders.items()})
         coverage.update(dict.fromkeys(holders, 0 if " " in needle else rarity))
     enough = _LEAST_COVERAGE * max(coverage.values(), default=0)
     exact = [weights(" ".join(phrase)) for phrase in asked.phrases]
     return {
-        told: scores[told]
-        for told in found
-        if coverage[told] and coverage[told] >= enough and all(told in holders for holders in exact)
+        merged: scores[merged]
+        for merged in found
+        if coverage[merged]
+        and coverage[merged] >= enough
+        and all(merged in holders for holders in exact)
     }

@@ -11,10 +11,10 @@ from kb.model import Finding
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 
-Check = Callable[[Workspace], Iterable[Finding]]
+RuleCheck = Callable[[Workspace], Iterable[Finding]]
 
 
-def lint(workspace: Workspace, more: Mapping[str, Check], path: str = "") -> list[Finding]:
+def lint(workspace: Workspace, more: Mapping[str, RuleCheck], path: str = "") -> list[Finding]:
     """The findings in file order, before any baseline: all, or those of the file at `path`.
 
     `more` has the checks of further rules, by name.
@@ -27,7 +27,7 @@ def lint(workspace: Workspace, more: Mapping[str, Check], path: str = "") -> lis
     found = [*rules.reading_problems(workspace), *rules.duplicate_ids(workspace)]
     with nullcontext() if path else workspace.suggestions.remembered():
         found += rules.links(workspace, notes)
-    checks: dict[str, Check] = {"stale-path": partial(rules.stale_paths, notes=notes), **more}
+    checks: dict[str, RuleCheck] = {"stale-path": partial(rules.stale_paths, notes=notes), **more}
     for name, check in checks.items():
         if chosen.get(name) != "off":
             found += check(workspace)

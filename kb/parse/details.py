@@ -11,7 +11,7 @@ from kb.parse.lessons import purpose
 from kb.parse.lessons.reading import LessonReader
 from kb.parse.outline import Block
 from kb.parse.parts import Part, cleaned
-from kb.parse.records import Citation, Detail, Head
+from kb.parse.records import Citation, Detail, NoteHead
 from kb.text.lines import Lines
 from kb.text.names import clipped
 from kb.text.spans import Span
@@ -29,7 +29,7 @@ class Extent(NamedTuple):
 
 
 def read(
-    fields: Fields, lines: Lines, blocks: list[Block], notes: list[tuple[Head, Extent]]
+    fields: Fields, lines: Lines, blocks: list[Block], notes: list[tuple[NoteHead, Extent]]
 ) -> Iterator[tuple[list[Citation], Detail]]:
     """For the file's own note, which comes first, and then for each entry."""
     vocabulary = fields.settings.vocabulary
@@ -66,7 +66,7 @@ def read(
         yield citations, detail
 
 
-def _tree(fields: Fields, lines: Lines, head: Head, extent: Extent, gathers: bool) -> Part:
+def _tree(fields: Fields, lines: Lines, head: NoteHead, extent: Extent, gathers: bool) -> Part:
     blocks, spans, title_line = extent
     vocabulary = fields.settings.vocabulary
     first, last = (spans[0][0], spans[-1][1]) if spans else (1, 1)

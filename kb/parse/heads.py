@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from kb.parse import comments, dates, drafts, entries, markdown, status
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.outline import Block
-from kb.parse.records import Head, Problem
+from kb.parse.records import NoteHead, Problem
 from kb.settings import Settings
 from kb.text.names import folder_of, nfc, shortened, slug, stem_of
 from kb.text.words import CARD_TYPES, Vocabulary
@@ -93,7 +93,9 @@ class Fields:
         self._draft, doubt = drafts.read(self.front)
         self.problems: dict[str, Problem] = {doubt.rule: doubt} if doubt else {}
 
-    def of_file(self, role: str, title: Block | None, blocks: list[Block], tags: list[str]) -> Head:
+    def of_file(
+        self, role: str, title: Block | None, blocks: list[Block], tags: list[str]
+    ) -> NoteHead:
         front, line = self.front, title.line if title else 0
         kind = "journal" if role == "journal" else declared_type(front) or self._folder_type()
         heading = entries.read_heading(title.text if title else "")
@@ -114,7 +116,7 @@ class Fields:
         if self.settings.link_dialect == "logseq":
             name = unquote(name.replace("___", "/"))
             aliases += [name] if name != self.stem else []
-        return Head(
+        return NoteHead(
             role,
             nfc(front.text(*ID_KEYS) if "://" not in front.text(*ID_KEYS) else ""),
             front.line(*ID_KEYS),
@@ -129,7 +131,9 @@ class Fields:
             1,
         )
 
-    def of_entry(self, heading: entries.EntryHeading, blocks: list[Block], tags: list[str]) -> Head:
+    def of_entry(
+        self, heading: entries.EntryHeading, blocks: list[Block], tags: list[str]
+    ) -> NoteHead:
         line = blocks[0].line
         date = self._date(heading.date, line)
         title = heading.title if date else heading.title or blocks[0].text
@@ -138,7 +142,7 @@ class Fields:
         stated = stated_in(blocks, line if blocks[0].level else 0, self.settings.vocabulary)
         if heading.date and heading.date.date is None:
             date = dates.in_likely_year(heading.date, line, self._whole_dates)
-        return Head(
+        return NoteHead(
             "entry",
             shortened(name) or "entry",
             0,

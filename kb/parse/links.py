@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from kb.parse import markdown
 from kb.parse.outline import Block, block_id_of, heading_parts
-from kb.parse.records import DEFINITION, HTML, MARKDOWN, WIKI, Link, Place, Silence
+from kb.parse.records import DEFINITION, HTML, MARKDOWN, WIKI, AnchorPlace, Link, Silence
 from kb.parse.syntax import html
 from kb.parse.syntax.located_link import is_external, path_span, split_destination
 from kb.parse.syntax.obsidian import TAG
@@ -43,7 +43,7 @@ class Scanner:
     """Collects from the blocks of one file, a note at a time."""
 
     def __init__(self, lines: Lines, env: dict[str, Any]) -> None:
-        self.places: list[Place] = []
+        self.places: list[AnchorPlace] = []
         self.silences: list[Silence] = []
         self._lines = lines
         self._env = env
@@ -59,9 +59,11 @@ class Scanner:
             kind, content = block.kind, block.content
             if kind == "heading":
                 name = heading_parts(content)[1]
-                self.places.append(Place(block.text, abs(block.level), block.line, part, name))
+                self.places.append(
+                    AnchorPlace(block.text, abs(block.level), block.line, part, name)
+                )
             elif name := block_id_of(block):
-                self.places.append(Place("", 0, block.line, part, name))
+                self.places.append(AnchorPlace("", 0, block.line, part, name))
             elif kind == "definition":
                 self._definition(block)
                 continue
@@ -97,7 +99,7 @@ class Scanner:
                 self._html(token.content, at, locate)
                 if heading := _HTML_HEADING.match(content, at):
                     words, line = markdown.plain_text(heading[2]), self._line(locate(at))
-                    self.places.append(Place(words, int(heading[1]), line, self._part, ""))
+                    self.places.append(AnchorPlace(words, int(heading[1]), line, self._part, ""))
 
     def _line(self, offset: int) -> int:
         return self._lines.position(offset)[0]
@@ -125,7 +127,7 @@ class Scanner:
             group = attribute.lastindex or 2
             value = unescape(attribute[group])
             if attribute[1].lower() in ("id", "name"):
-                self.places.append(Place("", 0, line, self._part, value))
+                self.places.append(AnchorPlace("", 0, line, self._part, value))
             elif value and not is_external(value):
                 start, end = (locate(at + i) for i in path_span(tag, *attribute.span(group)))
                 path, fragment = split_destination(value)

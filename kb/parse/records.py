@@ -32,7 +32,7 @@ class Link(NamedTuple):
         return f"{self.name}#{self.anchor}" if self.anchor else self.name
 
 
-class Head(NamedTuple):
+class NoteHead(NamedTuple):
     """The fields of a note. `role` is `file`, `entry`, or `journal` for what surrounds entries."""
 
     role: str
@@ -50,7 +50,7 @@ class Head(NamedTuple):
     digest: str = ""  # of an entry's own text, which outlives edits to the rest of its file
 
 
-class Place(NamedTuple):
+class AnchorPlace(NamedTuple):
     """Somewhere that an anchor can name: a heading, or at level 0 a `^block` or an HTML id."""
 
     text: str
@@ -156,10 +156,10 @@ class Silence(NamedTuple):
 class Parsed(NamedTuple):
     """One file. The first four lists hold an item for each of its notes."""
 
-    heads: list[Head]
+    heads: list[NoteHead]
     links: list[list[Link]]
     citations: list[list[Citation]]
     details: list[Detail]
-    places: list[Place]
+    places: list[AnchorPlace]
     silences: list[Silence]
     problems: list[Problem]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from kb.parse.records import Place
+from kb.parse.records import AnchorPlace
 from kb.text.names import fold, github_slug
 
 # Obsidian leaves these out when it writes a link to a heading.
@@ -13,7 +13,7 @@ _DROPPED = re.compile(r"[:#|^\\%\[\]]")
 _MARKS = re.compile(r"[`*]")
 
 
-def heading_slugs(places: Iterable[Place]) -> dict[Place, str]:
+def heading_slugs(places: Iterable[AnchorPlace]) -> dict[AnchorPlace, str]:
     """GitHub's anchors: a repeat takes `-1`, `-2`…"""
     seen: Counter[str] = Counter()
     slugs = {}
@@ -36,17 +36,17 @@ def _as_typed_on_github(anchor: str) -> str:
 class Anchors:
     """The places of one file, or of one entry."""
 
-    def __init__(self, places: list[Place]) -> None:
+    def __init__(self, places: list[AnchorPlace]) -> None:
         self.places = places
         self._by_text = {place.text: place for place in reversed(places) if place.level}
 
-    def find(self, anchor: str) -> Place | None:
+    def find(self, anchor: str) -> AnchorPlace | None:
         if place := self._by_text.get(anchor) or next(iter(self._matches(anchor)), None):
             return place
         parts = [part for part in anchor.split("#") if part.strip()]
         return self._nested(parts) if len(parts) > 1 else None
 
-    def _matches(self, anchor: str) -> list[Place]:
+    def _matches(self, anchor: str) -> list[AnchorPlace]:
         return (
             self._by_key.get(anchor.lower())
             or self._by_key.get(fold(anchor))
@@ -54,7 +54,7 @@ class Anchors:
             or self._by_key.get(_as_typed_on_github(anchor), [])
         )
 
-    def _nested(self, parts: list[str]) -> Place | None:
+    def _nested(self, parts: list[str]) -> AnchorPlace | None:
         """`A#B` is a heading B somewhere under a heading A."""
         reached = set(self._matches(parts[0]))
         for part in parts[1:]:
@@ -62,9 +62,9 @@ class Anchors:
         return min(reached, key=lambda place: place.line, default=None)
 
     @cached_property
-    def _above(self) -> dict[Place, list[Place]]:
+    def _above(self) -> dict[AnchorPlace, list[AnchorPlace]]:
         above = {}
-        trail: list[Place] = []
+        trail: list[AnchorPlace] = []
         for place in self.places:
             trail = [outer for outer in trail if not place.level or outer.level < place.level]
             above[place] = trail
@@ -72,7 +72,7 @@ class Anchors:
         return above
 
     @cached_property
-    def _by_key(self) -> dict[str, list[Place]]:
+    def _by_key(self) -> dict[str, list[AnchorPlace]]:
         table = defaultdict(list)
         for place, slug in heading_slugs(self.places).items():
             table[slug].append(place)

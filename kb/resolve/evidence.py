@@ -9,7 +9,7 @@ from kb.model import Note
 from kb.parse.records import Citation
 from kb.resolve.history import History
 from kb.resolve.resolver import Resolver, joined
-from kb.resolve.short_paths import Endings, KnownFiles, Surroundings, endings
+from kb.resolve.short_paths import Endings, KnownFiles, NearbyPaths, endings
 from kb.store.store import Store
 from kb.text.names import extension_of, folder_of, is_markdown, name_of, nfc, stem_of
 from kb.text.words import SURE_EXTENSIONS
@@ -40,7 +40,7 @@ class Evidence:
         self._citations = cache(store.citations)
         self._resolved: dict[str, list[Cited]] = {}
         self._known = KnownFiles(history)
-        self._surroundings: dict[str, Surroundings] = {}
+        self._surroundings: dict[str, NearbyPaths] = {}
         self._full: dict[str, list[str]] = {}
         self._everywhere: dict[str, Endings] = {}
 
@@ -156,13 +156,13 @@ class Evidence:
         is_file = has_lines or extension_of(path) in SURE_EXTENSIONS
         return path if is_file and not found and not self._known.ending_in(path) else None
 
-    def _around(self, note: Note) -> Surroundings:
+    def _around(self, note: Note) -> NearbyPaths:
         if note.id not in self._surroundings:
             near = [self._mentioned(note, citation.text) for citation in self._citations(note)]
             near += [target.note for _, target in self._resolver.targets(note)]
             others = {other for other in near if other and self._store.shows(other)}
             paths = (path for other in others for path in self._full_paths(other))
-            self._surroundings[note.id] = Surroundings.of(self._full_paths(note), paths)
+            self._surroundings[note.id] = NearbyPaths.of(self._full_paths(note), paths)
         return self._surroundings[note.id]
 
     def _full_paths(self, note: Note) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.model import Note
-from kb.parse.records import Place, WrittenLesson
+from kb.parse.records import AnchorPlace, WrittenLesson
 from kb.resolve.resolver import Resolver, Target
 from kb.resolve.suggestions import Suggestions
 from kb.store.store import Store
@@ -58,7 +58,7 @@ class References:
         assert note is not None
         return note
 
-    def section(self, note: Note, place: Place | None) -> list[tuple[int, str]]:
+    def section(self, note: Note, place: AnchorPlace | None) -> list[tuple[int, str]]:
         """The numbered lines of the section or block at `place`; with none, of the whole body."""
         numbered = list(self._texts.numbered_body(note))
         if place is None:

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from kb.model import Note
-from kb.parse.records import DEFINITION, HTML, PATH_FORMS, Link, Place
+from kb.parse.records import DEFINITION, HTML, PATH_FORMS, AnchorPlace, Link
 from kb.resolve.anchors import Anchors
 from kb.resolve.repository import Repository
 from kb.store.rows import NEEDS_RESOLVING
@@ -34,7 +34,7 @@ class Target(NamedTuple):
     file: str | None = None  # relative to the root
     candidates: tuple[str, ...] = ()
     step: str = ""  # what the name matched: path, id, stem, alias, title, undated, definition, file
-    place: Place | None = None
+    place: AnchorPlace | None = None
     broken_anchor: bool = False
 
     @property

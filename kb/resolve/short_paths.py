@@ -58,7 +58,7 @@ class KnownFiles:
         return [file for file in found + self._history.deleted(path) if not _is_fixture(file)]
 
 
-class Surroundings(NamedTuple):
+class NearbyPaths(NamedTuple):
     """The full paths that one note writes, and those in the notes that it links to or names."""
 
     own: Endings
@@ -66,7 +66,7 @@ class Surroundings(NamedTuple):
     folders: set[str]
 
     @classmethod
-    def of(cls, own: list[str], near: Iterable[str]) -> "Surroundings":
+    def of(cls, own: list[str], near: Iterable[str]) -> "NearbyPaths":
         return cls(endings(own), endings(near), set(map(folder_of, own)))
 
     def candidates(self, path: str, existing: str | None, known: KnownFiles) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ from kb.graph.related import Relatedness
 from kb.lessons.ranking import ranked
 from kb.lessons.recall.recaller import Recaller
 from kb.model import Note
-from kb.parse.records import RELATION, WIKI, Place
+from kb.parse.records import RELATION, WIKI, AnchorPlace
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.selection import latest_entries, newest_first
 from kb.site import host, theme
@@ -70,7 +70,7 @@ class Site:
         self.addresses.assign("notes", map(self._name_of, workspace.store.everything))
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
             self.addresses.assign(folder, names)
-        self._anchors: dict[str, dict[Place, str]] = {}
+        self._anchors: dict[str, dict[AnchorPlace, str]] = {}
         self._lesson_anchors: dict[str, dict[int, str]] = {}
 
     def _files(self) -> dict[str, Group]:
@@ -90,7 +90,7 @@ class Site:
     def page_of(self, note: Note) -> str:
         return self.addresses["notes"][self._name_of(note)]
 
-    def anchors(self, note: Note) -> dict[Place, str]:
+    def anchors(self, note: Note) -> dict[AnchorPlace, str]:
         """The HTML id of each place on a note's page."""
         if note.id not in self._anchors:
             part = self.workspace.store.part(note)

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from kb.model import Note
-from kb.parse.records import Citation, Detail, Head, Link, Place, Problem, Silence
+from kb.parse.records import AnchorPlace, Citation, Detail, Link, NoteHead, Problem, Silence
 from kb.settings import Settings
 from kb.store import discovery, loading, rows
 from kb.store.catalogue import Catalogue, Tables
@@ -123,7 +123,7 @@ class Store:
         )
 
     def _note(self, note_id: str, fields: list[Any]) -> Note:
-        head = _new(Head, fields)
+        head = _new(NoteHead, fields)
         note = Note(
             note_id,
             head.title,
@@ -202,8 +202,8 @@ class Store:
             newest = self._rows("SELECT path, max(date) FROM notes")[0][1]
         return datetime.date.fromisoformat(newest) if newest else datetime.date.min
 
-    def head(self, note: Note) -> Head:
-        return _new(Head, self._decoded("notes", "head", note.id))
+    def head(self, note: Note) -> NoteHead:
+        return _new(NoteHead, self._decoded("notes", "head", note.id))
 
     def detail(self, note: Note) -> Detail:
         if note.id not in self._details:
@@ -219,10 +219,10 @@ class Store:
     def citations(self, note: Note) -> list[Citation]:
         return [_new(Citation, item) for item in self._decoded("contents", "citations", note.id)]
 
-    def places(self, note: Note) -> list[Place]:
+    def places(self, note: Note) -> list[AnchorPlace]:
         """An entry's own headings and blocks. For a file, all of them."""
         ids = [note.id] if self.part(note) else self.ids.in_file(note.path)
-        found = [_new(Place, p) for i in ids for p in self._decoded("contents", "places", i)]
+        found = [_new(AnchorPlace, p) for i in ids for p in self._decoded("contents", "places", i)]
         return sorted(found, key=lambda place: place.line)
 
     def problems(self) -> dict[str, list[Problem]]:

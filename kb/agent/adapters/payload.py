@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from kb.agent.edits import Edit, Replacement
+from kb.agent.edits import Replacement, ToolEdit
 from kb.agent.events import Event, Kind
 
 
@@ -66,4 +66,4 @@ class Payload:
         if content is None and arguments.value("old_string") == "":  # how Edit makes a new file
             content = arguments.text("new_string")
         original = self.part("tool_response").text_or_none("originalFile")
-        return self.event("edit")._replace(edits=(Edit(path, replacements, content, original),))
+        return self.event("edit")._replace(edits=(ToolEdit(path, replacements, content, original),))

@@ -25,7 +25,7 @@ def command(out: str | None, as_json: bool) -> None:
     from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     folder = Path(out) if out else workspace.settings.root / "site"
     public = published(workspace)
     with staged(workspace, folder, "build") as empty:

@@ -21,7 +21,7 @@ def command(paths: tuple[str, ...], base: str | None, form: str, as_json: bool) 
     from kb.lessons.checks.scan import scan
     from kb.text.names import counted
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     workspace.require_notes()
     done = scan(workspace, paths, base)
     findings.show(done.findings, "json" if as_json else form, lambda path: path)

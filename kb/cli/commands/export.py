@@ -22,7 +22,7 @@ def command(folder: str, as_json: bool) -> None:
     from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 
-    public = published(options.open_workspace())
+    public = published(options.open_base().workspace)
     export.write(public, Path(folder))
     count = len(public.workspace.store)
     if public.withheld:

@@ -19,8 +19,4 @@ def command(form: str, as_json: bool) -> None:
     Example:
       kb graph --format mermaid
     """
-    from kb.graph import export, network
-
-    output.text(
-        export.FORMATS["json" if as_json else form](network.build(options.open_workspace()))
-    )
+    output.text(options.open_base().graph.export("json" if as_json else form))

@@ -27,7 +27,7 @@ def command(since_rev: str | None, limit: int, dry_run: bool, as_json: bool) -> 
     """
     from kb.write.create.harvest import harvest
 
-    done = harvest(options.open_workspace(), since_rev, limit, dry_run=dry_run)
+    done = harvest(options.open_base().workspace, since_rev, limit, dry_run=dry_run)
     if as_json:
         output.as_json(done.entries)
     else:

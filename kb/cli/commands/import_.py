@@ -22,7 +22,7 @@ def command(files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     from kb.write.importing import importing
     from kb.write.refactor import transaction
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     planned = importing.plan(workspace, [Path(file) for file in files])
     if not dry_run:
         transaction.carry_out(workspace.settings, planned.rewrites)

@@ -36,17 +36,15 @@ def command(
     """
     import sys
 
-    from kb.lessons.ranking import ranked
     from kb.lessons.recurring import as_lessons
     from kb.resolve.selection import first_day
     from kb.text.names import counted
 
-    workspace, typed = options.open_workspace(), " ".join(query)
-    first = None if since is None else first_day(since, workspace.settings.date_order)
-    if recurring:
-        found = as_lessons(workspace, typed, first)
-    else:
-        found = [told.lesson for told in ranked(workspace, typed, first)]
+    base, typed = options.open_base(), " ".join(query)
+    first = None if since is None else first_day(since, base.workspace.settings.date_order)
+    found = (
+        as_lessons(base.workspace, typed, first) if recurring else base.lessons(typed, since=first)
+    )
     shown = found[: 10 if limit is None and not as_json and sys.stdout.isatty() else limit]
     if as_json:
         output.as_json(shown)

@@ -13,14 +13,8 @@ def command(reference: str, as_json: bool) -> None:
     Example:
       kb links retry-storm
     """
-    from kb.graph import edges
-
-    workspace = options.open_workspace()
-    note = workspace.references.note(reference)
-    found = {
-        "outgoing": edges.outgoing(workspace, note),
-        "incoming": edges.incoming(workspace, note),
-    }
+    base = options.open_base()
+    found = base.graph.links(base.get(reference))
     if as_json:
         output.as_json(found)
         return

@@ -45,10 +45,10 @@ def command(
     form = "json" if as_json else form
     if dry_run and (write_baseline or not fix):
         raise KbError("--dry-run goes with --fix alone.")
-    workspace = options.open_workspace(quiet=True, whole=False)
+    workspace = options.open_base(quiet=True, whole=False).workspace
     settings, findings = workspace.settings, lint(workspace)
     if fix and _fix(workspace, findings, dry_run, form):
-        workspace = options.open_workspace(quiet=True)
+        workspace = options.open_base(quiet=True).workspace
         findings = lint(workspace)
     if write_baseline:
         from kb.system import files

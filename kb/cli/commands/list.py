@@ -19,13 +19,11 @@ def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json:
     """
     from kb.resolve.selection import first_day, has, newest_first
 
-    workspace = options.open_workspace()
+    base = options.open_base()
     wanted = [("tag", tag) for tag in tags] + ([("type", kind)] if kind else [])
-    notes = [
-        note for note in workspace.store.notes if all(has(note, *condition) for condition in wanted)
-    ]
+    notes = [note for note in base.notes if all(has(note, *condition) for condition in wanted)]
     if since is not None:
-        first = first_day(since, workspace.settings.date_order)
+        first = first_day(since, base.workspace.settings.date_order)
         notes = [note for note in notes if note.date and note.date >= first]
     notes = newest_first(notes)
     if as_json:
@@ -46,8 +44,4 @@ def command(kind: str | None, tags: tuple[str, ...], since: str | None, as_json:
         for note in notes
     )
     if not notes:
-        output.remark(
-            "no notes match"
-            if workspace.store.notes
-            else f"no notes found in {workspace.settings.root}"
-        )
+        output.remark("no notes match" if base.notes else f"no notes found in {base.root}")

@@ -22,11 +22,11 @@ def command(reference: str, new: str, dry_run: bool, as_json: bool) -> None:
     from kb.write.refactor import move, moving
 
     if dry_run:
-        planned = move.plan(options.open_workspace(), reference, new)
+        planned = move.plan(options.open_base().workspace, reference, new)
     else:
         with moving.alone(settings := options.open_settings()):
             moving.recover(settings, [reference, new])
-            planned = move.plan(options.open_workspace(), reference, new)
+            planned = move.plan(options.open_base().workspace, reference, new)
             moving.carry_out(planned, settings, [reference, new])
     rename = planned.rename
     edited = [r for r in planned.rewrites if r.path not in (moves.FILE, moves.ATTRIBUTES)]

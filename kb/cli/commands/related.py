@@ -16,11 +16,8 @@ def command(reference: str, limit: int, as_json: bool) -> None:
     Example:
       kb related retry-storm
     """
-    from kb.graph.related import Relatedness
-
-    workspace = options.open_workspace()
-    note = workspace.references.note(reference)
-    found = Relatedness.of_all(workspace).to(note.id, limit)
+    base = options.open_base()
+    found = base.graph.related(base.get(reference), limit)
     if as_json:
         output.as_json(found)
     elif not found:

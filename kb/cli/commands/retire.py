@@ -21,7 +21,7 @@ def command(reference: str, why: str, by: str, dry_run: bool, as_json: bool) -> 
     """
     from kb.write.refactor import retire
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     subject, rewrite = retire.plan(workspace, reference, why, by)
     if rewrite and not dry_run:
         rewrite.write(workspace.settings)

@@ -17,7 +17,7 @@ def command(reference: str, as_json: bool) -> None:
     """
     from kb.text.serialise import to_data
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     note, body = workspace.references.excerpt(reference)
     if as_json:
         output.as_json(

@@ -23,7 +23,7 @@ def command(everything: bool, as_json: bool) -> None:
     from kb.lessons.todo import open_work
     from kb.text.names import counted
 
-    workspace = options.open_workspace()
+    workspace = options.open_base().workspace
     tasks = list(open_work(workspace, everything=everything))
     if as_json:
         output.as_json(tasks)

@@ -7,7 +7,7 @@ from typing import get_args
 from kb.lessons.recall.ranking import Match
 from kb.lessons.recall.reasons import FLOOR, Kind, Reason
 from kb.lessons.recall.scopes import Scopes
-from kb.model import Lines, Note, RecalledLesson
+from kb.model import LineRange, Note, RecalledLesson
 from kb.resolve.workspace import Workspace
 from kb.system import git
 from kb.text.names import clipped
@@ -28,13 +28,13 @@ class Answer:
     def gone_symbols(self, matches: Sequence[Match]) -> dict[str, list[str]]:
         """By a lesson's id, the symbols that it names and that the code has lost."""
         top = self._workspace.settings.git_top
-        tellings = [match.told.tellings[0] for match in matches[:_MOST_EXAMINED]]
-        tellings = [t for t in tellings if "`" in t.written.text or "()" in t.written.text]
-        if not (top and tellings and (head := git.commit_id(top, "HEAD"))):
+        note_lessons = [match.merged.note_lessons[0] for match in matches[:_MOST_EXAMINED]]
+        note_lessons = [t for t in note_lessons if "`" in t.written.text or "()" in t.written.text]
+        if not (top and note_lessons and (head := git.commit_id(top, "HEAD"))):
             return {}
         from kb.lessons.recall.symbols import Symbols
 
-        gone = Symbols(self._workspace, head).gone(tellings)
+        gone = Symbols(self._workspace, head).gone(note_lessons)
         return {lesson: [one.name for one in found] for lesson, found in gone.items()}
 
     def lessons(
@@ -46,7 +46,7 @@ class Answer:
         with_fix: bool = False,
     ) -> list[RecalledLesson]:
         def weight(match: Match) -> float:
-            if match.told.lesson.id in gone:
+            if match.merged.lesson.id in gone:
                 return match.weight * _SYMBOLS_GONE
             return match.weight * (_FILES_MOVED if self._moved_files(match) else 1)
 
@@ -54,8 +54,8 @@ class Answer:
         order += matches[_MOST_EXAMINED:]
         found, fixes = [], {""}
         for match in order[: limit or None]:
-            lesson = match.told.lesson
-            fix = next((t.written.fix for t in match.told.tellings if t.written.fix), "")
+            lesson = match.merged.lesson
+            fix = next((t.written.fix for t in match.merged.note_lessons if t.written.fix), "")
             is_new_fix = with_fix and fix not in fixes and fix.split() != lesson.headline.split()
             fixes.add(fix)
             stale = [f"{name} is no longer in the code" for name in gone.get(lesson.id, ())]
@@ -98,11 +98,11 @@ def _said(match: Match) -> list[str]:
     if not match.replaces:
         return texts
     old = match.scope.note
-    name = match.replaces if old in match.told.notes else old.id
+    name = match.replaces if old in match.merged.notes else old.id
     return [f"supersedes {name} ({texts[0]})"]
 
 
-def _places(match: Match) -> tuple[Lines, ...]:
+def _places(match: Match) -> tuple[LineRange, ...]:
     """Those of the first reason that has any. A cited file only points to its first hunk."""
     placed = sorted(_worth_saying(match), key=lambda reason: reason.kind == "file")
     places = next((reason.places for reason in placed if reason.places), ())

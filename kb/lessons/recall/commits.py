@@ -19,7 +19,7 @@ _EARLIER_COMMIT = re.compile(r"(?m)(?:^commit |^\* |cherry picked from commit )(
 _PULL_REQUEST = re.compile(r".*\(#(\d+)\)")
 
 
-class Commit(NamedTuple):
+class CommitFacts(NamedTuple):
     id: str
     is_root: bool  # the first of a history, or the oldest that a shallow clone has
     made_from: Sequence[str]  # the commits that it squashes or copies
@@ -35,9 +35,9 @@ class Commits:
         self._timeout = timeout
         self._memos = Memos(workspace.store.catalogue, "commits", _VERSION)
 
-    def described(self, ids: Collection[str], *, keep_roots: bool) -> list[Commit]:
+    def described(self, ids: Collection[str], *, keep_roots: bool) -> list[CommitFacts]:
         """`keep_roots` is False in a shallow clone, whose roots get parents when it is deepened."""
-        known = {i: Commit(*json.loads(kept)) for i, kept in self._memos.get_all(ids).items()}
+        known = {i: CommitFacts(*json.loads(kept)) for i, kept in self._memos.get_all(ids).items()}
         if missing := [i for i in ids if i not in known]:
             answer = self._log(missing, "--format=%x01%H%x00%P%x00%B", "-z", "-M", "--name-status")
             new = {commit.id: commit for commit in _read(answer)}
@@ -64,7 +64,7 @@ class Commits:
         return git.ask(self._top, "log", *arguments, stdin="\n".join(ids), timeout=self._timeout)
 
 
-def _read(answer: str) -> Iterator[Commit]:
+def _read(answer: str) -> Iterator[CommitFacts]:
     for record in f"\0{answer}".split("\0\x01")[1:]:
         commit, parents, message, *rest = record.split("\0")
         changes = []
@@ -77,4 +77,4 @@ def _read(answer: str) -> Iterator[Commit]:
         created, edited = ([p for status, p in markdown if status == kind] for kind in "AM")
         merged = _PULL_REQUEST.match(message)
         names = _EARLIER_COMMIT.findall(message), merged[1] if merged else ""
-        yield Commit(commit, not parents, *names, len(changes), created, edited)
+        yield CommitFacts(commit, not parents, *names, len(changes), created, edited)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from kb.lessons.recall.situation import Hunk
-from kb.model import Lines
+from kb.model import LineRange
 
 # With these options a patch has no context, and no program of the user's is run to make it.
 PATCH_OPTIONS = ("-p", "-U0", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
@@ -26,10 +26,10 @@ def hunks_of(patch: str) -> Iterator[Hunk]:
                 yield Hunk(place, old, int(numbers[1]), removed, added)
 
 
-def lines_at(path: str, line: int, count: int) -> Lines:
+def lines_at(path: str, line: int, count: int) -> LineRange:
     """A deletion has no lines of its own, so it is placed on the line before it."""
     first = max(line, 1)
-    return Lines(path, first, first + max(count - 1, 0))
+    return LineRange(path, first, first + max(count - 1, 0))
 
 
 def _path(header: str, mark: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from kb.model import Lines, Recall, RecalledLesson
+from kb.model import LineRange, Recall, RecalledLesson
 from kb.text.names import clipped, counted
 
 
@@ -42,7 +42,7 @@ def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
     notices = []
     for lesson in recall.lessons:
         source = lesson.sources[0]
-        note = Lines(from_root(source.path), source.line, source.line)
+        note = LineRange(from_root(source.path), source.line, source.line)
         fix = [f"Fix: {lesson.fix}"] if lesson.fix else []
         lines = [headline_of(lesson), *fix, f"Why: {'; '.join(lesson.reasons)}"]
         message = escaped_for_github("\n".join([*lines, f"Source: {note.path}:{note.line}"]))

@@ -43,7 +43,7 @@ _UNSEEN_SCOPES, _UNSEEN_TERMS = 10, 30
 Postings = dict[str, list[int]]
 
 
-class Index:
+class LessonIndex:
     def __init__(self, workspace: Workspace, scopes: Scopes) -> None:
         """Raises `NotReadyError` where the workspace must not wait and many notes are new."""
         store = workspace.store

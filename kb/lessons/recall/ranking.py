@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from kb.lessons.merging import Telling, Told, gather, in_force, is_outdated
+from kb.lessons.merging import MergedLesson, NoteLesson, gather, in_force, is_outdated
 from kb.lessons.ranking import merit
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope
@@ -28,9 +28,9 @@ _WORD = re.compile(r"[^\W_]{3,}")
 
 
 class Match(NamedTuple):
-    """`scope` is the one that the reasons are about. If it is outdated, `told` replaces it."""
+    """`scope` is the one that the reasons are about. If it is outdated, `merged` replaces it."""
 
-    told: Told
+    merged: MergedLesson
     scope: Scope
     weight: float
     reasons: Sequence[Reason]  # strongest first
@@ -59,35 +59,44 @@ def ranked(
         for candidate in _candidates(scope, found, words)[: None if whole else 1]
     ]
     candidates.sort(key=lambda c: (-c.weight, c.scope.note.id))
-    standing = [(c, telling) for c in candidates for telling in _standing(workspace, c, whole)]
+    standing = [
+        (c, note_lesson) for c in candidates for note_lesson in _standing(workspace, c, whole)
+    ]
     standing = standing if whole else _near_the_best(standing)
-    merged = _merged(workspace, [telling for _, telling in standing])
+    by_id = _merged(workspace, [note_lesson for _, note_lesson in standing])
     matches: dict[str, Match] = {}
-    for (scope, written, weight, found), telling in standing:
-        told = merged.get(telling.id) or Told((telling,))
-        old = Telling(scope.note, written).id
+    for (scope, written, weight, found), note_lesson in standing:
+        merged = by_id.get(note_lesson.id) or MergedLesson((note_lesson,))
+        old = NoteLesson(scope.note, written).id
         matches.setdefault(
-            told.tellings[0].id, Match(told, scope, weight, found, old * (old != telling.id))
+            merged.note_lessons[0].id,
+            Match(merged, scope, weight, found, old * (old != note_lesson.id)),
         )
     newest = workspace.store.newest_date()
-    current = [match._replace(told=_current(workspace, match.told)) for match in matches.values()]
-    return sorted(current, key=lambda match: (-match.weight, -merit(workspace, match.told, newest)))
+    current = [
+        match._replace(merged=_current(workspace, match.merged)) for match in matches.values()
+    ]
+    return sorted(
+        current, key=lambda match: (-match.weight, -merit(workspace, match.merged, newest))
+    )
 
 
-def _merged(workspace: Workspace, tellings: Sequence[Telling]) -> dict[str, Told]:
+def _merged(workspace: Workspace, note_lessons: Sequence[NoteLesson]) -> dict[str, MergedLesson]:
     """Merging reads every lesson of a note, so the long lists of lessons stay out of it."""
-    notes = {telling.note.id: telling.note for telling in tellings}.values()
+    notes = {note_lesson.note.id: note_lesson.note for note_lesson in note_lessons}.values()
     short = [note for note in notes if len(workspace.store.detail(note).lessons) <= _MOST_MERGED]
     found = gather(workspace, short) if len(short) > 1 else []
-    return {telling.id: told for told in found for telling in told.tellings}
+    return {note_lesson.id: merged for merged in found for note_lesson in merged.note_lessons}
 
 
-def _near_the_best(standing: list[tuple[_Candidate, Telling]]) -> list[tuple[_Candidate, Telling]]:
+def _near_the_best(
+    standing: list[tuple[_Candidate, NoteLesson]],
+) -> list[tuple[_Candidate, NoteLesson]]:
     """A lesson that only resembles the situation is noise beside one that fits it far better."""
     least = _NEAR * max((candidate.weight for candidate, _ in standing), default=0)
     return [
-        (candidate, telling)
-        for candidate, telling in standing
+        (candidate, note_lesson)
+        for candidate, note_lesson in standing
         if candidate.weight >= least
         or sum(r.weight for r in candidate.reasons if r.kind not in ("words", "file")) >= _FIRM
     ]
@@ -138,10 +147,10 @@ def _words(text: str) -> set[str]:
     return {word[:7] for word in _WORD.findall(text.lower()) if word not in STOP_WORDS}
 
 
-def _standing(workspace: Workspace, candidate: _Candidate, whole: bool) -> list[Telling]:
-    found = in_force(workspace, Telling(candidate.scope.note, candidate.written))
+def _standing(workspace: Workspace, candidate: _Candidate, whole: bool) -> list[NoteLesson]:
+    found = in_force(workspace, NoteLesson(candidate.scope.note, candidate.written))
     return found if whole else sorted(found, key=lambda t: t.written.kind != "lesson")[:1]
 
 
-def _current(workspace: Workspace, told: Told) -> Told:
-    return Told(tuple(t for t in told.tellings if not is_outdated(workspace, t)))
+def _current(workspace: Workspace, merged: MergedLesson) -> MergedLesson:
+    return MergedLesson(tuple(t for t in merged.note_lessons if not is_outdated(workspace, t)))

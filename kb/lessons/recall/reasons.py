@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from kb.lessons.recall.scopes import Scope
-from kb.model import Lines
+from kb.model import LineRange
 from kb.parse.records import WrittenLesson
 
 FLOOR = 0.28  # what the weights of a lesson's reasons must add up to for it to be shown
@@ -21,5 +21,5 @@ class Reason(NamedTuple):
     kind: Kind
     weight: float
     text: str
-    places: Sequence[Lines] = ()
+    places: Sequence[LineRange] = ()
     only: Sequence[WrittenLesson] = ()

@@ -24,7 +24,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.names import name_of
 
 if TYPE_CHECKING:
-    from kb.lessons.recall.index import Index
+    from kb.lessons.recall.index import LessonIndex
     from kb.lessons.recall.signals.origin import Origin
 
 _MOST_BLAMED_PATHS = 5
@@ -44,10 +44,10 @@ class Recaller:
         _ = self._index, self._workspace.history.changes
 
     @cached_property
-    def _index(self) -> "Index":
-        from kb.lessons.recall.index import Index
+    def _index(self) -> "LessonIndex":
+        from kb.lessons.recall.index import LessonIndex
 
-        return Index(self._workspace, self._scopes)
+        return LessonIndex(self._workspace, self._scopes)
 
     @cached_property
     def _origin(self) -> "Origin":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kb.model import Lines
+from kb.model import LineRange
 from kb.text.names import name_of
 
 _LONGEST_LINE = 2000  # characters that are read; a longer line is data
@@ -16,7 +16,7 @@ class Hunk(NamedTuple):
     Lines that are only asked about, and not changed, are one list in both fields.
     """
 
-    place: Lines  # in the file after the change
+    place: LineRange  # in the file after the change
     old_path: str  # empty for a new file
     old_line: int  # where nothing is removed, the line before the insertion
     removed: Sequence[str]

@@ -10,7 +10,7 @@ from pathlib import Path
 from kb.errors import KbError
 from kb.lessons.merge_base import merge_base
 from kb.lessons.recall.situation import Hunk, Situation
-from kb.model import Lines
+from kb.model import LineRange
 from kb.resolve.workspace import Workspace
 from kb.system import git
 
@@ -78,7 +78,7 @@ class Situations:
 
         text = (changes.text_of(self._top / path) or "") if text is None else text
         seen = text.removesuffix("\n").split("\n")[first - 1 : last]
-        hunks = [Hunk(Lines(path, first, last or len(seen)), path, first, seen, seen)]
+        hunks = [Hunk(LineRange(path, first, last or len(seen)), path, first, seen, seen)]
         hunks = changes.with_names(hunks, {path: text}) if last else hunks
         return Situation(hunks=hunks, old_texts={path: text})
 

@@ -78,18 +78,22 @@ def _removed_words(workspace: Workspace, head: str) -> set[str]:
 
 
 def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tuple[str, Row]]:
-    from kb.lessons.merging import is_outdated, tellings_of
+    from kb.lessons.merging import is_outdated, lessons_of
     from kb.lessons.recall.code_in_notes import symbols_in
     from kb.lessons.recall.symbols import Symbols
 
     workspace = workspace.whole()
     notes = [note for path in paths for note in workspace.store.notes_in(path)]
-    tellings = [
-        t for n in notes for t in tellings_of(workspace, n) if not is_outdated(workspace, t)
+    note_lessons = [
+        t for n in notes for t in lessons_of(workspace, n) if not is_outdated(workspace, t)
     ]
     if len(notes) > _MANY_NOTES:  # one pass over the history is cheaper than a blame for each
         removed = _removed_words(workspace, head)
-        tellings = [t for t in tellings if not removed.isdisjoint(symbols_in(t.written.text))]
-    gone = Symbols(workspace, head).gone(tellings)
-    rows = {(t.note.path, (g.line, g.column, g.name)) for t in tellings for g in gone.get(t.id, ())}
+        note_lessons = [
+            t for t in note_lessons if not removed.isdisjoint(symbols_in(t.written.text))
+        ]
+    gone = Symbols(workspace, head).gone(note_lessons)
+    rows = {
+        (t.note.path, (g.line, g.column, g.name)) for t in note_lessons for g in gone.get(t.id, ())
+    }
     yield from sorted(rows)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from kb.lessons.merging import Telling
+from kb.lessons.merging import NoteLesson
 from kb.lessons.recall import blame
 from kb.lessons.recall.code_in_notes import symbols_in
 from kb.resolve.workspace import Workspace
@@ -42,36 +42,40 @@ class Symbols:
         self._timeout = _SECONDS[workspace.wait]
         self._memos = Memos(workspace.store.catalogue, "symbols", _VERSION)
 
-    def gone(self, tellings: Sequence[Telling]) -> dict[str, list[Gone]]:
+    def gone(self, note_lessons: Sequence[NoteLesson]) -> dict[str, list[Gone]]:
         """By the id of each lesson that has lost at least half of its symbols, those symbols."""
-        named = {telling: names for telling in tellings if (names := _named_by(telling))}
+        named = {
+            note_lesson: names for note_lesson in note_lessons if (names := _named_by(note_lesson))
+        }
         alive = self._held({self._head: set().union(*named.values())})[self._head]
         absent = {
-            telling: self._located(telling, [name for name in names if name not in alive])
-            for telling, names in named.items()
+            note_lesson: self._located(note_lesson, [name for name in names if name not in alive])
+            for note_lesson, names in named.items()
         }
         suspects = [t for t in named if len(absent[t]) >= max(len(alive & named[t]), 1)]
-        writers = self._writers({telling.note.path for telling in suspects})
+        writers = self._writers({note_lesson.note.path for note_lesson in suspects})
         wanted = defaultdict(set)
-        for telling in suspects:
-            for name, line, _ in absent[telling]:
-                if commit := writers[telling.note.path].get(line):
+        for note_lesson in suspects:
+            for name, line, _ in absent[note_lesson]:
+                if commit := writers[note_lesson.note.path].get(line):
                     wanted[commit].add(name)
         held, stale = self._held(wanted), {}
-        for telling in suspects:
-            commits = writers[telling.note.path]
-            lost = [g for g in absent[telling] if g.name in held.get(commits.get(g.line, ""), ())]
-            if len(lost) >= max(len(alive & named[telling]), 1):
-                stale[telling.id] = lost
+        for note_lesson in suspects:
+            commits = writers[note_lesson.note.path]
+            lost = [
+                g for g in absent[note_lesson] if g.name in held.get(commits.get(g.line, ""), ())
+            ]
+            if len(lost) >= max(len(alive & named[note_lesson]), 1):
+                stale[note_lesson.id] = lost
         return stale
 
-    def _located(self, telling: Telling, names: Iterable[str]) -> list[Gone]:
+    def _located(self, note_lesson: NoteLesson, names: Iterable[str]) -> list[Gone]:
         """Where each name first stands: in the lesson, or else in what encloses it."""
-        written = telling.written
+        written = note_lesson.written
         found: list[Gone] = []
         stretches = [(written.line, written.last), *written.scope]
         for name in sorted(names):
-            lines = self._workspace.masked_texts.lines(telling.note.path)
+            lines = self._workspace.masked_texts.lines(note_lesson.note.path)
             numbered = (pair for a, b in stretches for pair in enumerate(lines[a - 1 : b], a))
             places = (Gone(name, n, line.index(name) + 1) for n, line in numbered if name in line)
             found += islice(places, 1)
@@ -117,6 +121,6 @@ class Symbols:
         return {name for path, _, name in found if extension_of(path) not in _PROSE}
 
 
-def _named_by(telling: Telling) -> set[str]:
-    names = symbols_in(f"{telling.written.headline}\n{telling.written.text}")
+def _named_by(note_lesson: NoteLesson) -> set[str]:
+    names = symbols_in(f"{note_lesson.written.headline}\n{note_lesson.written.text}")
     return set(islice(dict.fromkeys(names), _MOST_NAMES))

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from kb.lessons.recall.commits import Commit
+from kb.lessons.recall.commits import CommitFacts
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.lessons.recall.situation import Hunk
 from kb.parse.records import WrittenLesson
@@ -43,7 +43,7 @@ class Ties:
         self._phrases = cache(self._phrases_in)
         self._references = cache(self._references_in)
 
-    def by_citation(self, commit: Commit) -> Iterator[Tie]:
+    def by_citation(self, commit: CommitFacts) -> Iterator[Tie]:
         names = [("commit", name) for name in (commit.id, *commit.made_from)]
         names += [("issue", commit.pull_request)] if commit.pull_request else []
         for kind, name in names:
@@ -73,11 +73,11 @@ class Ties:
             "declares" if is_declared else "cites", scope, scope.holding([cited]), len(alike)
         )
 
-    def note_files(self, commit: Commit) -> list[str]:
+    def note_files(self, commit: CommitFacts) -> list[str]:
         """The files of a commit whose lessons are still in the notes, by their paths then."""
         return [path for path in (*commit.created, *commit.edited) if self._scopes_from(path)]
 
-    def by_writing(self, commit: Commit, hunks: Sequence[Hunk]) -> list[Tie]:
+    def by_writing(self, commit: CommitFacts, hunks: Sequence[Hunk]) -> list[Tie]:
         """`hunks` holds what the commit did to its Markdown files."""
         found: list[Tie] = []
         for path in self.note_files(commit):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
-from kb.parse.records import Head
+from kb.parse.records import NoteHead
 from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
 from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
@@ -42,7 +42,7 @@ class Purpose(NamedTuple):
     is_plan: bool
 
 
-def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Purpose:
+def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -> Purpose:
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
     is_page = stem not in ("readme", "index")
     solutions = "/solutions/" if head.date else "/docs/solutions/"  # and not those of exercises
@@ -67,7 +67,7 @@ def of(path: str, head: Head, front: FrontMatter, headings: Sequence[str]) -> Pu
     )
 
 
-def _is_template(path: str, head: Head, headings: Sequence[str]) -> bool:
+def _is_template(path: str, head: NoteHead, headings: Sequence[str]) -> bool:
     if "template" not in path.lower():
         return not head.date and PLACEHOLDER_TITLE.search(head.title) is not None
     stem, folders = fold(stem_of(path)), fold(folder_of(path)).replace(".", "").split("/")

@@ -120,8 +120,8 @@ def _listing(
 
 def _lessons(site: Site) -> Iterator[Job]:
     """The filters offer only what some lesson has."""
-    tags = {fold(tag): tag for told in site.lessons for note in told.notes for tag in note.tags}
-    lessons = [told.lesson for told in site.lessons]
+    tags = {fold(tag): tag for merged in site.lessons for note in merged.notes for tag in note.tags}
+    lessons = [merged.lesson for merged in site.lessons]
     kinds = {lesson.kind for lesson in lessons}
     return _listing(site, "lessons", "lessons.html", lessons, tags=tags, kinds=kinds)
 
@@ -144,8 +144,8 @@ def _home(
 ) -> Page:
     # One note may teach several things, but the home page should show the range.
     best_of_note: dict[str, Lesson] = {}
-    for told in site.lessons[: 20 * _ON_HOME]:
-        best_of_note.setdefault(told.lesson.sources[0].id, told.lesson)
+    for merged in site.lessons[: 20 * _ON_HOME]:
+        best_of_note.setdefault(merged.lesson.sources[0].id, merged.lesson)
     return Writer(site, HOME).page(
         "home.html",
         site.name,

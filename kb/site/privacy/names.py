@@ -38,7 +38,7 @@ class Private(NamedTuple):
     holds_unread_note: Callable[[str], bool]  # by the name that a link gives
 
 
-class Edit(NamedTuple):
+class Redaction(NamedTuple):
     start: int
     end: int
     text: str
@@ -55,7 +55,7 @@ def without_private_names(workspace: Workspace, private: Private) -> Workspace:
     return _edited(workspace, edits) if relinks else redacted
 
 
-def _edited(workspace: Workspace, edits: dict[str, list[Edit]]) -> Workspace:
+def _edited(workspace: Workspace, edits: dict[str, list[Redaction]]) -> Workspace:
     texts = {}
     for path in filter(edits.get, edits):
         text = "\n".join(workspace.texts.lines(path))
@@ -102,7 +102,7 @@ class _Redaction:
         self._notes = workspace.store.notes_in(path)
         self._lines = Lines("\n".join(workspace.texts.lines(path)))
 
-    def edits(self) -> Iterator[Edit]:
+    def edits(self) -> Iterator[Redaction]:
         yield from self._in_front_matter()
         for note in self._notes:
             for link in self._workspace.store.links(note):
@@ -129,26 +129,28 @@ class _Redaction:
             is_private = not notes and private.holds_unread_note(link.name)
         return [PRIVATE_NOTE, stem_of(target.file or link.name)] if is_private else []
 
-    def _of_link(self, link: Link, whole: re.Match[str] | None, names: list[str]) -> Iterator[Edit]:
+    def _of_link(
+        self, link: Link, whole: re.Match[str] | None, names: list[str]
+    ) -> Iterator[Redaction]:
         text, stand_in = self._lines.text, names[0]
         if whole and link.form == DEFINITION:
-            yield Edit(*whole.span(), "")
+            yield Redaction(*whole.span(), "")
         elif whole:
             label = _label(self._workspace, link, whole)
             is_a_name = any(f"-{slug(name)}-" in f"-{slug(label)}-" for name in names)
             if whole[0].startswith("!") or not label or is_a_name:
-                yield Edit(*whole.span(), stand_in)
+                yield Redaction(*whole.span(), stand_in)
             elif link.form == WIKI:
-                yield Edit(*whole.span(), label)
+                yield Redaction(*whole.span(), label)
             else:  # the label stays, and may hold a picture with an edit of its own
-                yield Edit(whole.start(), whole.start("label"), "")
-                yield Edit(whole.end("label"), whole.end(), "")
+                yield Redaction(whole.start(), whole.start("label"), "")
+                yield Redaction(whole.end("label"), whole.end(), "")
         elif link.form == HTML:
             opening = _ATTRIBUTE_START.search(text, max(link.start - 20, 0), link.start)
             attribute = opening and _ATTRIBUTE.match(text, opening.start())
-            yield Edit(*(attribute.span() if attribute else (link.start, link.end)), "")
+            yield Redaction(*(attribute.span() if attribute else (link.start, link.end)), "")
         elif link.end:
-            yield Edit(link.start, link.end, self._in_place_of_name(link, stand_in))
+            yield Redaction(link.start, link.end, self._in_place_of_name(link, stand_in))
 
     def _in_place_of_name(self, link: Link, stand_in: str) -> str:
         """In a list such as `[[a, b]]`, words would become a broken link, so none are left."""
@@ -159,7 +161,7 @@ class _Redaction:
             return stand_in
         return "" if before.endswith(("'", '"')) else '""'
 
-    def _in_front_matter(self) -> Iterator[Edit]:
+    def _in_front_matter(self) -> Iterator[Redaction]:
         """A title or a summary may hold a link that is no relation, and so has no row."""
         source, dialect = self._notes[0], self._workspace.settings.link_dialect
         span = front_matter_span(self._workspace, source.path)
@@ -174,7 +176,7 @@ class _Redaction:
                 if link.name and (names := self._private_names(source, link)):
                     yield from self._of_link(link, whole, names)
 
-    def _mentions(self, note: Note) -> Iterator[Edit]:
+    def _mentions(self, note: Note) -> Iterator[Redaction]:
         """The path of a withheld note, written as text or as code."""
         workspace = self._workspace
         if not any(is_markdown(citation.text) for citation in workspace.store.citations(note)):
@@ -184,7 +186,7 @@ class _Redaction:
             typed = self._is_private(kind, name) and _CITED_PATH.match(self._lines.text, start)
             if typed:
                 lead = self._lines.text.find(citation.text, start, typed.end())
-                yield Edit(max(start, lead), typed.end(), PRIVATE_NOTE)
+                yield Redaction(max(start, lead), typed.end(), PRIVATE_NOTE)
 
     def _is_private(self, kind: str, name: str) -> bool:
         workspace, private = self._workspace, self._private
@@ -199,7 +201,9 @@ class _Redaction:
         return is_unread or path in private.note_paths
 
 
-def _relinks(before: Workspace, after: Workspace, private: Private) -> Iterator[tuple[str, Edit]]:
+def _relinks(
+    before: Workspace, after: Workspace, private: Private
+) -> Iterator[tuple[str, Redaction]]:
     for note in before.store.everything:
         lines = None
         for link, old in before.resolver.targets(note):
@@ -216,10 +220,10 @@ def _relinks(before: Workspace, after: Workspace, private: Private) -> Iterator[
                 is_label_first = before.settings.link_dialect == "dendron"
                 inside = "\\|".join(reversed(parts) if is_label_first else parts)
                 embed = "!" if whole[0].startswith("!") else ""
-                yield note.path, Edit(*whole.span(), f"{embed}[[{inside}]]")
+                yield note.path, Redaction(*whole.span(), f"{embed}[[{inside}]]")
             elif link.end:
                 end = link.end + len(link.written) - len(link.name)  # past the anchor
-                yield note.path, Edit(link.start, end, name)
+                yield note.path, Redaction(link.start, end, name)
 
 
 def _name_after(before: Workspace, after: Workspace, target: Target) -> str:

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from kb.parse.records import Place, WrittenLesson
+from kb.parse.records import AnchorPlace, WrittenLesson
 from kb.site.render.blocks import own_html
 
 _HTML_HEADING = re.compile(r"(?i)(?=<h[1-6]\b)")
@@ -24,7 +24,7 @@ def _lead_with(inline: Token, name: str) -> None:
     inline.meta["lead"] = inline.meta.get("lead", "") + anchor(name)
 
 
-def mark_blocks(tokens: list[Token], places: dict[Place, str], offset: int) -> list[Token]:
+def mark_blocks(tokens: list[Token], places: dict[AnchorPlace, str], offset: int) -> list[Token]:
     """Put each `^id` in front of what it names, which `outline.lines_named` describes."""
     ids = {p.line: name for p, name in places.items() if not p.level and p.name.startswith("^")}
     before: dict[int, str] = {}

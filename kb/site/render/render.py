@@ -15,7 +15,7 @@ from kb.model import Note
 from kb.parse import markdown
 from kb.parse.definitions import Definitions
 from kb.parse.entries import read_heading
-from kb.parse.records import Place
+from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
 from kb.site.render import anchors, blocks, formulas, media, sanitise
 from kb.site.render.destinations import Destination, Destinations
@@ -54,7 +54,7 @@ class Renderer:
         self._destinations = destinations
         self._site = destinations.site
         self._dialect = self._site.workspace.settings.link_dialect
-        self._trail: list[tuple[str, Place | None]] = []  # the embeds that are being rendered
+        self._trail: list[tuple[str, AnchorPlace | None]] = []  # the embeds that are being rendered
         self._embeds = 0
         self._has_raw_html = False
 

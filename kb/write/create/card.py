@@ -8,7 +8,7 @@ from kb.errors import KbError
 from kb.model import Note
 from kb.parse import outline
 from kb.parse.definitions import Definitions
-from kb.parse.records import Place
+from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
 from kb.text.names import github_slug
 from kb.write.create import new_note, saving
@@ -96,7 +96,7 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     return applied(text.encode(), edits).decode().removeprefix(stub)
 
 
-def _excerpt(workspace: Workspace, note: Note, place: Place | None) -> str:
+def _excerpt(workspace: Workspace, note: Note, place: AnchorPlace | None) -> str:
     """The lines meant, with their headings raised so that the highest is `##`."""
     title_line = workspace.store.detail(note).title_line
     lines = [

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from kb.parse import dates, entries
 from kb.parse.markdown import plain_text
-from kb.parse.records import Head
+from kb.parse.records import NoteHead
 from kb.text.lines import Lines
 from kb.text.names import slug
 from kb.write.create import date_style
@@ -33,7 +33,7 @@ class HeadingStyle:
     `level` is that of the entries' headings, or 0 where the entries are the items of a list.
     """
 
-    def __init__(self, lines: Lines, heads: Sequence[Head]) -> None:
+    def __init__(self, lines: Lines, heads: Sequence[NoteHead]) -> None:
         heads = sorted(heads, key=lambda head: head.date, reverse=True)
         typed = {_typed(lines, head): head.date for head in heads}
         self._count = max((int(m[2]) for m in map(_COUNTER.search, typed) if m), default=0)
@@ -86,7 +86,7 @@ class HeadingStyle:
         return _PART.sub(lambda part: parts[part[0]], pattern)
 
 
-def _typed(lines: Lines, head: Head) -> str:
+def _typed(lines: Lines, head: NoteHead) -> str:
     """The heading's line, the two lines of an underlined heading, or the lead of a list item."""
     first = lines.all[head.line - 1].strip()
     if item := _ITEM.match(first):

@@ -13,7 +13,7 @@ from filelock import SoftFileLock, Timeout
 
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
-from kb.parse.records import Head, Parsed
+from kb.parse.records import NoteHead, Parsed
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store.loading import parsed
@@ -100,7 +100,7 @@ def _with_entries(
     )
 
 
-def _runs_forward(entries: Sequence[Head]) -> bool:
+def _runs_forward(entries: Sequence[NoteHead]) -> bool:
     """Whether most entries are newer than the one above. Undated journals grow at the end."""
     dates = [head.date for head in entries if head.date]
     steps = Counter(above < below for above, below in pairwise(dates) if above != below)
@@ -109,7 +109,7 @@ def _runs_forward(entries: Sequence[Head]) -> bool:
     return steps[True] > steps[False]
 
 
-def _place(entries: Sequence[Head], date: str, forward: bool) -> int:
+def _place(entries: Sequence[NoteHead], date: str, forward: bool) -> int:
     """From the newest end of the file, the first place that the date fits."""
     if forward:
         older = (i + 1 for i in reversed(range(len(entries))) if entries[i].date <= date)

@@ -66,10 +66,19 @@ def also_told(workspace: Workspace, subject: Subject) -> list[str]:
     """The ids under which other notes still tell what is being retired."""
     store = workspace.store
     found = []
-    for told in gather(workspace, [store[i] for i in store.having("trait", ["lessons"])]):
-        if any(subject.id in (telling.id, telling.note.id) for telling in told.tellings):
-            others = (telling for telling in told.tellings if telling.note != subject.note)
-            found += [telling.id for telling in others if not is_outdated(workspace, telling)]
+    for merged in gather(workspace, [store[i] for i in store.having("trait", ["lessons"])]):
+        if any(
+            subject.id in (note_lesson.id, note_lesson.note.id)
+            for note_lesson in merged.note_lessons
+        ):
+            others = (
+                note_lesson
+                for note_lesson in merged.note_lessons
+                if note_lesson.note != subject.note
+            )
+            found += [
+                note_lesson.id for note_lesson in others if not is_outdated(workspace, note_lesson)
+            ]
     return found
 
 

@@ -13,7 +13,7 @@ from kb.text.names import fold, name_of, stem_of
 from kb.text.patterns import matcher
 from kb.text.words import gathers_lessons
 from kb.write.setup import picking, survey
-from kb.write.setup.survey import File, Verdict
+from kb.write.setup.survey import SurveyedFile, Verdict
 
 _SETTINGS = """\
 # Where the notes are: files, folders and globs.
@@ -124,8 +124,8 @@ def _taken(workspace: Workspace, sources: list[str]) -> list[Taken]:
     return taken
 
 
-def _left(found: list[File]) -> list[Left]:
-    groups: dict[tuple[str, Verdict], list[File]] = defaultdict(list)
+def _left(found: list[SurveyedFile]) -> list[Left]:
+    groups: dict[tuple[str, Verdict], list[SurveyedFile]] = defaultdict(list)
     for file in found:
         if file.verdict:
             folder = file.barred or "/".join(file.path.split("/")[:-1][:_DEPTH_OF_LEFT])

@@ -9,7 +9,7 @@ from kb.settings import Settings
 from kb.text.names import folder_of, name_of
 from kb.text.patterns import matcher
 from kb.write.setup.settings_file import literal
-from kb.write.setup.survey import File, Verdict, is_note_folder
+from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
 
 _MOST_LISTED = 3  # more files than this of one folder, or of one name, get a pattern
 _MOST_LISTED_IF_RARE = 8  # among many other files, or at the top among the project's pages
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     exclude: list[str]
 
 
-def choose(settings: Settings, files: list[File]) -> Choice:
+def choose(settings: Settings, files: list[SurveyedFile]) -> Choice:
     if _is_vault(settings, files):
         # Logseq keeps old copies of pages in its own folder.
         return Choice(["."], ["/logseq"] if settings.link_dialect == "logseq" else [])
@@ -39,7 +39,7 @@ def choose(settings: Settings, files: list[File]) -> Choice:
     return Choice(sources, [literal("/" + path) for path in harmless])
 
 
-def _is_vault(settings: Settings, files: list[File]) -> bool:
+def _is_vault(settings: Settings, files: list[SurveyedFile]) -> bool:
     """By its tool's files, or else by wiki-links between most files of several folders."""
     if settings.link_dialect != "github" or _has_vault_sign(settings, ""):
         return True
@@ -53,11 +53,13 @@ def _has_vault_sign(settings: Settings, folder: str) -> bool:
     return any((settings.root / folder / sign).is_dir() for sign in _VAULT_SIGNS)
 
 
-def _notes(files: list[File]) -> list[File]:
+def _notes(files: list[SurveyedFile]) -> list[SurveyedFile]:
     return [file for file in files if file.verdict is Verdict.NOTE]
 
 
-def _is_collection(settings: Settings, folder: str, files: list[File], direct: list[File]) -> bool:
+def _is_collection(
+    settings: Settings, folder: str, files: list[SurveyedFile], direct: list[SurveyedFile]
+) -> bool:
     own = [file for file in files if not file.barred]
     if not folder or not own:
         return False
@@ -72,7 +74,7 @@ def _is_collection(settings: Settings, folder: str, files: list[File], direct: l
     return is_dense and len(branches) > (1 if direct else 2) and not has_tools
 
 
-def _is_series(files: list[File]) -> bool:
+def _is_series(files: list[SurveyedFile]) -> bool:
     """Whether the next file that is written beside these is likely to be a note."""
     notes = len(_notes(files))
     if notes > _MOST_LISTED_IF_RARE or (notes > _MOST_LISTED and 5 * notes >= len(files)):
@@ -80,9 +82,9 @@ def _is_series(files: list[File]) -> bool:
     return notes > 0 and len(files) > 2 and 2 * sum(file.is_dated for file in files) > len(files)
 
 
-def _picked(settings: Settings, folder: str, files: list[File]) -> Iterator[str]:
+def _picked(settings: Settings, folder: str, files: list[SurveyedFile]) -> Iterator[str]:
     """Whole folders where most files are notes, and single files elsewhere."""
-    below: dict[str, list[File]] = defaultdict(list)
+    below: dict[str, list[SurveyedFile]] = defaultdict(list)
     start = len(folder) + 1 if folder else 0
     for file in files:
         below[file.path[: file.path.find("/", start)] if "/" in file.path[start:] else ""].append(
@@ -102,7 +104,7 @@ def _picked(settings: Settings, folder: str, files: list[File]) -> Iterator[str]
         yield from _picked(settings, inner, inside)
 
 
-def _by_name(sources: list[str], files: list[File]) -> list[str]:
+def _by_name(sources: list[str], files: list[SurveyedFile]) -> list[str]:
     """One pattern for a file that every package has, such as `packages/*/GOTCHAS.md`."""
     single = {literal(file.path) for file in files}
     namesakes = defaultdict(list)

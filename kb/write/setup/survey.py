@@ -42,7 +42,7 @@ class Verdict(Enum):
     OTHER = "instructions or project pages"
 
 
-class File(NamedTuple):
+class SurveyedFile(NamedTuple):
     """`verdict` is None where nothing suggests notes. `barred` is the folder that rules it out."""
 
     path: str
@@ -62,7 +62,7 @@ def is_project_page(stem: str) -> bool:
     return stem in _PROJECT_PAGES or "changelog" in stem
 
 
-def survey(workspace: Workspace) -> list[File]:
+def survey(workspace: Workspace) -> list[SurveyedFile]:
     store = workspace.store
     linked: set[str] = set()
     for note in store.everything:
@@ -73,7 +73,7 @@ def survey(workspace: Workspace) -> list[File]:
     return [_file(workspace, own, own[0].path in linked) for own in notes if own]
 
 
-def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> File:
+def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> SurveyedFile:
     path, has_entries, is_dated = notes[0].path, len(notes) > 1, notes[0].date is not None
     stem = fold(stem_of(path))
     lessons = sum(len(workspace.store.detail(note).lessons) for note in notes)
@@ -88,7 +88,7 @@ def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> File:
         verdict = reason or (Verdict.NOTE if is_note else Verdict.LOOKS_LIKE)
     else:
         verdict = None
-    return File(path, verdict, lessons, is_dated, is_linked, barred)
+    return SurveyedFile(path, verdict, lessons, is_dated, is_linked, barred)
 
 
 def _bar(path: str, is_named: bool) -> tuple[str, Verdict | None]:
@@ -122,6 +122,6 @@ def _is_card(workspace: Workspace, note: Note) -> bool:
     parts = [(lesson.line, lesson.last) for lesson in detail.lessons]
     parts += [(part.line, part.last) for part in detail.passages if part.kind in _STORY]
     (start, _), (_, end) = detail.spans[0], detail.spans[-1]
-    told = max(last for _, last in parts) - min(first for first, _ in parts)
+    merged = max(last for _, last in parts) - min(first for first, _ in parts)
     is_opening = min(first for first, _ in parts) - start <= _OPENING_LINES
-    return is_opening and told >= _LESSON_SHARE * (end - start)
+    return is_opening and merged >= _LESSON_SHARE * (end - start)

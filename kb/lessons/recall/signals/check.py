@@ -8,7 +8,7 @@ from kb.lessons.checks.checker import Checker
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.lessons.recall.situation import Situation
-from kb.model import Lines
+from kb.model import LineRange
 from kb.parse.records import WrittenLesson
 
 _WEIGHT = 2.0  # the card's own author has said that it applies
@@ -23,7 +23,7 @@ def reasons(scopes: Scopes, checker: Checker, situation: Situation) -> Iterator[
     for path, lines in added.items():
         for check, _, span in checker.breaches(path, situation.new_texts[path], lines):
             checks[check.note.id] = check
-            places[check.note.id].append(Lines(path, span.line, span.end_line))
+            places[check.note.id].append(LineRange(path, span.line, span.end_line))
     for note_id, check in checks.items():
         first = places[note_id][0]
         text = f"{first.path}:{first.line} adds what this note forbids"

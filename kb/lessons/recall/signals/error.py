@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from kb.lessons.recall import messages, vocabulary
-from kb.lessons.recall.index import Index
+from kb.lessons.recall.index import LessonIndex
 from kb.lessons.recall.messages import Message, Word
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope, Scopes
@@ -41,7 +41,7 @@ class Wording:
             yield words[end - max(lengths.values(), default=0) : end]
 
 
-def reasons(scopes: Scopes, index: Index, log: str) -> Iterator[Reason]:
+def reasons(scopes: Scopes, index: LessonIndex, log: str) -> Iterator[Reason]:
     said = messages.messages(log)
     index.load(word.term for message in said for word in message.words)
     wordings: dict[Scope, Wording] = {}
@@ -66,18 +66,18 @@ def reasons(scopes: Scopes, index: Index, log: str) -> Iterator[Reason]:
     yield from best.values()
 
 
-def _weight(index: Index, word: Word) -> float:
+def _weight(index: LessonIndex, word: Word) -> float:
     return index.rarity(word.term) * (0.1 if word.is_stock else _NAME_WEIGHT if word.is_name else 1)
 
 
-def _promise(index: Index, message: Message) -> float:
+def _promise(index: LessonIndex, message: Message) -> float:
     """How much of a line the notes have at all, to spend the reading on the likeliest lines."""
     weights = {word.term: _weight(index, word) for word in message.words}
     known = math.fsum(weight for term, weight in weights.items() if index.holders(term))
     return known**2 / math.fsum(weights.values()) * (2 if message.is_alarm else 1)
 
 
-def _match(index: Index, message: Message, scope: Scope, wording: Wording) -> Reason | None:
+def _match(index: LessonIndex, message: Message, scope: Scope, wording: Wording) -> Reason | None:
     runs = list(wording.runs(message.words))
     own = {word for word in message.words if not word.is_stock}
     longest = max(runs, key=lambda run: (len(own.intersection(run)), len(run)))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from kb.lessons.recall import blame
 from kb.lessons.recall.blame import Blamed, has_words
-from kb.lessons.recall.commits import Commit, Commits
+from kb.lessons.recall.commits import CommitFacts, Commits
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.lessons.recall.situation import Hunk, Situation
 from kb.lessons.recall.ties import Tie, Ties
-from kb.model import Lines
+from kb.model import LineRange
 from kb.resolve.workspace import Workspace
 from kb.system import git
 from kb.text.names import counted
@@ -34,10 +34,10 @@ _SECONDS = {True: 20.0, False: 3.0}  # for each question to git, by whether the 
 Content = tuple[str, str]  # a file, and one of its lines without white space
 
 
-class Source(NamedTuple):
+class LessonCommit(NamedTuple):
     """A commit with lessons, the old lines that it wrote, and what it did to the same files."""
 
-    commit: Commit
+    commit: CommitFacts
     ties: Sequence[Tie]
     lines: Sequence[Blamed]
     hunks: Sequence[Hunk]
@@ -100,7 +100,7 @@ class Origin:
             said = f"{source.lines[0].hunk.old_path} has lines from {source.commit.id[:7]}"
             yield from _reasons(source, extent, said, _places(source.lines))
 
-    def _sources(self, situation: Situation, *, with_latest: bool) -> Iterator[Source]:
+    def _sources(self, situation: Situation, *, with_latest: bool) -> Iterator[LessonCommit]:
         start = situation.base or git.commit_id(self._top, "HEAD")
         files = sorted({hunk.old_path for hunk in situation.hunks} - {""})
         if not (start and files):
@@ -120,10 +120,12 @@ class Origin:
             hunks = patches.get(commit.id, [])
             ties = cited[commit.id] + self._ties.by_writing(commit, hunks)
             own = [hunk for hunk in hunks if hunk.place.path not in notes[commit.id]]
-            yield Source(commit, ties, lines.get(commit.id, []), own)
+            yield LessonCommit(commit, ties, lines.get(commit.id, []), own)
 
 
-def _reasons(source: Source, extent: float, said: str, places: list[Lines]) -> Iterator[Reason]:
+def _reasons(
+    source: LessonCommit, extent: float, said: str, places: list[LineRange]
+) -> Iterator[Reason]:
     strongest: dict[Scope, Reason] = {}
     for tie in source.ties:
         weight = _WEIGHT[tie.kind] * extent / math.sqrt(tie.among)
@@ -138,7 +140,7 @@ def _reasons(source: Source, extent: float, said: str, places: list[Lines]) -> I
     yield from strongest.values()
 
 
-def _contents(hunks: Sequence[Hunk], side: str) -> dict[Content, Lines]:
+def _contents(hunks: Sequence[Hunk], side: str) -> dict[Content, LineRange]:
     return {
         (hunk.place.path, "".join(line.split())): hunk.place
         for hunk in hunks
@@ -147,7 +149,7 @@ def _contents(hunks: Sequence[Hunk], side: str) -> dict[Content, Lines]:
     }
 
 
-def _places(lines: Sequence[Blamed]) -> list[Lines]:
+def _places(lines: Sequence[Blamed]) -> list[LineRange]:
     """The hunks that hold the lines. Of lines that are only looked at, their own runs."""
     places = {line.hunk.place for line in lines if line.hunk.is_change}
     numbers = defaultdict(list)
@@ -161,5 +163,5 @@ def _places(lines: Sequence[Blamed]) -> list[Lines]:
                 runs[-1][1] = number
             else:
                 runs.append([number, number])
-        places.update(Lines(path, first, last) for first, last in runs)
+        places.update(LineRange(path, first, last) for first, last in runs)
     return sorted(places)

@@ -8,7 +8,7 @@ from kb.lessons.recall.citers import Citer, Citers, count
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scopes
 from kb.lessons.recall.situation import Hunk, Situation
-from kb.model import Lines
+from kb.model import LineRange
 
 _FILE_WEIGHT = 0.15
 _LINES_WEIGHT = 0.5  # half of it for touching the lines, half by their share of the change
@@ -56,7 +56,7 @@ def of_cited_lines(citers: Sequence[Citer], path: str, length: int) -> Iterator[
     """For the file at `path`, which has `length` lines."""
     for citer in citers:
         ranges = [(first, last) for first, last in citer.ranges if 0 < first <= length]
-        if places := [Lines(path, first, min(last, length)) for first, last in ranges]:
+        if places := [LineRange(path, first, min(last, length)) for first, last in ranges]:
             yield _reason(citer, _LINES_WEIGHT, _spelled(*ranges[0]), places)
 
 
@@ -82,7 +82,7 @@ def _is_rare(scopes: Scopes, citer: Citer, citing: int) -> bool:
     return citing <= _FEW_CITERS and len(scopes.files(citer.scope)) <= _FEW_FILES
 
 
-def _reason(citer: Citer, weight: float, ending: str, places: Sequence[Lines] = ()) -> Reason:
+def _reason(citer: Citer, weight: float, ending: str, places: Sequence[LineRange] = ()) -> Reason:
     only = citer.scope.holding(citer.cited)
     return Reason(citer.scope, "lines", weight, f"cites {citer.file}{ending}", places, only)
 

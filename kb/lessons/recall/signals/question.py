@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kb.lessons.recall import vocabulary
 from kb.lessons.recall.code_in_notes import is_identifier
-from kb.lessons.recall.index import Index
+from kb.lessons.recall.index import LessonIndex
 from kb.lessons.recall.reasons import FLOOR, Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.search import terms
@@ -32,7 +32,7 @@ _CLOSE = 0.4  # the similarity at which meaning alone reaches the floor
 _MEANING_WEIGHT = 2.0
 
 
-def reasons(scopes: Scopes, index: Index, question: str, *, strict: bool) -> Iterator[Reason]:
+def reasons(scopes: Scopes, index: LessonIndex, question: str, *, strict: bool) -> Iterator[Reason]:
     asked = [
         t for t in dict.fromkeys(vocabulary.terms_of(question[:_LONGEST])) if t not in _REQUEST
     ]

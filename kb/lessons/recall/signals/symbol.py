@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from kb.lessons.recall import vocabulary
 from kb.lessons.recall.code_in_notes import is_identifier, symbols_in
-from kb.lessons.recall.index import Index
+from kb.lessons.recall.index import LessonIndex
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.lessons.recall.situation import Hunk
@@ -19,7 +19,7 @@ _MOST_NAMES = 20
 _CALL = re.compile(r"\b([A-Za-z_]\w{3,99})\(", re.ASCII)
 
 
-def reasons(scopes: Scopes, index: Index, hunks: Sequence[Hunk]) -> Iterator[Reason]:
+def reasons(scopes: Scopes, index: LessonIndex, hunks: Sequence[Hunk]) -> Iterator[Reason]:
     touched: dict[str, list[Hunk]] = defaultdict(list)
     for hunk in hunks:
         for name in dict.fromkeys((*hunk.enclosing, *_calls(hunk))):

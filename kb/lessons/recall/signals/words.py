@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kb.lessons.recall import vocabulary
-from kb.lessons.recall.index import Index
+from kb.lessons.recall.index import LessonIndex
 from kb.lessons.recall.reasons import Reason
 from kb.lessons.recall.scopes import Scopes
 from kb.lessons.recall.situation import Situation
@@ -20,7 +20,7 @@ _STRICT = 0.7  # of the weight; each of an agent's many small edits could match 
 _UNSEEN_PAIRS = 10  # added to the pairs of the change, so that one pair cannot be most of it
 
 
-def reasons(scopes: Scopes, index: Index, situation: Situation) -> Iterator[Reason]:
+def reasons(scopes: Scopes, index: LessonIndex, situation: Situation) -> Iterator[Reason]:
     hunks = situation.hunks
     texts = [hunk.text for hunk in hunks]
     terms = [vocabulary.terms_of(text) for text in texts]
