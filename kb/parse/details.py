@@ -2,30 +2,20 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from kb.parse import comments, evidence, labels, passages, status, tasks, tree, unfilled
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.lessons import purpose
 from kb.parse.lessons.reading import LessonReader
-from kb.parse.outline import Block
+from kb.parse.outline import Block, Extent
 from kb.parse.parts import Part, cleaned
 from kb.parse.records import Citation, Detail, NoteHead
 from kb.text.lines import Lines
 from kb.text.names import clipped
-from kb.text.spans import Span
 from kb.text.words import Vocabulary
 
 _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
-
-
-class Extent(NamedTuple):
-    """The share of a file that one note takes."""
-
-    blocks: list[Block]
-    spans: list[Span]
-    title_line: int  # 0 where no heading titles it
 
 
 def read(

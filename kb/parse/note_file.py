@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from kb.parse import details, entries, front_matter, heads, outline, relations, skim
-from kb.parse.details import Extent
+from kb.parse import entries, front_matter, heads, outline, relations, skim
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.links import Scanner, silences_in
-from kb.parse.outline import Block
+from kb.parse.outline import Block, Extent
 from kb.parse.records import Parsed
 from kb.settings import Settings
 from kb.text.lines import Lines, digest_of
@@ -55,6 +54,8 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
         extents.append(Extent(own, [span], own[0].line if own[0].level > 0 else 0))
 
     if whole:
+        from kb.parse import details  # the rules for lessons are slow to import
+
         notes = list(zip(parsed.heads, extents, strict=True))
         for citations, detail in details.read(fields, lines, blocks, notes):
             parsed.citations.append(citations)

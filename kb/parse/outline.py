@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from kb.parse import markdown
 from kb.parse.syntax.obsidian import BLOCK_ID
+from kb.text.spans import Span
 
 _CUSTOM_ID = re.compile(r" \{:? ?#([\w-]+) ?\}$")
 _KINDS = {
@@ -31,6 +32,14 @@ class Block(NamedTuple):
     top_line: int  # the first line of the top-level block around it
     outer_last: int  # the last line of the list item, or else of the top-level block, around it
     text: str  # a heading's words, or a definition's destination
+
+
+class Extent(NamedTuple):
+    """The share of a file that one note takes."""
+
+    blocks: list[Block]
+    spans: list[Span]
+    title_line: int  # 0 where no heading titles it
 
 
 def heading_parts(content: str) -> tuple[str, str]:

@@ -14,7 +14,6 @@ from kb.store import caches, rows
 from kb.store.catalogue import Catalogue, Tables
 from kb.store.rows import File, FileRows
 from kb.system import workers
-from kb.text import secrets
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 
 _BATCH = 100
@@ -40,6 +39,7 @@ def version(settings: Settings) -> str:
 def parsed(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
     """What a file with this text holds, secrets masked. Raises `UnreadableError` past a limit."""
     from kb.parse import note_file  # markdown-it and YAML are slow to import
+    from kb.text import secrets
 
     found = secrets.find(text)
     read = note_file.parse(path, secrets.masked(text, found), settings, whole=whole)

@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 from kb.errors import UnreadableError
 from kb.model import Note
 from kb.store.store import Store
-from kb.text import secrets
 from kb.text.lines import decode, digest_of, read_bytes
 
 
@@ -45,4 +44,8 @@ def _read(
             text, is_unchanged = decode(data), digest_of(data) == store.digest(path)
         except UnreadableError:
             return [], False
-    return (secrets.masked(text) if masked else text).split("\n"), is_unchanged
+    if masked:
+        from kb.text import secrets  # slow to import, and most commands show no text
+
+        text = secrets.masked(text)
+    return text.split("\n"), is_unchanged

@@ -77,7 +77,7 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith(MARKDOWN_SUFFIXES)
+    return path[-3:] == ".md" or path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
 def without_suffix(path: str) -> str:
