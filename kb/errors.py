@@ -23,3 +23,8 @@ class GitError(KbError):
 
 class KbWarning(UserWarning):
     """kb gave the best answer that it could, and this says what the answer lacks."""
+
+
+def how_to_install(extra: str) -> str:
+    """kb is not on PyPI, where its name could fetch someone else's package."""
+    return f"In a clone of kb, run: pip install '.[{extra}]'"

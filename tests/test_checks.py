@@ -195,7 +195,7 @@ def test_a_check_that_cannot_run_is_never_a_pass(base, monkeypatch):
     assert "naps.md has checks: not UTF-8" in base.refused("check")
     base.write({"naps.md": card("- {pattern: a, language: c}")})
     monkeypatch.setitem(sys.modules, "ast_grep_py", None)
-    assert "kb-journal[patterns]" in base.refused("check")
+    assert ".[patterns]" in base.refused("check")
     assert cards.invalid(base.open().workspace) == []
 
 

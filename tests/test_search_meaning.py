@@ -162,7 +162,7 @@ def test_much_new_text_is_left_to_the_index_command(notes, monkeypatch):
 
 def test_without_the_extra(notes):
     with mock.patch.dict(sys.modules, {"kb.search.meaning.model": None}):
-        falls_back(notes.run("search", "retry storms"), "kb-journal[meaning]")
+        falls_back(notes.run("search", "retry storms"), ".[meaning]")
 
 
 def test_without_the_model_or_the_network(notes, tmp_path):

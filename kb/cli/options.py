@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kb.cli import output
-from kb.errors import KbError
+from kb.errors import KbError, how_to_install
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
@@ -55,9 +55,7 @@ def require_extra(extra: str, module: str) -> None:
     from importlib.util import find_spec
 
     if find_spec(module) is None:
-        raise KbError(
-            f"this needs the {extra} extra. In a clone of kb, run: pip install '.[{extra}]'"
-        )
+        raise KbError(f"this needs the {extra} extra. {how_to_install(extra)}")
 
 
 def complete_note(context: click.Context, _: click.Parameter, typed: str) -> list[str]:

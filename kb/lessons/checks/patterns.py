@@ -5,7 +5,7 @@ import time
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from kb.errors import KbError
+from kb.errors import KbError, how_to_install
 from kb.lessons.checks.expressions import Span, seconds_for
 from kb.settings import unknown
 from kb.text.names import extension_of
@@ -106,7 +106,7 @@ def _parsed(text: str, language: str) -> "SgNode":
     try:
         from ast_grep_py import SgRoot
     except ImportError:
-        raise NoAstGrepError("it needs ast-grep: pip install 'kb-journal[patterns]'") from None
+        raise NoAstGrepError(f"it needs ast-grep. {how_to_install('patterns')}") from None
     return SgRoot(text, language).root()
 
 

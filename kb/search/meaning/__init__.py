@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kb.errors import KbError, KbWarning
+from kb.errors import KbError, KbWarning, how_to_install
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 
@@ -86,7 +86,7 @@ class Meaning:
             vectors.update(most)
             return vectors
         except ImportError:
-            cause = "the extra is not installed. Run: pip install 'kb-journal[meaning]'"
+            cause = f"the extra is not installed. {how_to_install('meaning')}"
         except KbError as error:
             cause = str(error)
         message = f"using words alone, without the model {self._name}: {cause}"
