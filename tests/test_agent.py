@@ -88,7 +88,7 @@ def read(base, path, session="s", **fields):
 def edit(base, old, new, session="s"):
     """An edit of the fixed file, announced before it is written."""
     arguments = {"file_path": "src/pool.py", "old_string": old, "new_string": new}
-    return hook(base, "PreToolUse", session, tool_name="ToolEdit", tool_input=arguments)
+    return hook(base, "PreToolUse", session, tool_name="Edit", tool_input=arguments)
 
 
 @pytest.mark.parametrize("name", AGENTS)

@@ -164,7 +164,7 @@ def test_what_stays_out(path, text):
 @pytest.mark.parametrize(
     ("path", "text", "headline"),
     [
-        ("a.md", "# Pool\n\n## Dead End\n\nA bigger pool.", "Did not work: A bigger pool (Pool)"),
+        ("a.md", "# Pool\n\n## Dead End\n\nA bigger pool.", "Did not work: A bigger pool. (Pool)"),
         ("a.md", "# It hangs\n\n## Root Cause\n\nA lock.", "It hangs — cause: A lock."),
         ("a.md", "# Hang\n\n## Symptom\n\nx\n\n## Fix\n\nUnlock it.", "Hang: Unlock it."),
         ("adr/1.md", "# Mail\n\n## Decision\n\nUse a queue.", "Mail: Use a queue."),

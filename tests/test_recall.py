@@ -216,7 +216,7 @@ def test_a_read_gets_one_lesson_of_each_card_that_is_about_the_file(base):
     base.write({**CARDS, "story.md": story + "\n\n## Lesson\n\nClose the socket first."})
     found = base.open().recaller.about_file("src/b.py")
     assert ([one.headline for one in found.lessons], found.omitted) == (
-        ["Close the socket first (Story)"],
+        ["Close the socket first. (Story)"],
         2,
     )
     assert "Did not work" in base.ok("recall", "src/b.py").out

@@ -70,7 +70,7 @@ class Tables:
     ) -> None:
         self._catalogue = catalogue
         self._name, self._version, self._schema = name, version, schema
-        self._connection = _connect(None)
+        self._connection = self._in_memory()
         self._seen = 0
         with suppress(sqlite3.Error):
             if catalogue:
@@ -105,11 +105,16 @@ class Tables:
 
     def detach(self) -> None:
         """Carry on with a copy in memory, which no other process can change."""
-        shared, self._connection = self._connection, _connect(None)
+        shared, self._connection = self._connection, self._in_memory()
         with suppress(sqlite3.Error):
             shared.rollback()
             shared.backup(self._connection)
         self._catalogue, self._seen = None, -1
+
+    def _in_memory(self) -> sqlite3.Connection:
+        connection = _connect(None)
+        weakref.finalize(self, connection.close)
+        return connection
 
     def _commit(self, change: Callable[[sqlite3.Connection], object]) -> None:
         connection = self._connection
@@ -150,7 +155,7 @@ class Tables:
 
 def _connect(file: Path | None, timeout: float = 0) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        file or ":memory:", timeout, isolation_level=None, check_same_thread=False
+        file or ":memory:", timeout=timeout, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA trusted_schema = OFF")  # the file may come from the repository
     return connection
@@ -202,9 +207,9 @@ def _remove(file: Path) -> None:
 
 
 def _close(file: Path | None, connections: list[sqlite3.Connection], owner: int) -> None:
-    if file and os.getpid() == owner:  # a forked worker leaves its parent's connections alone
+    if os.getpid() == owner:  # a forked worker leaves its parent's connections alone
         with suppress(OSError, sqlite3.Error):
             for connection in connections:
                 connection.close()
-            if not _is_sealed(file):
+            if file and not _is_sealed(file):
                 file.with_suffix(".seal").write_text(caches.stamp(file.stat()))

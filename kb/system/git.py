@@ -4,7 +4,6 @@ Callers tell "no repository" by `top_level`, which is then None, and do not ask.
 """
 
 import os
-import re
 import subprocess
 import warnings
 from collections.abc import Container
@@ -47,11 +46,8 @@ def environment() -> dict[str, str]:
 
 def failure(name: str, said: bytes, status: int) -> GitError:
     lines = [text.strip() for text in said.decode(errors="replace").splitlines() if text.strip()]
-    words = (
-        re.sub(r"(?<![.:])\n", ". ", "\n".join(lines[:6])).replace("\n", " ")
-        or f"exit status {status}"
-    )
-    return GitError(f"git {name} failed: {words.rstrip('.')}.")
+    sentences = [text if text.endswith((".", ":")) else f"{text}." for text in lines[:6]]
+    return GitError(f"git {name} failed: {' '.join(sentences) or f'exit status {status}.'}")
 
 
 def warn(error: GitError, consequence: str) -> None:
@@ -83,9 +79,8 @@ def ask(
     except (OSError, ValueError) as error:
         raise GitError(f"git could not be started: {error}.") from None
     if done.returncode and done.returncode not in allowed:
-        raise failure(
-            next(word for word in arguments if word[0] != "-"), done.stderr, done.returncode
-        )
+        name = next(word for word in arguments if not word.startswith("-"))
+        raise failure(name, done.stderr, done.returncode)
     return done.stdout.decode("utf-8", "replace")
 
 
