@@ -203,3 +203,13 @@ def test_remembered_suggestions_follow_the_names(base, monkeypatch):
         assert base.write({"c.md": "# Other\n\nMore."}).json("lint")[0]["suggestions"] == ["b"]
     base.write({"b.md": "# Other", "c.md": "# Pool leek"})
     assert base.json("lint")[0]["suggestions"] == ["c"]
+
+
+@pytest.mark.parametrize("edit", [{}, {"b.md": "# Quay\n\n## Lesson\n\nMoor the dinghy twice."}])
+def test_damaged_terms_of_lessons_are_indexed_again(base, edit):
+    base.write({"a.md": "# Dinghy mooring\n\n## Lesson\n\nMoor the dinghy with a bowline."})
+    question = ("recall", "--about", "mooring a dinghy with a bowline")
+    assert "bowline" in base.process(*question).out
+    with closing(sqlite3.connect(catalogue_file())) as other, other:
+        other.execute("UPDATE recall_postings SET postings = zeroblob(8)")
+    assert "bowline" in base.write(edit).process(*question).out

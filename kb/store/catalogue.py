@@ -103,6 +103,10 @@ class Tables:
             self._commit(change)
         return self._seen == seen
 
+    def clear(self) -> None:
+        """Empty the tables, as after finding their rows damaged."""
+        self.write(lambda _: self._create())
+
     def detach(self) -> None:
         """Carry on with a copy in memory, which no other process can change."""
         shared, self._connection = self._connection, self._in_memory()

@@ -72,8 +72,7 @@ def _of_text(settings: Settings, written: tuple[str, str]) -> FileRows:
 def open_tables(catalogue: Catalogue, rows_version: str) -> Tables:
     tables = Tables(catalogue, "notes", rows_version, rows.SCHEMA)
     if catalogue.suspect and not rows.are_intact(tables):
-        tables = Tables(catalogue, "notes", "damaged", rows.SCHEMA)  # another version empties them
-        tables = Tables(catalogue, "notes", rows_version, rows.SCHEMA)
+        tables.clear()
     catalogue.seal_on_close()
     return tables
 

@@ -3,6 +3,7 @@
 import json
 import math
 import sqlite3
+import zlib
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -22,12 +23,15 @@ from kb.system import workers
 _SCHEMA = {
     "recall_notes": "(number INTEGER PRIMARY KEY, id TEXT UNIQUE, digest TEXT, scopes INTEGER)",
     "recall_note_terms": "(number INTEGER PRIMARY KEY, terms TEXT)",
-    "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB)",
+    "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB, checksum INTEGER)",
 }
 _SIBLINGS = [
     Path(__file__).with_name(name) for name in ("code_in_notes.py", "scopes.py", "vocabulary.py")
 ]
 _ONE_OF = "IN (SELECT value FROM json_each(?))"
+_POSTINGS_OF = (
+    f"SELECT term, CAST(postings AS BLOB), checksum FROM recall_postings WHERE term {_ONE_OF}"
+)
 # A posting is one integer: the note's number, the scope's number in it, and the term's weight.
 _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
 _FULL_WEIGHT = (1 << _WEIGHT_BITS) - 1
@@ -43,6 +47,19 @@ _UNSEEN_SCOPES, _UNSEEN_TERMS = 10, 30
 Postings = dict[str, list[int]]
 
 
+class _DamagedError(Exception):
+    """A term's postings no longer match their checksum."""
+
+
+def _unpacked(rows: Iterable[tuple[str, bytes, int]]) -> "defaultdict[str, array[int]]":
+    found: defaultdict[str, array[int]] = defaultdict(partial(array, "Q"))
+    for term, packed, checksum in rows:
+        if zlib.crc32(packed) != checksum:
+            raise _DamagedError
+        found[term].frombytes(packed)
+    return found
+
+
 class LessonIndex:
     def __init__(self, workspace: Workspace, scopes: Scopes) -> None:
         """Raises `NotReadyError` where the workspace must not wait and many notes are new."""
@@ -52,18 +69,27 @@ class LessonIndex:
         self._tables = Tables(store.catalogue, "recall", store.version + code, _SCHEMA)
         self._digests = store.digests()
         self._postings: dict[str, array[int]] = {}
-        self._update()
-        self.size: int = self._tables.rows("SELECT coalesce(sum(scopes), 0) FROM recall_notes")[0][
-            0
-        ]
+        try:
+            self._update()
+        except _DamagedError:
+            self._rebuild()
+        (total,) = self._tables.rows("SELECT coalesce(sum(scopes), 0) FROM recall_notes")
+        self.size: int = total[0]
 
     def load(self, wanted: Iterable[str]) -> None:
         """Read the postings of these terms in one query. The methods below need them."""
         missing = [term for term in set(wanted) if term not in self._postings]
-        self._postings |= {term: array("Q") for term in missing}
-        query = f"SELECT term, postings FROM recall_postings WHERE term {_ONE_OF}"
-        for term, packed in self._tables.rows(query, [json.dumps(missing)]):
-            self._postings[term].frombytes(packed)
+        try:
+            found = _unpacked(self._tables.rows(_POSTINGS_OF, [json.dumps(missing)]))
+        except _DamagedError:
+            missing += self._postings  # the notes get new numbers
+            self._rebuild()
+            found = _unpacked(self._tables.rows(_POSTINGS_OF, [json.dumps(missing)]))
+        self._postings |= {term: found[term] for term in missing}
+
+    def _rebuild(self) -> None:
+        self._tables.clear()
+        self._update()
 
     def holders(self, term: str) -> int:
         return len(self._postings[term])
@@ -142,11 +168,8 @@ class LessonIndex:
         for table in ("recall_notes", "recall_note_terms"):
             db.execute(f"DELETE FROM {table} WHERE number {_ONE_OF}", [json.dumps(list(old))])
         removed = {term for listed in old.values() for term in listed.split()}
-        lists: defaultdict[str, array[int]] = defaultdict(partial(array, "Q"))
         touched = json.dumps(list(removed.union(*new.values())))
-        query = f"SELECT term, postings FROM recall_postings WHERE term {_ONE_OF}"
-        for term, packed in db.execute(query, [touched]):
-            lists[term].frombytes(packed)
+        lists = _unpacked(db.execute(_POSTINGS_OF, [touched]))
         for term in removed:
             lists[term] = array("Q", [p for p in lists[term] if p >> _NOTE_SHIFT not in old])
         for note_id, postings in new.items():
@@ -156,5 +179,7 @@ class LessonIndex:
             offset = (number or 0) << _NOTE_SHIFT
             for term, own in postings.items():
                 lists[term].extend([offset | posting for posting in own])
-        rows = ((term, postings.tobytes()) for term, postings in lists.items())
-        db.executemany("REPLACE INTO recall_postings VALUES (?, ?)", rows)
+        rows = (
+            (term, postings.tobytes(), zlib.crc32(postings)) for term, postings in lists.items()
+        )
+        db.executemany("REPLACE INTO recall_postings VALUES (?, ?, ?)", rows)
