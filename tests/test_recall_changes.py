@@ -52,7 +52,7 @@ def test_undoing_a_fix_brings_its_lesson_back(fixed):
     assert lesson["places"] == [{"path": "src/mail.py", "line": 63, "end_line": 63}]
     assert (lesson["undone"], lesson["id"].split("#")[0]) == (True, "herd")
     assert fixed.ok("recall").out.splitlines() == [
-        f"## {ADVICE} (Thundering herd)",
+        f"## {ADVICE}. (Thundering herd)",
         f"Why: {lesson['reasons'][0]}",
         f"Source: cards/herd.md:{lesson['sources'][0]['line']}",
     ]
