@@ -13,17 +13,12 @@ from kb.parse.records import MARKDOWN, Link
 from kb.resolve.resolver import Target
 from kb.text import secrets
 from kb.text.lines import decode
-from kb.text.names import clipped, stem_of
+from kb.text.names import as_words, clipped, stem_of
 from kb.write.refactor import move
 
 _HOVER_CHARACTERS = 1200
 _WIKI_LINK = re.compile(r"!?\[\[.*?\]\]+")
 _MARKDOWN_LINK = re.compile(r"!?\[.*?\](?:\(.*?\)|\[.*?\]|(?![^\[]*\]\())")
-
-
-def as_words(text: str) -> str:
-    """Markdown that shows `text` as it is."""
-    return re.sub(r"[\\`*_\[\]<>&#|~!]", r"\\\g<0>", text)
 
 
 def end_column(buffer: Buffer, link: Link) -> int:

@@ -39,7 +39,7 @@ def ranked(
     ]
     if since:
         found = [merged for merged in found if merged.date and merged.date >= since]
-    newest, connections = store.newest_date(), _connections(workspace)
+    newest, connections = store.newest_date, _connections(workspace)
     scores = {
         merged: merit(workspace, merged, newest)
         * (1 + math.log1p(sum(connections[note.id] for note in merged.notes)) / 4)

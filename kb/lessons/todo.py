@@ -36,7 +36,7 @@ def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Tas
     An entry's task is left out once a later entry repeats it or ticks it.
     """
     store = workspace.store
-    newest = min(store.newest_date(), datetime.date.today())  # a mistyped year folds nothing
+    newest = min(store.newest_date, datetime.date.today())  # a mistyped year folds nothing
     notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
     later: set[str] = set()
     for note in latest_first(workspace, notes):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kb.resolve.history import History
-from kb.text.names import folder_of, name_of
+from kb.text.names import endings_of, folder_of, name_of
 
 # Files in these folders take common names such as `main.go`, and are rarely what a note means.
 _FIXTURE_FOLDERS = frozenset(
@@ -18,9 +18,7 @@ Endings = dict[str, list[str]]
 
 def endings(paths: Iterable[str]) -> Endings:
     """For each run of last segments, the longer paths that end in it."""
-    ends = {
-        path: [path[at + 1 :] for at, mark in enumerate(path) if mark == "/"] for path in set(paths)
-    }
+    ends = {path: endings_of(path) for path in set(paths)}
     # `lsp/client.py` is itself short for `src/lsp/client.py`.
     short = {end for found in ends.values() for end in found}
     table: Endings = {}
@@ -46,7 +44,7 @@ class KnownFiles:
         if name not in self._present:
             self._present[name] = {}
             for file in self._history.repository.ending_in(name):
-                for end in endings([file]):
+                for end in endings_of(file):
                     self._present[name].setdefault(end, []).append(file)
         return self._present[name].get(path, [])
 

@@ -19,6 +19,9 @@ _NAME = "catalogue.sqlite"
 _SECONDS_FOR_A_LOCK = {True: 10.0, False: 0.02}  # by whether the caller may wait
 _MOST_LENDERS = 5
 
+# SQL for "is in this list", which is given as JSON so that it may be of any length.
+ONE_OF = "IN (SELECT value FROM json_each(?))"
+
 Fits = Callable[[sqlite3.Connection], bool]
 Schema = Mapping[str, str]  # for each table, what follows `CREATE TABLE name`
 

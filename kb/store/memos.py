@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping
 
-from kb.store.catalogue import Catalogue, Tables
+from kb.store.catalogue import ONE_OF, Catalogue, Tables
 
 
 class Memos:
@@ -21,8 +21,7 @@ class Memos:
     def get_all(self, keys: Iterable[str]) -> dict[str, bytes]:
         """The values that are kept and undamaged."""
         found = self._tables.rows(
-            f"SELECT key, CAST(value AS BLOB), checksum FROM {self._table}"
-            " WHERE key IN (SELECT value FROM json_each(?))",
+            f"SELECT key, CAST(value AS BLOB), checksum FROM {self._table} WHERE key {ONE_OF}",
             [json.dumps(list(keys))],
         )
         return {key: value for key, value, checksum in found if zlib.crc32(value) == checksum}
@@ -33,6 +32,6 @@ class Memos:
         self._tables.write(lambda connection: connection.executemany(query, rows))
 
     def keep_only(self, keys: Iterable[str]) -> None:
-        query = f"DELETE FROM {self._table} WHERE key NOT IN (SELECT value FROM json_each(?))"
+        query = f"DELETE FROM {self._table} WHERE key NOT {ONE_OF}"
         kept = [json.dumps(list(keys))]
         self._tables.write(lambda connection: connection.execute(query, kept))

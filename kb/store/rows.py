@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kb.parse.records import WIKI, Parsed
-from kb.store.catalogue import Tables
+from kb.store.catalogue import ONE_OF, Tables
 from kb.text.names import fold, name_of, nfc, without_suffix
 
 SCHEMA = {
@@ -102,7 +102,7 @@ def _checksum(row: Sequence[object]) -> int:
 def replace(connection: sqlite3.Connection, new: Sequence[FileRows], gone: Collection[str]) -> None:
     paths = json.dumps([*gone, *(rows.file.path for rows in new)])
     for table in SCHEMA:
-        query = f"DELETE FROM {table} WHERE path IN (SELECT value FROM json_each(?))"
+        query = f"DELETE FROM {table} WHERE path {ONE_OF}"
         connection.execute(query, [paths])
     for table in SCHEMA:
         if table == "files":

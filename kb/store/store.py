@@ -12,14 +12,13 @@ from kb.model import Note
 from kb.parse.records import AnchorPlace, Citation, Detail, Link, NoteHead, Problem, Silence
 from kb.settings import Settings
 from kb.store import discovery, loading, rows
-from kb.store.catalogue import Catalogue, Tables
+from kb.store.catalogue import ONE_OF, Catalogue, Tables
 from kb.store.ids import Ids
 from kb.store.rows import FileRows
 from kb.text.lines import digest_of
 from kb.text.names import fold
 
-_ONE_OF = "IN (SELECT value FROM json_each(?))"
-_LISTINGS = ("everything", "notes", "_newest_date")  # cached, and different in a view
+_LISTINGS = ("everything", "notes", "newest_date")  # cached, and different in a view
 _new = tuple.__new__  # skips the argument handling of a named tuple, which lint would feel
 
 
@@ -191,11 +190,8 @@ class Store:
         }
         return {i: dated[i] for i in dated if i not in self.hidden} if self.hidden else dated
 
-    def newest_date(self) -> datetime.date:
-        return self._newest_date
-
     @cached_property
-    def _newest_date(self) -> datetime.date:
+    def newest_date(self) -> datetime.date:
         if self.hidden or len(self._layers) > 1:
             newest = max(self.dates().values(), default="")
         else:
@@ -259,13 +255,13 @@ class Store:
 
         The keys come from `link_key`, `citation_key` and `Detail.traits`.
         """
-        query = f"SELECT path, part FROM names WHERE kind = ? AND name {_ONE_OF}"
+        query = f"SELECT path, part FROM names WHERE kind = ? AND name {ONE_OF}"
         return self._ids_of(self._rows(query, kind, json.dumps(list(keys))))
 
     def citing(self, keys: Iterable[str], holding: str = "") -> list[tuple[str, str]]:
         """The note id and text of each citation that has one of the keys or holds that text."""
         query = "SELECT path, part, written FROM names WHERE kind = 'citation' AND "
-        found = set(self._rows(f"{query} name {_ONE_OF}", json.dumps(list(keys))))
+        found = set(self._rows(f"{query} name {ONE_OF}", json.dumps(list(keys))))
         found.update(self._rows(f"{query} instr(written, ?)", holding) if holding else ())
         cited = ((self.ids.at(path, part), text) for path, part, text in sorted(found))
         return [pair for pair in cited if pair[0] not in self.hidden]

@@ -12,6 +12,7 @@ _NOT_ASCII_WORD = re.compile(r"[^a-z0-9]+")
 _LEADING_DATE = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d[-_ .]+(?=.)")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\..*)?")
 _WINDOWS_ILLEGAL = re.compile(r'[<>:"\\|?*\x00-\x1f]|[. ]$')
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#|~!$]")
 _NAME_BYTES = 200  # leaves room for a counter and a suffix under the usual limit of 255
 
 
@@ -100,6 +101,16 @@ def extension_of(path: str) -> str:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def endings_of(path: str) -> list[str]:
+    """The shorter paths that `path` ends in: `b/c` and `c` for `a/b/c`."""
+    return [path[at + 1 :] for at, mark in enumerate(path) if mark == "/"]
+
+
+def as_words(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def without_date(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from kb.lessons.recall.scopes import Scope, Scopes
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
-from kb.text.names import name_of
+from kb.text.names import endings_of, name_of
 
 MOST_NOTES = 80  # that are read for one file or folder, unless the caller has room for more
 _LEADING_DOTS = re.compile(r"^(?:\.*/)+")
@@ -47,17 +47,12 @@ class _ByEnding(Generic[Item]):
         self._longer: dict[str, list[Item]] = defaultdict(list)
         for path, item in items:
             self._whole[path].append(item)
-            for ending in _endings(path)[1:]:
+            for ending in endings_of(path):
                 self._longer[ending].append(item)
 
     def like(self, path: str) -> list[Item]:
-        shorter = [item for ending in _endings(path) for item in self._whole.get(ending, ())]
+        shorter = [item for end in (path, *endings_of(path)) for item in self._whole.get(end, ())]
         return shorter + self._longer.get(path, [])
-
-
-def _endings(path: str) -> list[str]:
-    segments = path.split("/")
-    return ["/".join(segments[start:]) for start in range(len(segments))]
 
 
 class Citers:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from kb.model import LineRange, Recall, RecalledLesson
-from kb.text.names import clipped, counted
+from kb.text.names import as_words, clipped, counted
 
 
 def headline_of(lesson: RecalledLesson) -> str:
@@ -80,8 +80,7 @@ def as_markdown(recall: Recall, from_root: Callable[[str], str], *, full: bool =
 def _inert(text: str) -> str:
     """One line in which code spans stay code, and nothing else is markup."""
     pieces = re.split(r"((?<!`)`[^`]+`(?!`))", " ".join(text.split()))
-    pieces[::2] = [re.sub(r"[\\`*_\[\]<>&#|~!$]", r"\\\g<0>", piece) for piece in pieces[::2]]
-    pieces[::2] = [piece.replace("@", "@&#8203;") for piece in pieces[::2]]
+    pieces[::2] = [as_words(piece).replace("@", "@&#8203;") for piece in pieces[::2]]
     return "".join(pieces)
 
 

@@ -17,7 +17,7 @@ from kb.lessons.recall.scopes import Scope, Scopes
 from kb.resolve.workspace import Workspace
 from kb.search import terms
 from kb.store import caches
-from kb.store.catalogue import Tables
+from kb.store.catalogue import ONE_OF, Tables
 from kb.system import workers
 
 _SCHEMA = {
@@ -28,9 +28,8 @@ _SCHEMA = {
 _SIBLINGS = [
     Path(__file__).with_name(name) for name in ("code_in_notes.py", "scopes.py", "vocabulary.py")
 ]
-_ONE_OF = "IN (SELECT value FROM json_each(?))"
 _POSTINGS_OF = (
-    f"SELECT term, CAST(postings AS BLOB), checksum FROM recall_postings WHERE term {_ONE_OF}"
+    f"SELECT term, CAST(postings AS BLOB), checksum FROM recall_postings WHERE term {ONE_OF}"
 )
 # A posting is one integer: the note's number, the scope's number in it, and the term's weight.
 _NOTE_SHIFT, _WEIGHT_BITS = 36, 12
@@ -120,7 +119,7 @@ class LessonIndex:
     def _named(self, products: dict[int, float], count: int) -> dict[Scope, float]:
         """Ties go by id, since a note's number depends on when it was indexed."""
         shift = _NOTE_SHIFT - _WEIGHT_BITS
-        query = f"SELECT number, id, digest FROM recall_notes WHERE number {_ONE_OF}"
+        query = f"SELECT number, id, digest FROM recall_notes WHERE number {ONE_OF}"
         rows = self._tables.rows(query, [json.dumps([key >> shift for key in products])])
         ids = {number: i for number, i, digest in rows if self._digests.get(i) == digest}
         ranked = sorted(
@@ -164,9 +163,9 @@ class LessonIndex:
     def _replace(self, new: dict[str, Postings], gone: list[str], db: sqlite3.Connection) -> None:
         """It reads what it replaces, since another process may have written in the meantime."""
         query = "SELECT number, terms FROM recall_notes JOIN recall_note_terms USING (number)"
-        old = dict(db.execute(f"{query} WHERE id {_ONE_OF}", [json.dumps([*new, *gone])]))
+        old = dict(db.execute(f"{query} WHERE id {ONE_OF}", [json.dumps([*new, *gone])]))
         for table in ("recall_notes", "recall_note_terms"):
-            db.execute(f"DELETE FROM {table} WHERE number {_ONE_OF}", [json.dumps(list(old))])
+            db.execute(f"DELETE FROM {table} WHERE number {ONE_OF}", [json.dumps(list(old))])
         removed = {term for listed in old.values() for term in listed.split()}
         touched = json.dumps(list(removed.union(*new.values())))
         lists = _unpacked(db.execute(_POSTINGS_OF, [touched]))

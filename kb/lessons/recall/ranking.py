@@ -72,7 +72,7 @@ def ranked(
             merged.note_lessons[0].id,
             Match(merged, scope, weight, found, old * (old != note_lesson.id)),
         )
-    newest = workspace.store.newest_date()
+    newest = workspace.store.newest_date
     current = [
         match._replace(merged=_current(workspace, match.merged)) for match in matches.values()
     ]
