@@ -13,7 +13,7 @@ from kb.resolve.workspace import Workspace
 
 if TYPE_CHECKING:
     from kb.graph.graph import Graph
-    from kb.lessons.recall.recaller import Recaller
+    from kb.recall.recaller import Recaller
     from kb.search.results import Searcher
 
 StrPath = str | os.PathLike[str]
@@ -54,7 +54,7 @@ class KnowledgeBase:
 
     def lint(self) -> list[Finding]:
         """The findings that the baseline does not hold. Raises `KbError` if there are no notes."""
-        from kb.lessons import findings
+        from kb import findings
         from kb.lint import baseline
 
         return baseline.sift(
@@ -69,7 +69,7 @@ class KnowledgeBase:
         since: datetime.date | None = None,
     ) -> list[Lesson]:
         """Lessons, dead ends and root causes, best first. `since` leaves out older ones."""
-        from kb.lessons.ranking import ranked
+        from kb.lessons.ordering import ranked
 
         return [merged.lesson for merged in ranked(self.workspace, query or "", since)[:limit]]
 
@@ -94,7 +94,7 @@ class KnowledgeBase:
 
     @cached_property
     def recaller(self) -> "Recaller":
-        from kb.lessons.recall.recaller import Recaller
+        from kb.recall.recaller import Recaller
 
         return Recaller(self.workspace)
 
@@ -117,7 +117,7 @@ class KnowledgeBase:
         and 0 means all. `budget` counts the characters that `kb recall` would print, with whole
         texts if `full`.
         """
-        from kb.lessons.recall import budget as fitting
+        from kb.recall import budget as fitting
 
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         situation = self.recaller.situations.of_request(given, diff, base, error, about)

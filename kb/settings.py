@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
+from kb import git
 from kb.errors import KbError
-from kb.system import git
 from kb.text.patterns import GLOB, check
 from kb.text.words import FOLDER_TYPES, MARKERS, Vocabulary
 

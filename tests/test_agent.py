@@ -8,7 +8,7 @@ import time
 import pytest
 from mcp import Client, StdioServerParameters
 
-from kb.agent.edits import Replacement, ToolEdit, edits_in_patch
+from kb.agent.edited_text import Replacement, ToolEdit, edits_in_patch
 from tests.driving import BIN, Base
 from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor, patch
 from tests.test_agent_install import ALL, released

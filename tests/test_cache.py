@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 
 from kb import KbError, settings
-from kb.parse import note_file
+from kb.extract import note_file
 from kb.resolve.workspace import Workspace
 from kb.store import caches, loading
 from kb.system import workers

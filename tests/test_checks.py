@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from kb.lessons.checks import cards, expressions, patterns
-from kb.lessons.checks.checker import Checker
+from kb.checks import cards, expressions, patterns
+from kb.checks.checker import Checker
 from tests.driving import PROJECT, Base
 
 NAP = "- regex: 'nap\\('"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.parse import note_file
+from kb.extract import note_file
 from kb.settings import Settings
 from tests.driving import BIN, SHARED
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kb.extract.note_file import parse
 from kb.parse import markdown
-from kb.parse.note_file import parse
 from kb.parse.records import DEFINITION, MARKDOWN, RELATION, WIKI
 from kb.settings import Settings
 from kb.text.names import fold, fold_all

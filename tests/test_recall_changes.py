@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kb.lessons.recall.enclosing import enclosing_names
+from kb.recall.enclosing import enclosing_names
 from tests.driving import PROJECT, Base
 
 FILLER = "".join(f"step_{n} = stage({n})\n" for n in range(60))

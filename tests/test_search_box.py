@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from kb.search import query, terms
+from kb.search import query
 from kb.site import search_index
+from kb.text import terms
 from tests import browsing, test_search
 from tests.driving import BIN, PROJECT, Base
 

@@ -13,13 +13,13 @@ from kb.agent.project import root_option
 from kb.agent.session import Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
-from kb.lessons.recall.formats import headline_of
-from kb.lessons.recall.situation import Situation
 from kb.model import RecalledLesson
+from kb.recall.formats import headline_of
+from kb.recall.situation import Situation
 from kb.text.names import clipped, counted
 
 if TYPE_CHECKING:
-    from kb.lessons.checks.checker import Breach
+    from kb.checks.checker import Breach
 
 _MOST_LESSONS = 3
 _MOST_FILES = 10  # of one patch or command
@@ -82,8 +82,8 @@ class Briefing:
         yield _section(f"From the project's notes on {paths}:", lines)
 
     def _on_edit(self, event: Event) -> Iterator[str]:
-        from kb.lessons.checks.checker import Checker
-        from kb.lessons.recall.changes import text_of
+        from kb.checks.checker import Checker
+        from kb.recall.changes import text_of
 
         checker = Checker(self._workspace)
         breaches, rankings = {}, []

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from kb.agent.edits import ToolEdit
+from kb.agent.edited_text import ToolEdit
 
 Kind = Literal["start", "prompt", "read", "edit", "failure", "stop"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from kb import git
 from kb.errors import GitError
 from kb.lessons.todo import Task, open_work
 from kb.resolve.selection import latest_entries
 from kb.resolve.workspace import Workspace
-from kb.system import git
 from kb.text.names import clipped
 
 _MOST_ENTRIES = 5

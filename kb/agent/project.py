@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from kb import git
 from kb import settings as kb_settings
 from kb.agent.adapters.adapter import PROJECT_VARIABLE
 from kb.settings import Settings
-from kb.system import git
 
 
 def project_settings(root: str | None, cwd: Path) -> Settings:

@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
+from kb import findings
 from kb.editor.buffers import Buffer
 from kb.editor.navigation import end_column
 from kb.editor.project import Project
 from kb.errors import KbError
-from kb.lessons import findings
 from kb.lint import baseline
 from kb.lint.rules import described
 from kb.model import Finding

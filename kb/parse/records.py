@@ -3,8 +3,11 @@
 Lines and columns count from 1. Offsets count characters of the text with LF line ends and no BOM.
 """
 
+import datetime
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+
+from kb.model import Note
 
 WIKI = "wiki"
 MARKDOWN = "markdown"
@@ -84,11 +87,11 @@ class Passage(NamedTuple):
     last: int
 
 
-class WrittenLesson(NamedTuple):
+class StoredLesson(NamedTuple):
     """A `lesson`, `dead-end` or `root-cause` as one note tells it, from `line` to `last`.
 
-    Its id is the note's id, `#` and `slug`. `scope` holds the first and last line of each stretch
-    of the file, front matter included, whose evidence and error text belong to this lesson.
+    `stretches` holds the first and last line of each part of the file, front matter included,
+    whose citations and error text belong to this lesson.
     """
 
     kind: str
@@ -98,14 +101,32 @@ class WrittenLesson(NamedTuple):
     text: str
     line: int
     last: int
-    scope: Sequence[Sequence[int]]
+    stretches: Sequence[Sequence[int]]
     fix: str = ""
     date: str = ""  # its own; empty where only the note has one
     retired: bool = False  # by its own status or by that of what encloses it
     successor: str = ""  # a note or lesson that takes its place, as named in the text
+    # The store fills this in, because a note's id depends on the other files.
+    note: Note = cast(Note, None)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    @property
+    def id(self) -> str:
+        return f"{self.note.id}#{self.slug}"
+
+    @property
+    def shown_title(self) -> str:
+        return self.title or self.note.title
+
+    @property
+    def day(self) -> datetime.date | None:
+        """Its own date, or else its note's."""
+        return datetime.date.fromisoformat(self.date) if self.date else self.note.date
 
     def holds(self, line: int) -> bool:
-        return any(first <= line <= last for first, last in self.scope)
+        return any(first <= line <= last for first, last in self.stretches)
 
 
 class Detail(NamedTuple):
@@ -115,18 +136,18 @@ class Detail(NamedTuple):
     passages: Sequence[Passage]
     tasks: Sequence[tuple[str, int]]
     meta: dict[str, Any]
-    lessons: Sequence[WrittenLesson]
+    lessons: Sequence[StoredLesson]
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
 
     @classmethod
-    def of(cls, fields: Sequence[Any]) -> "Detail":
+    def of(cls, fields: Sequence[Any], note: Note) -> "Detail":
         """The detail that the catalogue keeps as this JSON array."""
         detail = cls(*fields)
         return detail._replace(
             passages=[Passage(*passage) for passage in detail.passages],
-            lessons=[WrittenLesson(*lesson) for lesson in detail.lessons],
+            lessons=[StoredLesson(*lesson)._replace(note=note) for lesson in detail.lessons],
         )
 
     def traits(self) -> Iterator[str]:

@@ -6,11 +6,11 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import GitError
 from kb.resolve.repository import Repository
 from kb.store.catalogue import Catalogue
 from kb.store.memos import Memos
-from kb.system import git
 from kb.text.names import name_of
 
 _VERSION = "2"

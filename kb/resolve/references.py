@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kb.errors import KbError
 from kb.model import Note
-from kb.parse.records import AnchorPlace, WrittenLesson
+from kb.parse.records import AnchorPlace, StoredLesson
 from kb.resolve.resolver import Resolver, Target
 from kb.resolve.suggestions import Suggestions
 from kb.store.store import Store
@@ -77,7 +77,7 @@ class References:
         first, last = outline.lines_named(blocks, index)
         return body[first - 1 : last]
 
-    def lesson(self, reference: str) -> tuple[Note, WrittenLesson] | None:
+    def lesson(self, reference: str) -> tuple[Note, StoredLesson] | None:
         """The lesson whose id is `reference`. Any name of its note will do before the `#`."""
         name, _, slug = reference.strip().strip("[]").rpartition("#")
         note = self.find(name).note if name else None

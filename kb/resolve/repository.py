@@ -5,10 +5,10 @@ import posixpath
 from collections import defaultdict
 from functools import cached_property
 
+from kb import git
 from kb.errors import GitError
 from kb.settings import Settings
 from kb.store.discovery import Walker
-from kb.system import git
 from kb.text.names import fold, fold_all, name_of, nfc
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from kb.search import terms
 from kb.search.meaning import Near
 from kb.search.query import Query
+from kb.text import terms
 
 _EVEN = 0.8  # the fit of words at which they count as much as meaning
 _STEEPNESS = 3

@@ -15,9 +15,10 @@ from whoosh import columns, fields, index
 
 from kb.errors import NotReadyError
 from kb.resolve.workspace import Workspace
-from kb.search import content, terms
+from kb.search import content
 from kb.store import caches
 from kb.system import workers
+from kb.text import terms
 
 _NOTES_WITHOUT_WAITING = 100
 _NOTES_IN_A_COMMIT = 2500  # an interrupted run keeps what it has committed

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb.model import Note
 from kb.resolve.selection import has
-from kb.search import terms
+from kb.text import terms
 
 _FILTER = re.compile(r'(?i)(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))')
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')

@@ -8,7 +8,7 @@ from kb.resolve.workspace import Workspace
 from kb.search import blend, content, query, snippets, spelling
 from kb.search.index import Index
 from kb.search.meaning import Meaning, Near
-from kb.search.ranking import SECOND_LOOK, Ranker
+from kb.search.scoring import SECOND_LOOK, Ranker
 
 _TELLING_SHARE = 0.5  # of the query's weight: with less, meaning chooses the snippet
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kb.search import terms
 from kb.search.content import Section
+from kb.text import terms
 from kb.text.names import clipped
 
 _LENGTH = 200

@@ -3,8 +3,9 @@
 import re
 
 from kb.resolve.workspace import Workspace
-from kb.search import content, query, terms
-from kb.search.ranking import Ranker
+from kb.search import content, query
+from kb.search.scoring import Ranker
+from kb.text import terms
 
 _WORDS_WORTH_CORRECTING = 6
 

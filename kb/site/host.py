@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from kb import git
 from kb.settings import HOSTS, Settings
-from kb.system import git
 
 # Whatever stands before the last `@` is a credential or a login, and is dropped.
 _REMOTE = re.compile(

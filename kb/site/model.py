@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kb.graph.edges import Edge
 from kb.graph.network import all_edges
 from kb.graph.related import Relatedness
-from kb.lessons.ranking import ranked
-from kb.lessons.recall.recaller import Recaller
+from kb.lessons.ordering import ranked
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, AnchorPlace
+from kb.recall.recaller import Recaller
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.selection import latest_entries, newest_first
 from kb.site import host, theme

@@ -2,7 +2,7 @@
 
 The browser reads it with the modules in `assets/search/`, and fetches only what a query needs:
 
-- `index.json`: each page's length, the first term of each part, and the weights of the ranking.
+- `index.json`: each page's length, the first term of each part, and the weights of the scoring.
 - `FOLDER/terms/N.json`: a run of the sorted terms, as `[term, [[page, count, place...]...]]`.
   A filter is a term too, such as `tag:net`.
 - `FOLDER/pages/N.json`: the address, title and text of a few pages, for showing them as results.
@@ -20,13 +20,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kb.model import Note
 from kb.resolve.selection import newest_first
-from kb.search import content, ranking, terms
+from kb.search import content, scoring
 from kb.site import search_text
 from kb.site.model import Site
 from kb.site.pages.pages import Page
 from kb.site.search_text import PageSection
 from kb.store import caches
 from kb.system import workers
+from kb.text import terms
 from kb.text.lines import digest_of
 
 if TYPE_CHECKING:
@@ -122,10 +123,10 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
         "lengths": lengths,  # the pages of files come last, and have none
         "meanLength": max(sum(lengths) / max(len(lengths), 1), 1),
         "weights": {
-            "k1": ranking.K1,
-            "b": ranking.B,
-            "pair": ranking.PAIR_WEIGHT,
-            "secondLook": ranking.SECOND_LOOK,
+            "k1": scoring.K1,
+            "b": scoring.B,
+            "pair": scoring.PAIR_WEIGHT,
+            "secondLook": scoring.SECOND_LOOK,
         },
         "stopTerms": sorted(terms.STOP_TERMS),
         "choices": {

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import GitError
 from kb.settings import Settings
-from kb.system import git
 from kb.text.names import is_markdown
 from kb.text.patterns import GLOB, matcher, normalised
 

@@ -28,7 +28,7 @@ SETTLING_NANOSECONDS = 2_100_000_000
 def version(settings: Settings) -> str:
     """Everything besides a file's path and content that decides its rows."""
     package = Path(__file__).parents[1]
-    own = [package / name for name in ("parse", "text", "settings.py", "store/rows.py")]
+    own = [package / name for name in ("parse", "extract", "text", "settings.py", "store/rows.py")]
     # A package's `__init__.py` holds its version, and reading it is far quicker than importing it.
     parsers = [Path(spec.origin) for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
     chosen = [settings.journals, settings.date_order, settings.words, settings.types_by_folder]
@@ -38,7 +38,7 @@ def version(settings: Settings) -> str:
 
 def parsed(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
     """What a file with this text holds, secrets masked. Raises `UnreadableError` past a limit."""
-    from kb.parse import note_file  # markdown-it and YAML are slow to import
+    from kb.extract import note_file  # markdown-it and YAML are slow to import
     from kb.text import secrets
 
     found = secrets.find(text)

@@ -203,7 +203,7 @@ class Store:
 
     def detail(self, note: Note) -> Detail:
         if note.id not in self._details:
-            self._details[note.id] = Detail.of(self._decoded("contents", "detail", note.id))
+            self._details[note.id] = Detail.of(self._decoded("contents", "detail", note.id), note)
         return self._details[note.id]
 
     def links(self, note: Note) -> list[Link]:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from kb import git
 from kb.settings import Settings
 from kb.store import discovery
-from kb.system import git
 from kb.text.patterns import GLOB, matcher, normalised
 
 

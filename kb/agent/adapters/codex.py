@@ -11,7 +11,7 @@ from kb.agent.adapters.adapter import (
     specific_output,
 )
 from kb.agent.adapters.payload import Payload
-from kb.agent.edits import edits_in_patch
+from kb.agent.edited_text import edits_in_patch
 from kb.agent.events import Event
 
 _SHOWS_FILES = re.compile(r"(?:cat|sed|nl|head|tail|Get-Content)\s")

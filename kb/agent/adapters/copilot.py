@@ -14,7 +14,7 @@ from kb.agent.adapters.adapter import (
     specific_output,
 )
 from kb.agent.adapters.payload import Payload
-from kb.agent.edits import edits_in_patch
+from kb.agent.edited_text import edits_in_patch
 from kb.agent.events import Event
 
 _EXIT_CODE = re.compile(r"<[^<>\n]*exit code -?[1-9]\d*>\s*$")

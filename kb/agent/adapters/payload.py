@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from kb.agent.edits import Replacement, ToolEdit
+from kb.agent.edited_text import Replacement, ToolEdit
 from kb.agent.events import Event, Kind
 
 

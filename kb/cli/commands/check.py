@@ -18,7 +18,7 @@ def command(paths: tuple[str, ...], base: str | None, form: str, as_json: bool) 
     Example:
       kb check --base origin/main
     """
-    from kb.lessons.checks.scan import scan
+    from kb.checks.scan import scan
     from kb.text.names import counted
 
     workspace = options.open_base().workspace

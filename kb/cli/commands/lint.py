@@ -38,7 +38,7 @@ def command(
     Example:
       kb lint --strict
     """
-    from kb.lessons.findings import lint
+    from kb.findings import lint
     from kb.lint import baseline, run
     from kb.text.names import counted
 

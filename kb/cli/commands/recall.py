@@ -50,7 +50,7 @@ def command(
     Example:
       kb recall --base main
     """
-    from kb.lessons.recall import formats
+    from kb.recall import formats
 
     error, about = (options.read_input("-") if text == "-" else text for text in (error, about))
     knowledge = options.open_base()

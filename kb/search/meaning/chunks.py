@@ -25,7 +25,7 @@ class Chunk(NamedTuple):
 def of(workspace: Workspace, note: Note) -> Iterator[Chunk]:
     """The note's names, and then its text. No chunk runs into another section or lesson."""
     yield Chunk(note.line, ", ".join([note.title, *note.aliases, *note.tags]))
-    spans = [span for lesson in workspace.store.detail(note).lessons for span in lesson.scope]
+    spans = [span for lesson in workspace.store.detail(note).lessons for span in lesson.stretches]
     edges = sorted({edge for first, last in spans for edge in (first, last + 1)})
     for section in content.sections(workspace, note):
         for _, stretch in groupby(section.lines, lambda numbered: bisect(edges, numbered[0])):

@@ -84,7 +84,7 @@ class NoteVectors:
             each = vectors @ asked
             line = int(lines[each.argmax()])
             lessons = [lesson for lesson in store.detail(note).lessons if lesson.holds(line)]
-            if spans := {(first, last) for lesson in lessons for first, last in lesson.scope}:
+            if spans := {(first, last) for lesson in lessons for first, last in lesson.stretches}:
                 firsts, lasts = np.array(list(spans)).T[:, :, None]
                 vectors = vectors[((firsts <= lines) & (lines <= lasts)).any(axis=0)]
             yield note.id, float(each.max() + unit(vectors.mean(axis=0)) @ asked) / 2, line

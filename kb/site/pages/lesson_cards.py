@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from kb.lessons.merging import NoteLesson, is_outdated
+from kb.lessons.merging import is_outdated
 from kb.model import Lesson, Note
 from kb.site.render.destinations import Destinations
 from kb.site.render.render import Renderer
@@ -45,7 +45,7 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
             for other, source in zip(notes[:_SOURCES], lesson.sources, strict=False)
         ],
         sorted({fold(tag) for other in notes for tag in other.tags}),
-        is_outdated(workspace, NoteLesson(note, written)),
+        is_outdated(workspace, written),
         str(next(gone, "")),
         text,
     )

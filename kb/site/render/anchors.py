@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from markdown_it.token import Token
 
-from kb.parse.records import AnchorPlace, WrittenLesson
+from kb.parse.records import AnchorPlace, StoredLesson
 from kb.site.render.blocks import own_html
 
 _HTML_HEADING = re.compile(r"(?i)(?=<h[1-6]\b)")
@@ -69,7 +69,7 @@ def _with_id(html: str, name: str) -> str:
 
 
 def mark_lessons(
-    tokens: list[Token], lessons: Sequence[WrittenLesson], ids: dict[int, str], offset: int
+    tokens: list[Token], lessons: Sequence[StoredLesson], ids: dict[int, str], offset: int
 ) -> list[Token]:
     """Put a box around each lesson. One that is a list item or a table row is marked in place."""
     pending = sorted(
@@ -101,5 +101,5 @@ def mark_lessons(
     return [*out, own_html(rest + "</div>\n" * bool(open_until))]
 
 
-def _classes(lesson: WrittenLesson) -> str:
+def _classes(lesson: StoredLesson) -> str:
     return f"kb-lesson kb-lesson--{'retired' if lesson.retired else lesson.kind}"

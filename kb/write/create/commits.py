@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import KbError
 from kb.parse import evidence
-from kb.system import git
 from kb.text import secrets
 from kb.text.lines import LINE_END, Lines
 
@@ -91,7 +91,7 @@ def files_of(top: Path, commits: Sequence[Commit]) -> dict[str, dict[str, str]]:
 
 def patches_of(top: Path, commits: Sequence[Commit]) -> list[str]:
     """The patch of each commit, in the order given."""
-    from kb.lessons.recall.diffs import PATCH_OPTIONS
+    from kb.recall.diffs import PATCH_OPTIONS
 
     options = (*PATCH_OPTIONS, "--format=%x00")
     answer = git.ask(top, "log", *_ONLY_THESE, *options, stdin=_ids(commits)) if commits else ""

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from kb import git
 from kb.api import KnowledgeBase
 from kb.errors import GitError
-from kb.lessons.recall import changes
-from kb.lessons.recall.enclosing import defined_by
-from kb.lessons.recall.situation import Situation
+from kb.recall import changes
+from kb.recall.enclosing import defined_by
+from kb.recall.situation import Situation
 from kb.resolve.workspace import Workspace
-from kb.system import git
 from kb.text.names import counted
 from kb.write.create import changed_files, commit_sections, new_note, saving, work
 from kb.write.create.changed_files import ChangedFile

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kb.parse.lessons.prose import leans
+from kb.extract.prose import leans
 from kb.text.words import LESSON_KINDS
 from kb.write.create.message import Paragraph
 

@@ -2,11 +2,11 @@
 
 import datetime
 
+from kb import git
 from kb.lessons.todo import is_done
 from kb.model import Note
 from kb.resolve.selection import latest_entries
 from kb.resolve.workspace import Workspace
-from kb.system import git
 
 HARVESTED = "harvested"  # the tag of entries that `kb harvest` wrote
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import GitError, KbError, UnreadableError
 from kb.model import Note
 from kb.parse.records import MARKDOWN, WIKI, Parsed
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store.loading import parsed
-from kb.system import files, git
+from kb.system import files
 from kb.text.lines import decode
 from kb.text.names import file_stem, fold
 from kb.write.create.compose import Draft

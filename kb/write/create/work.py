@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import KbError
 from kb.model import Note
 from kb.resolve.workspace import Workspace
-from kb.system import git
 from kb.text import secrets
 from kb.text.names import clipped, name_of
 from kb.write.create.commits import Commit, files_of, log, revision

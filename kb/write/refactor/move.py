@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from kb import git
 from kb.errors import KbError
 from kb.resolve import moves
 from kb.resolve.history import History
 from kb.resolve.repository import Repository
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
-from kb.system import files, git
+from kb.system import files
 from kb.text.lines import Lines
 from kb.text.names import folder_of, name_of, nfc, stem_of
 from kb.write.create.compose import scalar

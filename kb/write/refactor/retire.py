@@ -10,7 +10,7 @@ from kb.errors import KbError
 from kb.lessons.merging import gather, is_outdated
 from kb.model import Note
 from kb.parse import front_matter, outline, status
-from kb.parse.records import WrittenLesson
+from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
 from kb.text.names import folder_of
@@ -30,7 +30,7 @@ class Subject(NamedTuple):
     """A note, or one lesson of it."""
 
     note: Note
-    lesson: WrittenLesson | None
+    lesson: StoredLesson | None
 
     @property
     def id(self) -> str:
@@ -67,18 +67,9 @@ def also_told(workspace: Workspace, subject: Subject) -> list[str]:
     store = workspace.store
     found = []
     for merged in gather(workspace, [store[i] for i in store.having("trait", ["lessons"])]):
-        if any(
-            subject.id in (note_lesson.id, note_lesson.note.id)
-            for note_lesson in merged.note_lessons
-        ):
-            others = (
-                note_lesson
-                for note_lesson in merged.note_lessons
-                if note_lesson.note != subject.note
-            )
-            found += [
-                note_lesson.id for note_lesson in others if not is_outdated(workspace, note_lesson)
-            ]
+        if any(subject.id in (telling.id, telling.note.id) for telling in merged.tellings):
+            others = (telling for telling in merged.tellings if telling.note != subject.note)
+            found += [telling.id for telling in others if not is_outdated(workspace, telling)]
     return found
 
 

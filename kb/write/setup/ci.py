@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from kb import git
 from kb.errors import KbError
 from kb.parse.yaml_text import quoted
 from kb.settings import Settings
-from kb.system import files, git
+from kb.system import files
 
 _URL = re.compile(r"(?:git\+)?(?:https?|ssh|file)://[\w.~:/?#@%&=+-]+")
 _PLACEHOLDER = re.compile(r"( *)@([A-Z_]+)@")

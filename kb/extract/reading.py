@@ -1,0 +1,142 @@
+"""The lessons of a file's notes, each with its words, scope, date and status."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from kb.extract import choosing, facts, prose, wording
+from kb.extract.finding import LessonPart
+from kb.extract.purpose import Purpose
+from kb.extract.surroundings import Surroundings
+from kb.parse.heads import Fields
+from kb.parse.parts import Part
+from kb.parse.records import StoredLesson
+from kb.parse.status import Standing
+from kb.text.lines import Lines
+from kb.text.names import clipped
+from kb.text.spans import Span, gaps
+from kb.text.words import gathers_lessons
+
+# Characters. Each lesson of a card holds a copy of these.
+_LONGEST_FIX = 2000
+_LONGEST_PROBLEM = 500
+
+
+class LessonReader:
+    """Reads the `notes` of one file, whose `lines` have no comments."""
+
+    def __init__(self, fields: Fields, lines: Lines, purpose: Purpose, notes: list[Part]) -> None:
+        self._fields = fields
+        self._lines = lines
+        self._purpose = purpose
+        self._repeated = choosing.repeated_names(notes)
+        # Many lessons ask these of the same enclosing parts.
+        self._title_of = cache(self._own_title)
+        self._fix_of = cache(self._own_fix)
+        self._date_of = cache(lambda part: fields.date(facts.date_of(part, lines)))
+        self._standing_of = cache(lambda part: facts.standing_of(part, lines, is_lesson=False))
+
+    def read(
+        self, note: Part, role: str, standing: Standing, spans: list[Span], cited: list[int]
+    ) -> Iterator[StoredLesson]:
+        """`role`, `standing` and `spans` are those of the note as a whole.
+
+        `cited` has the line of each file that it cites, in order.
+        """
+        purpose, is_entry = self._purpose, role == "entry"
+        texts = {
+            found: text
+            for found in choosing.lessons_in(note, purpose, self._repeated, is_entry=is_entry)
+            # A journal file as a whole is no lesson, as its entries lie within it.
+            if (found.part is not note or role != "journal") and (text := self._text(found.part))
+        }
+        if not texts:
+            return
+        is_mixed = not is_entry and (purpose.is_guide or choosing.is_collection(note, purpose))
+        entries = gaps(spans, note.line, note.last) if role == "journal" else []
+        surroundings = Surroundings(
+            note, (f.part for f in texts), entries, cited, has_many_subjects=is_mixed
+        )
+        slugs: Counter[str] = Counter()
+        for found, text in texts.items():
+            lesson = self._lesson(found, text, surroundings)
+            if not lesson.headline:  # nothing but labels or code, and no title anywhere above
+                continue
+            slugs[lesson.slug] += 1
+            if (count := slugs[lesson.slug]) > 1:
+                lesson = lesson._replace(slug=f"{lesson.slug}--{count}")
+            if found.part is note and not is_entry:  # it starts at the title, not at front matter
+                lesson = lesson._replace(line=max(note.line, note.rest - 1))
+            if standing.retired and not lesson.retired:
+                lesson = lesson._replace(retired=True, successor=standing.successor)
+            yield lesson
+
+    def _text(self, part: Part) -> str:
+        """The Markdown of a lesson. Empty if it teaches nothing."""
+        text = part.markdown(self._lines)
+        if not text and (part.kind or prose.is_statement(part.title)):
+            text = part.title
+        return text if (part.kind == "lesson" and part.title) or prose.teaches(text) else ""
+
+    def _lesson(self, found: LessonPart, text: str, surroundings: Surroundings) -> StoredLesson:
+        part, kind, _ = found
+        around = list(surroundings.around(part))
+        story = [outer for outer in around if surroundings.has_one_subject(outer)]
+        words = self._words(found, around, story)
+        if kind == "root-cause" and (problem := _nearest(story, "problem")):
+            said = problem.markdown(self._lines).partition("\n\n")[0]
+            text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
+        # The note's own date and status come from its head.
+        within = [outer for outer in (part, *around) if outer.shape != "note"]
+        standings = [facts.standing_of(own, self._lines, is_lesson=True) for own in within[:1]]
+        standings += map(self._standing_of, within[1:])
+        return StoredLesson(
+            kind,
+            words.slug() or kind,
+            self._title(words, story),
+            words.headline(kind),
+            text,
+            part.line,
+            part.last,
+            surroundings.scope_of(part),
+            next(filter(None, map(self._fix_of, (part, *story))), ""),
+            next(filter(None, map(self._date_of, within)), ""),
+            *next((standing for standing in standings if standing.retired), Standing()),
+        )
+
+    def _words(self, found: LessonPart, around: list[Part], story: list[Part]) -> wording.Words:
+        part = found.part
+        title = self._title_of(part)
+        advice = part.first("lesson", "decision", "summary", "fix")
+        subjects = (outer for outer in around if outer.shape != "note" or outer in story)
+        subject = next(filter(None, map(self._title_of, subjects)), "")
+        is_side = found.implied and not part.first("problem")
+        return wording.Words(
+            title,
+            wording.opening(advice) or wording.opening(part),
+            wording.opening(part.first("problem")) if advice else "",
+            subject or (wording.opening(_nearest(story, "problem")) if is_side else ""),
+            is_side and not title,
+        )
+
+    def _title(self, words: wording.Words, story: list[Part]) -> str:
+        titled = next((outer for outer in story if self._title_of(outer)), None)
+        if words.title or titled is None:
+            return words.title or words.first_clause()
+        return "" if titled.shape == "note" else self._title_of(titled)
+
+    def _own_title(self, part: Part) -> str:
+        """Empty where the title could stand anywhere, as `Appendix` or `Known issues` could."""
+        title = wording.bare_title(part.title) if part.title else ""
+        names_a_collection = gathers_lessons(title) and not prose.is_statement(title)
+        if names_a_collection and not part.first("problem"):
+            return ""
+        return "" if self._fields.settings.vocabulary.is_generic(title) else title
+
+    def _own_fix(self, part: Part) -> str:
+        fix = part.first("fix")
+        return clipped(fix.markdown(self._lines), _LONGEST_FIX) if fix else ""
+
+
+def _nearest(parts: Iterable[Part], kind: str) -> Part | None:
+    return next(filter(None, (part.first(kind) for part in parts)), None)

@@ -1,0 +1,151 @@
+"""A lesson's title and headline, in the note's own words."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from kb.extract import prose
+from kb.parse import entries, status
+from kb.parse.parts import Part
+from kb.text.names import clipped, slug
+from kb.text.stop_words import STOP_WORDS
+
+_HEADLINE_LENGTH = 200
+_TITLE_LENGTH = 100
+_SLUG_WORDS = 6
+_SHORT = 45  # characters; a shorter sentence seldom makes sense alone
+_NEEDS_SUBJECT = 100  # characters
+_DEAD_END = "Did not work: "
+_SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
+# An emoji, a box, or a number such as `3.`, `L-12:` or `Lesson #4`. `S3:` and `E501:` are words.
+_NUMBERING = re.compile(
+    r"^(?:[^\w\x00-\x7f“«¿¡「【]+|\[[ xX]\] |(?:[LGQ]|LL|LRN|ADR)-?\d{1,4}(?:[:.)]| [-–—])"
+    r"|(?i:lesson|gotcha|issue) ?#?\d{1,3}[:.]|\d{1,3}[.):] |[-:] |\s)+"
+)
+_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})+\.? ")
+_LEADING_DATE = re.compile(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*")
+_CLAUSE_END = re.compile(r"; | [-–—] |: |\.$|(?<=\?) ")
+# `[LRN-001] best_practice` says nothing of its own.
+_ENTRY_ID = re.compile(r"\[[A-Z]{2,5}[-_: ]{1,2}[\w-]{0,20}\] *")
+_CATEGORY = re.compile(r"[\w.-]*")
+
+
+class Words(NamedTuple):
+    """What a lesson says, as plain text. Any of these may be empty."""
+
+    title: str  # its own
+    said: str  # the opening of its advice
+    problem: str  # the opening of its own problem
+    subject: str  # the title of what encloses it
+    answers_subject: bool  # it is the cause, fix or decision of that subject
+
+    def first_clause(self) -> str:
+        """A title for a lesson that has none."""
+        sentence = self._about or self.said
+        ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
+        return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
+
+    def slug(self) -> str:
+        """The title as it is, or else the first words that set a sentence apart from others."""
+        if name := slug(self.title):
+            return "-".join(name.split("-")[: 2 * _SLUG_WORDS])[:_TITLE_LENGTH]
+        words = slug(self.problem or self.said).split("-")
+        telling = [word for word in words if word in ("no", "not") or word not in STOP_WORDS]
+        return "-".join((telling or words)[:_SLUG_WORDS])[:_TITLE_LENGTH]
+
+    def headline(self, kind: str) -> str:
+        if kind == "root-cause":
+            about = self.title or self.subject
+            said = self.said if about else f"Cause: {self.said}"
+            return _joined(about, said, " — cause: ", _HEADLINE_LENGTH)
+        is_dead_end = kind == "dead-end"
+        prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(self.said) else ""
+        return prefix + self._sentence(_HEADLINE_LENGTH - len(prefix), is_dead_end)
+
+    @property
+    def _about(self) -> str:
+        return self.problem or (self.subject if self.answers_subject else "")
+
+    def _sentence(self, room: int, is_dead_end: bool) -> str:
+        said, subject = self.said, self.subject
+        is_terse = len(said) < _SHORT / 2 and said != self.problem  # such as `Change line 7`
+        if is_terse and self.title and self.problem.rstrip(".") not in self.title:
+            said = _joined(self.problem, said, " — ", room)
+        title = "" if slug(said).startswith(slug(self.title)) else self.title
+        if prose.is_a_claim(title) and len(f"{title}: {said}") > room:
+            if len(title) > _SHORT or prose.leans(said):
+                return clipped(title, room)
+        lead = title or self._about or (subject if prose.leans(said) or not said else "")
+        if lead and lead != said:
+            return _joined(lead, said, ": ", room)
+        # A failed attempt, or a few words of advice, make sense only beside their subject.
+        needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT
+        if subject and (needs_subject or len(f"{said} ({subject})") <= room):
+            said = said.rstrip(";,")
+            return f"{said} ({clipped(subject, room - len(said) - len(' ()'))})"
+        return clipped(said, room)
+
+
+def bare_title(title: str) -> str:
+    """A heading or bold title less its number, date and status."""
+    title = entries.read_heading(status.without_remark(title)).title
+    if entry_id := _ENTRY_ID.match(title):
+        title = "" if _CATEGORY.fullmatch(title, entry_id.end()) else title[entry_id.end() :]
+    bare = _SECTION_NUMBER.sub("", _NUMBERING.sub("", title))
+    return bare.rstrip(".:： ") if re.search(r"[^\W\d]", bare) else ""
+
+
+def opening(part: Part | None) -> str:
+    """The first thing that a part says: a sentence, with the next if it is too short."""
+    if part is None:
+        return ""
+    said = [part] if part.shape == "paragraph" else list(islice(_paragraphs(part), 6))
+    if not said:
+        return part.title if part.kind else ""
+    first, *more = list(islice(_sentences(said[0]), 2)) or [""]
+    if len(first) < _SHORT and more:
+        return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
+    if first.endswith("?") and not more and said[1:]:
+        return f"{first} {next(_sentences(said[1]), '')}"
+    if first.endswith((":", "：")):
+        announced = [next(iter(_sentences(other)), "").rstrip(".:;,") for other in said[1:]]
+        return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
+    return first
+
+
+def _paragraphs(part: Part) -> Iterator[Part]:
+    for child in part.children:
+        if child.shape == "paragraph":
+            if child.text:
+                yield child
+        elif child.shape == "code":
+            if command := _command(child.text):
+                yield Part("paragraph", 0, 0, f"`` {command} ``")
+        elif child.kind not in ("fact", "aside"):
+            if child.title and child.shape != "label" and not child.kind:
+                is_lead = prose.is_statement(child.title) or not child.text
+                yield Part("paragraph", 0, 0, child.title if is_lead else child.text)
+            else:
+                yield from _paragraphs(child)
+
+
+def _command(code: str) -> str:
+    """The one line of a block of code that is no comment, if that line is short and complete."""
+    lines = [line.strip() for line in code[:400].splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith(("#", "//", "<", "--"))]
+    return lines[0] if len(lines) == 1 and len(lines[0]) < _TITLE_LENGTH else ""
+
+
+def _sentences(paragraph: Part) -> Iterator[str]:
+    for sentence in prose.sentences(status.without_remark(paragraph.text)):
+        if bare := _LEADING_DATE.sub("", _NUMBERING.sub("", sentence)):
+            yield bare
+
+
+def _joined(lead: str, said: str, joint: str, room: int) -> str:
+    if not lead or not said:
+        return clipped(lead or said, room)
+    joint = " — " if joint == ": " and ": " in f"{lead} {said}" else joint
+    lead = clipped(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
+    return clipped(f"{lead}{' ' if lead.endswith('?') else joint}{said}", room)

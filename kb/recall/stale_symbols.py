@@ -1,0 +1,93 @@
+"""The lint rule `stale-symbol`."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from kb import git
+from kb.errors import GitError
+from kb.lint.rules import RULES
+from kb.model import Finding
+from kb.recall.diffs import PATCH_OPTIONS
+from kb.resolve.workspace import Workspace
+from kb.store.memos import Memos
+
+_RULE = "stale-symbol"
+_NOT_NOTES = [".", ":(exclude,icase)*.md", ":(exclude,icase)*.markdown"]
+_MANY_NOTES = 300
+_MOST_COMMITS = 2000
+_WORD = re.compile(r"\w{3,}", re.ASCII)
+
+Row = tuple[int, int, str]  # line, column and name
+
+
+def findings(workspace: Workspace) -> list[Finding]:
+    """They are kept for each commit, so that after an edit only the edited notes are read."""
+    top, store = workspace.settings.git_top, workspace.store
+    try:
+        head = top and git.commit_id(top, "HEAD")
+        found = _by_file(workspace, head) if head else {}
+    except GitError as error:
+        if workspace.settings.lint.get(_RULE) in ("error", "warning"):
+            raise  # a rule that can fail the build must not pass unchecked
+        git.warn(error, "Lessons about code that is gone are not reported.")
+        return []
+    severity, message = RULES[_RULE].severity, "{} is no longer in the code"
+    return [
+        Finding(_RULE, severity, path, line, column, message.format(name), name)
+        for path, rows in found.items()
+        if path in store.files
+        for line, column, name in rows
+    ]
+
+
+def _by_file(workspace: Workspace, head: str) -> dict[str, list[Row]]:
+    store = workspace.store
+    memos = Memos(store.catalogue, "stale_symbols", store.version)
+    commit, digests, found = json.loads(memos.get("last") or '["", {}, {}]')
+    if commit != head:
+        digests, found = ({} if _has_lost_code(workspace, head) else None), {}
+    changed = [
+        path
+        for path, file in (store.files.items() if digests is not None else ())
+        if digests.get(path) != file.digest
+    ]
+    for path in changed:
+        digests[path] = store.digest(path)
+        found.pop(path, None)
+    for path, row in _read(workspace, head, changed) if changed else ():
+        found.setdefault(path, []).append(row)
+    if changed or commit != head:
+        memos.put({"last": json.dumps([head, digests, found]).encode()})
+    return dict(found)
+
+
+def _has_lost_code(workspace: Workspace, head: str) -> bool:
+    """In a repository of notes alone, or in one commit, no lesson needs to be read."""
+    options = ["-1", "--format=%H", "--no-patch", "--no-renames", "--diff-filter=MD", head]
+    arguments = ["--no-literal-pathspecs", "log", *options, "--", *_NOT_NOTES]
+    return bool(git.ask(workspace.repository.top, *arguments).strip())
+
+
+def _removed_words(workspace: Workspace, head: str) -> set[str]:
+    """The names in the lines of code that the latest commits removed."""
+    options = [f"-{_MOST_COMMITS}", "--format=", *PATCH_OPTIONS, "--diff-filter=MDR", head]
+    arguments = ["--no-literal-pathspecs", "log", *options, "--", *_NOT_NOTES]
+    lines = git.ask(workspace.repository.top, *arguments).split("\n")
+    return {word for line in lines if line.startswith("-") for word in _WORD.findall(line)}
+
+
+def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    from kb.lessons.merging import is_outdated, lessons_of
+    from kb.recall.code_in_notes import symbols_in
+    from kb.recall.symbols import Symbols
+
+    workspace = workspace.whole()
+    notes = [note for path in paths for note in workspace.store.notes_in(path)]
+    tellings = [t for n in notes for t in lessons_of(workspace, n) if not is_outdated(workspace, t)]
+    if len(notes) > _MANY_NOTES:  # one pass over the history is cheaper than a blame for each
+        removed = _removed_words(workspace, head)
+        tellings = [t for t in tellings if not removed.isdisjoint(symbols_in(t.text))]
+    gone = Symbols(workspace, head).gone(tellings)
+    rows = {(t.note.path, (g.line, g.column, g.name)) for t in tellings for g in gone.get(t.id, ())}
+    yield from sorted(rows)

@@ -1,0 +1,130 @@
+"""A note's lessons, grouped by the story that they share."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from kb.model import Note
+from kb.parse.records import Detail, StoredLesson
+from kb.resolve.evidence import Cited
+from kb.resolve.workspace import Workspace
+from kb.text.names import clipped, slug
+from kb.text.spans import Span, merged
+
+_LONGEST_TEXT = 40_000  # characters of a story that are read
+_MOST_LESSONS = 50  # that one story can have
+_FEW_LESSONS = 3
+_SHORTEST_STORY = 20  # lines; less is only the introduction to a list
+_TELLING = ("problem", "root-cause", "fix")
+
+
+@dataclass(frozen=True, eq=False)
+class Story:
+    """A card about one problem is one story, and a list of lessons has one for each item."""
+
+    note: Note
+    number: int  # among the stories of its note
+    lessons: tuple[StoredLesson, ...]
+    stretches: Sequence[Span]
+    overview: StoredLesson | None = None  # the first of `lessons`, in an essay with many asides
+
+    def holding(self, cited: Sequence[Cited]) -> list[StoredLesson]:
+        """The lessons to which any of these citations belongs. None belongs to a sibling."""
+        return [x for x in self.lessons if any(x.holds(item.citation.line) for item in cited)]
+
+
+class Stories:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.of = cache(self._of)
+        self._cited_by_line = cache(self._by_line)
+        self.cited = cache(self._cited)
+        self.files = cache(self._files)
+
+    def _of(self, note_id: str) -> list[Story]:
+        note = self._workspace.store[note_id]
+        detail = self._workspace.store.detail(note)
+        lessons = tuple(detail.lessons)
+        if note.date and _is_essay(detail):
+            whole = [(1, detail.spans[-1][1])]
+            if len(lessons) <= _FEW_LESSONS or not detail.title_line:
+                return [Story(note, 0, lessons, whole)]
+            overview = self._overview(note, detail, whole)
+            return [Story(note, 0, (overview, *lessons), whole, overview)]
+        stories = enumerate(_grouped(detail))
+        return [Story(note, n, tuple(story), _stretches(story)) for n, story in stories]
+
+    def _overview(self, note: Note, detail: Detail, whole: list[Span]) -> StoredLesson:
+        """The title speaks for an essay as a whole. Its id is the anchor of the opening heading."""
+        line, places = detail.title_line, self._workspace.store.places(note)
+        heading = next((place.text for place in places if place.line == line), note.title)
+        headline, text = clipped(note.title, 200), detail.summary or note.title
+        retired = all(lesson.retired for lesson in detail.lessons)
+        overview = StoredLesson("lesson", slug(heading), "", headline, text, line, line, whole)
+        return overview._replace(
+            note=note, retired=retired, successor=detail.lessons[0].successor * retired
+        )
+
+    def in_file(self, path: str) -> list[Story]:
+        return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
+
+    def _by_line(self, note_id: str) -> dict[int, list[Cited]]:
+        table = defaultdict(list)
+        for cited in self._workspace.evidence.of(self._workspace.store[note_id]):
+            table[cited.citation.line].append(cited)
+        return table
+
+    def _cited(self, story: Story) -> list[Cited]:
+        table = self._cited_by_line(story.note.id)
+        lines = (line for first, last in story.stretches for line in range(first, last + 1))
+        return [cited for line in lines for cited in table.get(line, ())]
+
+    def _files(self, story: Story) -> set[str]:
+        return {cited.name for cited in self.cited(story) if cited.kind == "file"}
+
+    def body_line(self, story: Story) -> int:
+        """The first line after the note's front matter."""
+        spans = self._workspace.store.detail(story.note).spans
+        return spans[0][0] if spans else 0
+
+    def text(self, story: Story) -> str:
+        lines = self._workspace.masked_texts.lines(story.note.path)
+        parts = ("\n".join(lines[first - 1 : last]) for first, last in story.stretches)
+        return "\n".join(parts)[:_LONGEST_TEXT]
+
+
+def _stretches(lessons: Sequence[StoredLesson]) -> list[Span]:
+    return merged((first, last) for lesson in lessons for first, last in lesson.stretches)
+
+
+def _is_essay(detail: Detail) -> bool:
+    """A card with front matter whose lessons are a small part of it. The rest explains them."""
+    if not (detail.meta and len(detail.spans) == 1 and 0 < len(detail.lessons) <= _MOST_LESSONS):
+        return False
+    ((body, end),) = detail.spans
+    held = sum(max(last - max(first, body), 0) for first, last in _stretches(detail.lessons))
+    return end - body > 3 * _SHORTEST_STORY and held < (end - body) / 2
+
+
+def _grouped(detail: Detail) -> Iterator[Sequence[StoredLesson]]:
+    """The lessons that share a problem or a fix. All, if they share much of their note."""
+    lessons = detail.lessons
+    if 1 < len(lessons) <= _MOST_LESSONS and detail.spans:
+        body = detail.spans[0][0]
+        held = [{n for a, b in x.stretches for n in range(max(a, body), b + 1)} for x in lessons]
+        if len(set.intersection(*held)) >= max(_SHORTEST_STORY, len(set.union(*held)) / 3):
+            yield lessons
+            return
+    starts = sorted(passage.line for passage in detail.passages if passage.kind in _TELLING)
+    groups: dict[object, list[StoredLesson]] = defaultdict(list)
+    for lesson in lessons:
+        inside = (
+            starts[bisect_left(starts, a) : bisect_right(starts, b)][:1]
+            for a, b in lesson.stretches
+        )
+        story = next((found[0] for found in inside if found), None)
+        groups[story or tuple(map(tuple, lesson.stretches))].append(lesson)
+    for group in groups.values():
+        yield from [group] if len(group) <= _MOST_LESSONS else ([lesson] for lesson in group)

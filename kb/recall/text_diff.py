@@ -1,0 +1,46 @@
+"""The hunks of an edit that is given as old and new text, as a coding agent gives it."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from kb.recall import changes
+from kb.recall.diffs import lines_at
+from kb.recall.situation import Hunk, Situation
+
+_MOST_COMPARED = 2000  # lines; difflib can take the square of their number
+
+
+def between(path: str, before: str, after: str) -> Situation:
+    before, after = (text.removeprefix("\ufeff").replace("\r\n", "\n") for text in (before, after))
+    if max(len(before), len(after)) > changes.LARGEST_FILE:
+        return Situation(remarks=[f"skipped {path}: larger than 1 MB"])
+    old, new = before.split("\n"), after.split("\n")
+    hunks = []
+    for start, end, new_start, new_end in _differences(old, new):
+        place = lines_at(path, new_start + (new_end > new_start), new_end - new_start)
+        hunks.append(
+            Hunk(place, path, start + (end > start), old[start:end], new[new_start:new_end])
+        )
+    texts = {path: after}
+    return Situation(
+        hunks=changes.with_names(hunks, texts), old_texts={path: before}, new_texts=texts
+    )
+
+
+def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """The slices of both lists that differ in more than white space."""
+    old, new = (["".join(line.split()) for line in lines] for lines in (before, after))
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if max(len(old), len(new)) > _MOST_COMPARED:
+        yield head, head + len(old), head, head + len(new)
+        return
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if kind != "equal" and any(old[start:end] + new[new_start:new_end]):
+            yield head + start, head + end, head + new_start, head + new_end
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

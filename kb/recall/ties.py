@@ -1,0 +1,149 @@
+"""The lessons that a commit stands behind: those that it added, and those that cite it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from kb.parse.records import StoredLesson
+from kb.recall.commits import CommitFacts
+from kb.recall.situation import Hunk
+from kb.recall.stories import Stories, Story
+from kb.resolve.evidence import Cited
+from kb.resolve.workspace import Workspace
+from kb.store.rows import citation_key
+from kb.text.names import name_of
+
+_LEAST_WORDING = 0.5  # of a lesson's wording must be new in a commit that counts as adding it
+_WORD = re.compile(r"[^\W_]+")
+
+Phrase = tuple[str, ...]
+
+
+class Tie(NamedTuple):
+    """The commit `added` or `edited` the lessons, or their note `declares` or `cites` it.
+
+    To declare a commit is to name it in the front matter. `among` counts what shares the tie: the
+    stories that the commit wrote at once, or the commits that the story names.
+    """
+
+    kind: Literal["added", "edited", "declares", "cites"]
+    story: Story
+    lessons: Sequence[StoredLesson]
+    among: int
+
+
+class Ties:
+    def __init__(self, workspace: Workspace, stories: Stories) -> None:
+        self._workspace = workspace
+        self._stories = stories
+        self._stories_from = cache(self._stories_once_in)
+        self._phrases = cache(self._phrases_in)
+        self._references = cache(self._references_in)
+
+    def by_citation(self, commit: CommitFacts) -> Iterator[Tie]:
+        names = [("commit", name) for name in (commit.id, *commit.made_from)]
+        names += [("issue", commit.pull_request)] if commit.pull_request else []
+        for kind, name in names:
+            key = citation_key(kind, name)
+            for note_id in self._workspace.store.having("citation", [key]):
+                for story, cited in self._references(note_id).get(key, ()):
+                    if cited.kind == kind and cited.name[: len(name)] == name[: len(cited.name)]:
+                        yield self._tie(story, cited)
+
+    def _references_in(self, note_id: str) -> dict[str, list[tuple[Story, Cited]]]:
+        table = defaultdict(list)
+        for story in self._stories.of(note_id):
+            for cited in self._stories.cited(story):
+                if cited.kind in ("commit", "issue"):
+                    table[citation_key(cited.kind, cited.name)].append((story, cited))
+        return table
+
+    def _tie(self, story: Story, cited: Cited) -> Tie:
+        body = self._stories.body_line(story)
+        is_declared = cited.citation.line < body
+        alike = {
+            other.name[:7]
+            for other in self._stories.cited(story)
+            if other.kind == cited.kind and (other.citation.line < body or not is_declared)
+        }
+        return Tie(
+            "declares" if is_declared else "cites", story, story.holding([cited]), len(alike)
+        )
+
+    def note_files(self, commit: CommitFacts) -> list[str]:
+        """The files of a commit whose lessons are still in the notes, by their paths then."""
+        return [path for path in (*commit.created, *commit.edited) if self._stories_from(path)]
+
+    def by_writing(self, commit: CommitFacts, hunks: Sequence[Hunk]) -> list[Tie]:
+        """`hunks` holds what the commit did to its Markdown files."""
+        found: list[Tie] = []
+        for path in self.note_files(commit):
+            stories = self._stories_from(path)
+            own = [hunk for hunk in hunks if hunk.place.path == path]
+            written = self._written(path, own)
+            if len(stories) == 1 and path in commit.created:
+                # A card that was reworded since is still the card of this commit.
+                found.append(
+                    Tie("added", stories[0], written.get(stories[0], stories[0].lessons), 0)
+                )
+            elif written:
+                found += [Tie("added", story, lessons, 0) for story, lessons in written.items()]
+            elif len(stories) == 1 and own:
+                found.append(Tie("edited", stories[0], stories[0].lessons, 0))
+        added = sum(tie.kind == "added" for tie in found)
+        return [tie._replace(among=added if tie.kind == "added" else len(found)) for tie in found]
+
+    def _stories_once_in(self, path: str) -> list[Story]:
+        """The file at `path` may since have been moved or imported."""
+        workspace = self._workspace
+        inner = workspace.repository.to_root(path)
+        if inner not in workspace.store.files:
+            fate = workspace.history.fate(path)
+            moved = workspace.repository.to_root(fate.new) if fate and fate.new else inner
+            if moved not in workspace.store.files:
+                return self._imported_from({inner, moved})
+            inner = moved
+        return self._stories.in_file(inner)
+
+    def _imported_from(self, paths: set[str]) -> list[Story]:
+        """`kb import` records only the name of a file that is outside the root."""
+        traits = [f"imported:{name_of(p) if p.startswith('../') else p}" for p in paths]
+        copies = self._workspace.store.having("trait", traits)
+        return [story for note_id in copies for story in self._stories.of(note_id)]
+
+    def _written(self, path: str, hunks: Sequence[Hunk]) -> dict[Story, list[StoredLesson]]:
+        """Wording, unlike a line number, survives rewrapping, reordering and import."""
+        new = _phrases(line for hunk in hunks for line in hunk.added)
+        new -= _phrases(line for hunk in hunks for line in hunk.removed)
+        if not new:
+            return {}
+        lessons, holders = self._phrases(path)
+        shared = Counter(number for phrase in new for number in holders.get(phrase, ()))
+        found = defaultdict(list)
+        for number in sorted(shared):
+            story, lesson, size = lessons[number]
+            if shared[number] >= _LEAST_WORDING * size:
+                found[story].append(lesson)
+        return found
+
+    def _phrases_in(
+        self, path: str
+    ) -> tuple[list[tuple[Story, StoredLesson, int]], dict[Phrase, list[int]]]:
+        """The file's lessons, each with its number of phrases, and the lessons with each phrase."""
+        lessons: list[tuple[Story, StoredLesson, int]] = []
+        holders = defaultdict(list)
+        for story in self._stories_from(path):
+            for lesson in story.lessons:
+                phrases = _phrases([lesson.text])
+                for phrase in phrases:
+                    holders[phrase].append(len(lessons))
+                lessons.append((story, lesson, len(phrases)))
+        return lessons, holders
+
+
+def _phrases(lines: Iterable[str]) -> set[Phrase]:
+    words = _WORD.findall(" ".join(lines).lower())
+    return set(pairwise(words))

@@ -1,0 +1,1 @@
+"""Journal entries made from the history."""

@@ -1,0 +1,166 @@
+"""Journal entries from the commits whose messages explain a cause, a trap or a reason."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kb import git
+from kb.errors import KbError
+from kb.resolve.workspace import Workspace
+from kb.store.rows import citation_key
+from kb.store.store import Store
+from kb.system import workers
+from kb.text.names import clipped
+from kb.text.words import Vocabulary
+from kb.write.create import changed_files, commit_sections, commits, saving
+from kb.write.create.commits import Commit
+from kb.write.create.compose import Draft
+from kb.write.create.last_entry import HARVESTED
+from kb.write.harvest.living import WorkingTree
+from kb.write.harvest.people import People
+
+_MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
+_BATCH = 500  # commits whose patches are in memory at once
+_LONGEST_TITLE = 120
+_ENTRIES_SAMPLED = 20
+
+
+class Harvested(NamedTuple):
+    id: str
+    path: str
+    commit: str
+
+
+class Harvest(NamedTuple):
+    entries: list[Harvested]  # best first
+    more: int  # how many were as eligible, but past the limit
+    remarks: list[str]
+
+
+class _Candidate(NamedTuple):
+    commit: Commit
+    files: Sequence[str]
+    written: dict[str, set[str]]
+
+
+def harvest(
+    workspace: Workspace, since: str | None = None, limit: int = 50, *, dry_run: bool = False
+) -> Harvest:
+    """Write the best `limit` entries, or with 0 all of them."""
+    top = workspace.settings.git_top
+    if top is None:
+        raise KbError(
+            f"{workspace.settings.root} is not in a git repository, so it has no history."
+        )
+    bounds = [f"^{commits.revision(top, since)}"] if since else []
+    workers.report("Reading the history", 0, 1)
+    history = commits.log(top, head, *bounds) if (head := git.commit_id(top, "HEAD")) else []
+    tree = WorkingTree(workspace)
+    found = list(_eligible(workspace, tree, _explaining(history, workspace.settings.vocabulary)))
+    chosen, people = found[: limit or None], People(history)
+    drafts = [
+        _draft(candidate, tree, people, workspace.settings.vocabulary)
+        for candidate in workers.reported("Writing entries", chosen, len(chosen))
+    ]
+    created = saving.save(workspace, drafts, dry_run=dry_run) if drafts else []
+    remarks = [remark for note in created for remark in note.remarks]
+    if git.is_shallow(top):
+        remarks.append("the clone is shallow. For the older commits, run git fetch --unshallow")
+    entries = [Harvested(n.id, n.path, c.commit.id) for n, c in zip(created, chosen, strict=True)]
+    return Harvest(entries, len(found) - len(chosen), remarks)
+
+
+def _explaining(history: list[Commit], vocabulary: Vocabulary) -> dict[Commit, str]:
+    """The commits that explain something, with the explanation. Best first, then newest first."""
+    told = [commit for commit in history if commit.body]
+    found = [
+        (commit, commit_sections.explained(commit, vocabulary))
+        for commit in workers.reported("Reading messages", told, len(told))
+    ]
+    found.sort(key=lambda pair: -pair[1].weight)
+    return {commit: said.lesson[0].text for commit, said in found if said.lesson}
+
+
+def _eligible(
+    workspace: Workspace, tree: WorkingTree, reasons: dict[Commit, str]
+) -> Iterator[_Candidate]:
+    """The commits that no note covers and whose lines still live.
+
+    A cherry-pick repeats an explanation, so each explanation is taken once.
+    """
+    top = workspace.repository.top
+    prefixes = set(_cited(workspace.store, reasons))
+    lengths = set(map(len, prefixes))
+    taken = {
+        reason
+        for commit, reason in reasons.items()
+        if any(commit.id[:n] in prefixes for n in lengths) or _was_rebased(workspace, commit)
+    }
+    left = [commit for commit, reason in reasons.items() if reason not in taken]
+    for start in range(0, len(left), _BATCH):
+        workers.report("Looking for their lines", start, len(left))
+        batch = left[start : start + _BATCH]
+        files = commits.files_of(top, batch)
+        batch = [c for c in batch if 0 < len(files[c.id]) <= _MOST_FILES]
+        batch = [c for c in batch if not _wrote_a_lesson(workspace, files[c.id])]
+        for commit, patch in zip(batch, commits.patches_of(top, batch), strict=True):
+            written = tree.written(patch)
+            # A revert that only takes lines away stays true with no lines of its own.
+            lives = tree.keeps(written) if written else commit.is_revert
+            if lives and reasons[commit] not in taken:
+                taken.add(reasons[commit])
+                yield _Candidate(commit, list(files[commit.id]), written)
+
+
+def _cited(store: Store, wanted: Iterable[Commit]) -> Iterator[str]:
+    """The ids of these commits, as far as notes cite them and as short as they write them."""
+    for note_id, text in store.citing(citation_key("commit", commit.id) for commit in wanted):
+        note = store[note_id]
+        # A harvested entry names its own commit first. It only mentions the others.
+        own = next((cited.text for cited in store.citations(note) if cited.kind == "commit"), "")
+        if text == own or HARVESTED not in note.tags:
+            yield text
+
+
+def _title(commit: Commit) -> str:
+    return clipped(" ".join(commit.subject.split()), _LONGEST_TITLE)
+
+
+def _was_rebased(workspace: Workspace, commit: Commit) -> bool:
+    """Whether an entry was harvested from this commit when it had another id."""
+    store, title = workspace.store, _title(commit)
+    # In a journal file the title is a heading, and an entry has a day but no time.
+    ids = {*store.named("title", title), *store.named("title", title.replace("`", ""))}
+    for note in (store[note_id] for note_id in ids):
+        time = str(store.detail(note).meta.get("created_at", note.date))
+        if HARVESTED in note.tags and commit.time.startswith(time):
+            return True
+    return False
+
+
+def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:
+    """Whether the commit brought its own note: a new one with a lesson, or a journal's entry."""
+    store = workspace.store
+    for path, letter in files.items():
+        notes = store.notes_in(workspace.repository.to_root(path))[:_ENTRIES_SAMPLED]
+        with_lessons = sum(bool(store.detail(note).lessons) for note in notes)
+        # A changelog has dated entries too, but few of them hold a lesson.
+        is_journal = len(notes) > 1 and 2 * with_lessons >= len(notes) - 1
+        if is_journal or (letter == "A" and with_lessons):
+            return True
+    return False
+
+
+def _draft(
+    candidate: _Candidate, tree: WorkingTree, people: People, vocabulary: Vocabulary
+) -> Draft:
+    commit = candidate.commit.masked()
+    issues = commit.issues()
+    commit = commit._replace(message=people.left_out(commit.message))
+    fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
+    entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
+    commit_sections.add_one(entry, commit, vocabulary)
+    paths = [path for path in map(tree.path_today, candidate.files) if path]
+    files = [tree.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
+    entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))
+    commit_sections.add_issues(entry, issues)
+    return entry
