@@ -13,6 +13,7 @@ from kb.resolve.repository import Repository
 from kb.resolve.resolver import Resolver
 from kb.resolve.suggestions import Suggestions
 from kb.settings import Settings
+from kb.store.privacy import Privacy
 from kb.store.store import Store
 from kb.store.texts import Texts
 
@@ -35,6 +36,7 @@ class Workspace:
         self.suggestions = Suggestions(store)
         self.references = References(store, self.resolver, self.suggestions, self.texts)
         self.evidence = Evidence(store, self.resolver, history)
+        self.privacy = Privacy(store)
 
     @classmethod
     def open(cls, settings: Settings, *, wait: bool = True, whole: bool = True) -> "Workspace":

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kb.errors import KbError, KbWarning
-from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.site.privacy import names
 from kb.site.privacy.comments import without_comments
-from kb.site.privacy.ignored import Ignored
+from kb.store.privacy import Privacy
 from kb.text import secrets
 from kb.text.names import counted, slug, unused
 
@@ -30,31 +29,21 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
     """`is_excluded` tells which other paths from the root the caller keeps private."""
     if failure := workspace.store.found.git_failure:
         raise KbError(f"cannot tell which notes git ignores, so nothing is published. {failure}")
-    ignored = Ignored(workspace.settings)
-
-    def reason_for_file(path: str) -> str:
-        if path in workspace.store.found.outside:
-            return "outside the root"
-        if is_excluded and is_excluded(path):
-            return "hidden in mkdocs.yml"
-        return "ignored by git" if ignored.holds(path) else ""
-
-    def reason(note: Note) -> str:
-        return "private" if note.draft else reason_for_file(note.path)
-
-    withheld = {note.path: why for note in workspace.store.everything if (why := reason(note))}
+    privacy = Privacy(workspace.store, is_excluded)
+    notes = workspace.store.everything
+    withheld = {note.path: why for note in notes if (why := privacy.of_note(note))}
     for path, problems in workspace.store.problems().items():
         for problem in problems:
             if problem.rule == "unclear-draft":
                 warnings.warn(f"{path}:{problem.line}: {problem.message}", KbWarning, stacklevel=1)
-    private = names.Private(withheld.keys(), reason_for_file, ignored.has_note_named)
+    private = names.Private(withheld.keys(), privacy.of_file, privacy.has_ignored_note)
     plain = _without_comments_and_secrets(workspace, withheld)
     clean = names.without_private_names(plain, private)
     # Ids follow from headings, which may have changed, so withheld notes are found by path.
     hidden = [note.id for note in clean.store.everything if note.path in withheld or note.draft]
     return Published(
         clean.without(hidden),
-        lambda path: not reason_for_file(path),
+        lambda path: not privacy.of_file(path),
         withheld,
         _public_names(workspace, clean),
     )

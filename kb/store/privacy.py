@@ -1,29 +1,48 @@
-"""What git ignores under the root, in submodules too."""
+"""What is private. The site, the export and every writer ask here."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from kb.settings import Settings
+from kb.model import Note
 from kb.store import discovery
+from kb.store.store import Store
 from kb.text.names import fold, is_markdown, nfc, stem_of
 
 
-class Ignored:
-    """Raises `GitError` where git cannot tell. Paths are relative to the root."""
+class Privacy:
+    """Gives the reason why a note or a file is private, or "" for a public one.
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    Paths start at the root. `is_excluded` tells which paths a team's own MkDocs site hides.
+    Raises `GitError` where git cannot tell what it ignores.
+    """
+
+    def __init__(self, store: Store, is_excluded: Callable[[str], bool] | None = None) -> None:
+        self._settings = store.settings
+        self._outside = store.found.outside
+        self._is_excluded = is_excluded
         self._by_folder: dict[str, set[str]] = {}
 
-    def holds(self, path: str) -> bool:
+    def of_note(self, note: Note) -> str:
+        return "private" if note.draft else self.of_file(note.path)
+
+    def of_file(self, path: str) -> str:
+        """This goes by the file's place alone. The file has to exist for git to ignore it."""
+        if path in self._outside:
+            return "outside the root"
+        if self._is_excluded and self._is_excluded(path):
+            return "hidden in mkdocs.yml"
+        return "ignored by git" if self._is_ignored(path) else ""
+
+    def _is_ignored(self, path: str) -> bool:
         """Whether git ignores `path`, or the file that it leads to if it is a symlink."""
         root = self._settings.root
         real = Path(os.path.realpath(root / path))
         own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
         return not path.startswith("../") and any(map(self._is_listed, {path, own}))
 
-    def has_note_named(self, name: str) -> bool:
+    def has_ignored_note(self, name: str) -> bool:
         """kb does not read ignored notes, so a link to one looks like a broken link."""
         return any(map(self._is_listed, self._markdown_files.get(fold(stem_of(name)), ())))
 
