@@ -14,9 +14,10 @@ import pytest
 
 from kb.errors import KbError
 from kb.system import files
+from kb.write import transaction
+from kb.write.edits import Edit, Rewrite
 from kb.write.importing import importing
-from kb.write.refactor import move, moving, transaction
-from kb.write.refactor.edits import Edit, Rewrite
+from kb.write.refactor import move, moving
 from tests.driving import Base
 
 NOTES = {

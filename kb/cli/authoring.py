@@ -15,9 +15,9 @@ from kb.errors import KbError, UnreadableError
 
 if TYPE_CHECKING:
     from kb.write.create.card import CreatedCard
-    from kb.write.create.compose import Draft
     from kb.write.create.new_note import Content
-    from kb.write.create.saving import Created
+    from kb.write.drafts.compose import Draft
+    from kb.write.drafts.saving import Created
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _STDIN_PATIENCE = 1.0  # seconds: agents often leave a pipe open and never write to it

@@ -1,6 +1,7 @@
-"""Whether kb would read a note that is written at some path."""
+"""Where a new note goes, and whether kb would read it there."""
 
 import os
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -9,6 +10,11 @@ from kb import git
 from kb.settings import Settings
 from kb.store import discovery
 from kb.text.patterns import GLOB, matcher, normalised
+
+
+def folder_for(settings: Settings, kind: str) -> str:
+    """The folder for new notes of this type."""
+    return posixpath.normpath(settings.journal_dir if kind == "journal" else settings.cards_dir)
 
 
 def unread(settings: Settings, paths: Iterable[str]) -> dict[str, str]:

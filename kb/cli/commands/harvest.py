@@ -25,7 +25,7 @@ def command(since_rev: str | None, limit: int, dry_run: bool, as_json: bool) -> 
     Example:
       kb harvest --dry-run
     """
-    from kb.write.harvest.harvesting import harvest
+    from kb.write.harvest import harvest
 
     done = harvest(options.open_base().workspace, since_rev, limit, dry_run=dry_run)
     if as_json:

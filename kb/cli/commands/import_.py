@@ -19,8 +19,8 @@ def command(files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     from pathlib import Path
 
     from kb.text.names import counted
+    from kb.write import transaction
     from kb.write.importing import importing
-    from kb.write.refactor import transaction
 
     workspace = options.open_base().workspace
     planned = importing.plan(workspace, [Path(file) for file in files])

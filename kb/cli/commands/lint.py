@@ -70,7 +70,8 @@ def command(
 
 def _fix(workspace: Workspace, findings: list[Finding], dry_run: bool, form: str) -> bool:
     from kb.text.names import counted
-    from kb.write.refactor import fix, transaction
+    from kb.write import transaction
+    from kb.write.refactor import fix
 
     def confirm(finding: Finding, name: str) -> bool:
         question = f"{finding.path}:{finding.line}: change [[{finding.target}]] to [[{name}]]?"

@@ -11,12 +11,14 @@ from kb.parse.definitions import Definitions
 from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
 from kb.text.names import github_slug
-from kb.write.create import new_note, saving
-from kb.write.create.compose import Draft
-from kb.write.create.markup import closed, with_headings_from
+from kb.write.create import new_note
 from kb.write.create.new_note import Content, Editor
 from kb.write.create.similar import similar_cards
-from kb.write.refactor.edits import applied
+from kb.write.destinations import folder_for
+from kb.write.drafts import saving
+from kb.write.drafts.compose import Draft
+from kb.write.edits import applied
+from kb.write.markup import closed, with_headings_from
 from kb.write.refactor.relink import Relinker
 from kb.write.refactor.spelling import UNLINKABLE
 
@@ -87,7 +89,7 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
         card.fields["draft"] = "true"
     links.insert(0, f"From {new_note.wiki_link(workspace, card, note, anchor)}")
 
-    path = f"{new_note.folder_for(workspace, card.type)}/.excerpt.md"
+    path = f"{folder_for(workspace.settings, card.type)}/.excerpt.md"
     stub = "---\ntitle: .\ntype: note\n---\n"  # so that the excerpt answers to no name of its own
     text = stub + text
     after = workspace.changed({path: text})

@@ -13,14 +13,16 @@ from kb.recall.enclosing import defined_by
 from kb.recall.situation import Situation
 from kb.resolve.workspace import Workspace
 from kb.text.names import counted
-from kb.write.create import changed_files, commit_sections, new_note, saving, work
-from kb.write.create.changed_files import ChangedFile
-from kb.write.create.compose import Draft
+from kb.write.create import new_note, work
 from kb.write.create.last_entry import last_entry, open_work
-from kb.write.create.markup import escaped, listed
 from kb.write.create.new_note import Content, Editor
-from kb.write.create.saving import Created
 from kb.write.create.work import Work
+from kb.write.drafts import saving
+from kb.write.drafts.compose import Draft
+from kb.write.drafts.saving import Created
+from kb.write.history import changed_files, commit_sections
+from kb.write.history.changed_files import ChangedFile
+from kb.write.markup import escaped, listed
 
 _MOST_RECALLED = 3
 

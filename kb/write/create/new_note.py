@@ -1,7 +1,6 @@
 """What drafting an entry and drafting a card have in common."""
 
 import datetime
-import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,8 +10,9 @@ from kb.parse.markdown import plain_text
 from kb.resolve.workspace import Workspace
 from kb.text.lines import LINE_END
 from kb.text.names import clipped, folder_of
-from kb.write.create.compose import Draft
-from kb.write.create.markup import closed, listed
+from kb.write.destinations import folder_for
+from kb.write.drafts.compose import Draft
+from kb.write.markup import closed, listed
 from kb.write.refactor.spelling import link_name
 
 # Lets the author change a draft, and returns whether an editor was opened.
@@ -28,11 +28,6 @@ class Content:
     lessons: Sequence[str] = ()
     links: Sequence[str] = ()
     tags: Sequence[str] = ()
-
-
-def folder_for(workspace: Workspace, kind: str) -> str:
-    settings = workspace.settings
-    return posixpath.normpath(settings.journal_dir if kind == "journal" else settings.cards_dir)
 
 
 def begin(workspace: Workspace, kind: str, content: Content, **fields: str) -> tuple[Draft, str]:
@@ -69,7 +64,7 @@ def add_lessons(workspace: Workspace, draft: Draft, lessons: Sequence[str]) -> N
 
 
 def wiki_link(workspace: Workspace, draft: Draft, note: Note, anchor: str = "") -> str:
-    folder, journal = folder_for(workspace, draft.type), workspace.settings.journal_file
+    folder, journal = folder_for(workspace.settings, draft.type), workspace.settings.journal_file
     if journal and draft.type == "journal":
         folder = folder_of(journal)
     name = link_name(workspace, note, folder)

@@ -11,12 +11,14 @@ from kb.store.store import Store
 from kb.system import workers
 from kb.text.names import clipped
 from kb.text.words import Vocabulary
-from kb.write.create import changed_files, commit_sections, commits, saving
+from kb.write.create import commits
 from kb.write.create.commits import Commit
-from kb.write.create.compose import Draft
 from kb.write.create.last_entry import HARVESTED
+from kb.write.drafts import saving
+from kb.write.drafts.compose import Draft
 from kb.write.harvest.living import WorkingTree
 from kb.write.harvest.people import People
+from kb.write.history import changed_files, commit_sections
 
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
 _BATCH = 500  # commits whose patches are in memory at once

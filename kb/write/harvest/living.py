@@ -9,7 +9,7 @@ from kb.recall.changes import text_of
 from kb.recall.diffs import hunks_of
 from kb.recall.enclosing import enclosing_names
 from kb.resolve.workspace import Workspace
-from kb.write.create.changed_files import ChangedFile, rank
+from kb.write.history.changed_files import ChangedFile, rank
 
 _LIVING_SHARE = 1 / 3
 _SHORTEST_LINE = 8  # characters; shorter lines, such as `}` and `else:`, stand in any file

@@ -14,11 +14,11 @@ from kb.store import discovery
 from kb.text.lines import decode
 from kb.text.names import fold, folder_of, is_markdown, stem_of, unused
 from kb.write import destinations
-from kb.write.create.new_note import folder_for
+from kb.write.destinations import folder_for
+from kb.write.edits import Rewrite, applied
 from kb.write.importing import pieces
 from kb.write.importing.pieces import Original, Piece
 from kb.write.refactor import accepted
-from kb.write.refactor.edits import Rewrite, applied
 from kb.write.refactor.relink import Relinker, pins
 from kb.write.setup import settings_file
 
@@ -75,7 +75,7 @@ def plan(workspace: Workspace, given: Sequence[Path]) -> Import:
         if (
             is_whole
             and path in store.files
-            and path.startswith(folder_for(workspace, own[0].type) + "/")
+            and path.startswith(folder_for(workspace.settings, own[0].type) + "/")
         ):
             planned.remarks.append(f"{path} is already in place")
         else:
@@ -190,7 +190,7 @@ def _name_copies(
                 f"{piece.id} has changed in {piece.origin}. {old.path} was left as it is"
             )
             continue
-        note_id, folder = unused(piece.id, ids), folder_for(workspace, piece.type)
+        note_id, folder = unused(piece.id, ids), folder_for(workspace.settings, piece.type)
         while True:
             stem = unused(piece.stem, stems)
             stems.add(fold(stem))

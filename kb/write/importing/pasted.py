@@ -7,7 +7,7 @@ from kb.parse import entries
 from kb.text.names import clipped, is_markdown
 from kb.text.secrets import masked
 from kb.text.words import Vocabulary
-from kb.write.create.markup import code
+from kb.write.markup import code
 
 _MARKDOWN = re.compile(r"(?m)\A\s*---\n|^#{2,6} \S|^```|\A\s*# \S.*\n\n")
 _BULLETS = "•◦▪▫■●○‣⁃·"

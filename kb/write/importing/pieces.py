@@ -17,9 +17,9 @@ from kb.system import files
 from kb.text import secrets
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 from kb.text.names import file_stem, is_legal_on_windows, is_markdown, name_of, stem_of
-from kb.write.create.compose import Value, front_lines
+from kb.write.drafts.compose import Value, front_lines
+from kb.write.edits import Edit, applied
 from kb.write.importing import pasted
-from kb.write.refactor.edits import Edit, applied
 
 _MASKED = re.compile(f" ?{secrets.MASK}{{2,}}")
 

@@ -7,7 +7,7 @@ from kb.lint import baseline, rules
 from kb.lint.baseline import Key
 from kb.resolve.workspace import Workspace
 from kb.text.names import name_of, nfc
-from kb.write.refactor.edits import Rewrite
+from kb.write.edits import Rewrite
 
 
 def carried(

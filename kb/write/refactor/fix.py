@@ -9,7 +9,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
 from kb.text.names import folder_of
 from kb.text.secrets import MASK
-from kb.write.refactor.edits import Edit, Rewrite
+from kb.write.edits import Edit, Rewrite
 from kb.write.refactor.spelling import link_name
 
 # Asked with a finding and a near name. True applies it.

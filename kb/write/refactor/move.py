@@ -15,12 +15,12 @@ from kb.settings import Settings
 from kb.system import files
 from kb.text.lines import Lines
 from kb.text.names import folder_of, name_of, nfc, stem_of
-from kb.write.create.compose import scalar
+from kb.write.drafts.compose import scalar
+from kb.write.edits import Edit, Rewrite
 from kb.write.refactor import accepted, move_target
-from kb.write.refactor.edits import Edit, Rewrite
 from kb.write.refactor.relink import Relinker
-from kb.write.refactor.transaction import Rename
 from kb.write.setup import settings_file
+from kb.write.transaction import Rename
 
 _MERGE_BY_LINES = f"{name_of(moves.FILE)} merge=union\n"
 

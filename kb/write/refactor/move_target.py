@@ -14,7 +14,7 @@ from kb.text.names import folder_of, is_legal_on_windows, is_markdown, name_of, 
 from kb.text.patterns import normalised
 from kb.write import destinations
 from kb.write.refactor.spelling import LOGSEQ_SLASH, UNLINKABLE
-from kb.write.refactor.transaction import Rename
+from kb.write.transaction import Rename
 
 _NAME_BYTES = 255
 _OFF_LIMITS = frozenset((".git", ".kb"))

@@ -17,10 +17,11 @@ from kb.settings import Settings
 from kb.store import caches
 from kb.system import files
 from kb.text.lines import read_text
-from kb.write.refactor import move_target, transaction
-from kb.write.refactor.edits import Rewrite
+from kb.write import transaction
+from kb.write.edits import Rewrite
+from kb.write.refactor import move_target
 from kb.write.refactor.move import Move
-from kb.write.refactor.transaction import Rename
+from kb.write.transaction import Rename
 
 UNFINISHED = ".kb-unfinished-move"
 

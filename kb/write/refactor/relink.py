@@ -12,8 +12,8 @@ from kb.store.rows import link_key
 from kb.text.lines import Lines
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date, without_suffix
 from kb.text.secrets import MASK
+from kb.write.edits import Edit, Rewrite
 from kb.write.refactor import spelling
-from kb.write.refactor.edits import Edit, Rewrite
 from kb.write.refactor.spelling import BY_FILE_NAME
 
 

@@ -14,8 +14,8 @@ from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
 from kb.text.names import folder_of
+from kb.write.edits import Edit, Rewrite
 from kb.write.refactor import spelling
-from kb.write.refactor.edits import Edit, Rewrite
 
 # The value of a `Status:` line, of a Status row in a table, or under a Status heading.
 _STATUS_VALUE = re.compile(

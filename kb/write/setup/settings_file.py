@@ -9,7 +9,7 @@ import tomlkit
 
 from kb.settings import Settings
 from kb.system import files
-from kb.write.refactor.edits import Rewrite
+from kb.write.edits import Rewrite
 
 _PATTERN_LISTS = ("sources", "exclude", "journals")
 _PATHS = ("journal_dir", "cards_dir", "templates_dir", "baseline", "journal_file")

@@ -19,10 +19,10 @@ from kb.settings import Settings
 from kb.store.loading import parsed
 from kb.system import files
 from kb.text.lines import Lines, decode
-from kb.write.create.compose import Draft
-from kb.write.create.heading_style import HeadingStyle
-from kb.write.create.markup import closed, code, escaped, fenced, with_headings_from, with_labels
-from kb.write.refactor.edits import Edit, applied
+from kb.write.drafts.compose import Draft
+from kb.write.drafts.heading_style import HeadingStyle
+from kb.write.edits import Edit, applied
+from kb.write.markup import closed, code, escaped, fenced, with_headings_from, with_labels
 
 _SECONDS_TO_WAIT = 60
 _RULE = re.compile(r"\n\n((?:[-*_] ?){3,})\n+$")

@@ -15,11 +15,10 @@ from kb.store.loading import parsed
 from kb.system import files
 from kb.text.lines import decode
 from kb.text.names import file_stem, fold
-from kb.write.create.compose import Draft
-from kb.write.create.new_note import folder_for
-from kb.write.destinations import unread
+from kb.write.destinations import folder_for, unread
+from kb.write.drafts.compose import Draft
 from kb.write.refactor.relink import pins
-from kb.write.refactor.transaction import carry_out
+from kb.write.transaction import carry_out
 
 
 class Created(NamedTuple):
@@ -49,7 +48,7 @@ def save(workspace: Workspace, drafts: Sequence[Draft], *, dry_run: bool = False
     if not dry_run:
         carry_out(settings, rewrites)
     if journal:
-        from kb.write.create import journal_file
+        from kb.write.drafts import journal_file
 
         after, notes = journal_file.add(workspace, journal, drafts, dry_run=dry_run)
         created = [Created(note.id, journal, _broken_links(after, note)) for note in notes]
@@ -78,7 +77,7 @@ def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> _File:
         if not (fold(name) in taken or ids.by_id.get(name) or ids.by_stem.get(name)):
             break
     taken.add(fold(name))
-    path = posixpath.normpath(f"{folder_for(workspace, draft.type)}/{name}.md")
+    path = posixpath.normpath(f"{folder_for(workspace.settings, draft.type)}/{name}.md")
     text = draft.text(draft.id or name)
     try:
         # Decoding applies the checks that reading the file will apply.

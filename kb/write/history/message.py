@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from kb.text.words import Vocabulary
-from kb.write.create.markup import escaped, fenced
+from kb.write.markup import escaped, fenced
 
 # The kinds of section, as `Vocabulary` names them, that an entry has a heading for.
 HEADINGS = {

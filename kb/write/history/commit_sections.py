@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from kb.text.names import clipped
 from kb.text.words import LESSON_KINDS, Vocabulary
 from kb.write.create.commits import Commit
-from kb.write.create.compose import Draft
-from kb.write.create.explanation import Explanation, explanation
-from kb.write.create.markup import escaped, listed
-from kb.write.create.message import HEADINGS, Paragraph, as_markdown, paragraphs
+from kb.write.drafts.compose import Draft
+from kb.write.history.explanation import Explanation, explanation
+from kb.write.history.message import HEADINGS, Paragraph, as_markdown, paragraphs
+from kb.write.markup import escaped, listed
 
 _MOST_LISTED = 50
 _MOST_BODIES = 15

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.extract.prose import leans
 from kb.text.words import LESSON_KINDS
-from kb.write.create.message import Paragraph
+from kb.write.history.message import Paragraph
 
 _ENOUGH = 3.0  # for example a cause, or a fix that tells what happened
 

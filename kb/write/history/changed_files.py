@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kb.text.names import counted
-from kb.write.create.markup import code
+from kb.write.markup import code
 
 _MOST_FILES = 5
 _MOST_NAMES = 4

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb.errors import KbError
 from kb.settings import Settings
 from kb.system import files
-from kb.write.refactor.edits import Rewrite
+from kb.write.edits import Rewrite
 
 
 class NotRestoredError(KbError):

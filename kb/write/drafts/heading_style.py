@@ -10,9 +10,9 @@ from kb.parse.markdown import plain_text
 from kb.parse.records import NoteHead
 from kb.text.lines import Lines
 from kb.text.names import slug
-from kb.write.create import date_style
-from kb.write.create.compose import Draft
-from kb.write.create.markup import escaped
+from kb.write.drafts import date_style
+from kb.write.drafts.compose import Draft
+from kb.write.markup import escaped
 
 # A pattern is a heading with these in place of its parts. No note holds a NUL.
 _DATE, _TITLE, _BRANCH = "\0<", "\0>", "\0="

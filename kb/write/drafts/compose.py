@@ -14,7 +14,7 @@ from kb.parse.yaml_text import quoted
 from kb.settings import Settings, unknown
 from kb.text.lines import read_text
 from kb.text.words import Vocabulary
-from kb.write.create.markup import escaped
+from kb.write.markup import escaped
 
 _PLAIN = re.compile(r"[^\W_][\w ./()+-]*(?<! )")
 _PLACEHOLDER = re.compile(r"\{\{ *(title|date|type|branch) *\}\}")

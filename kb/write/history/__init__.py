@@ -1,0 +1,1 @@
+"""What commits say and change, as the sections of an entry."""
