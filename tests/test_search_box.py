@@ -63,7 +63,9 @@ def test_python_and_javascript_make_the_same_terms(page, site):
     texts = [file.read_text(encoding="utf-8") for file in (PROJECT / "docs").glob("*.md")]
     endings = """s es ies sses ed eed ing y e ll at bl iz ational tional enci izer bli alli entli
         eli ousli ization ator alism iveness aliti biliti logi icate ative ical ful ness al ence er
-        ible ement ment ou ion sion tion ous ive ize""".split()
+        ible ement ment ou ion sion tion ous ive ize ied ly li fulli lessli ogist ant ism""".split()
+    starts = "past inter gener univers proc succ even out add sk new".split()
+    texts += [start + ending for start in starts for ending in endings]
     texts += [
         "".join(chance.choices("aeiyybcstlw", k=chance.randrange(6)))
         + "".join(chance.choices(endings, k=chance.randrange(3)))

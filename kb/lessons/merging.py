@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations, product
 from urllib.parse import unquote
 
@@ -15,18 +15,12 @@ from kb.model import Lesson, Note, Source
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.names import folder_of, name_of, slug
-from kb.text.stop_words import STOP_WORDS
+from kb.text.terms import subject
 
 # How alike the words of two lessons in connected notes must be, and how many they share at least.
 _OVERLAP_WHEN_CONNECTED = 0.55
 _FEWEST_SHARED_WORDS = 4
 _FEW_CITERS = 6  # notes count as connected through a file that no more than this many cite
-
-
-@lru_cache(maxsize=50_000)
-def _words(text: str) -> frozenset[str]:
-    found = set(slug(text).split("-")) - STOP_WORDS
-    return frozenset(word.removesuffix("s")[:7] for word in found if len(word) > 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +120,7 @@ def gather(workspace: Workspace, notes: Sequence[Note]) -> list[MergedLesson]:
 
     verbatim: dict[tuple[str, str, bool], StoredLesson] = {}
     for telling in groups:
-        if len(_words(telling.text)) >= _FEWEST_SHARED_WORDS:
+        if len(subject(telling.text)) >= _FEWEST_SHARED_WORDS:
             # A new card may repeat what still holds of the card that it supersedes.
             key = telling.kind, slug(telling.text), is_outdated(workspace, telling)
             join(verbatim.setdefault(key, telling), telling)
@@ -176,9 +170,9 @@ def _connected(
 def _overlap(one: StoredLesson, other: StoredLesson) -> float:
     if one.text.split() == other.text.split():
         return 1
-    shared = len(_words(one.text) & _words(other.text))
+    shared = len(subject(one.text) & subject(other.text))
     return (
-        shared / math.sqrt(len(_words(one.text)) * len(_words(other.text)))
+        shared / math.sqrt(len(subject(one.text)) * len(subject(other.text)))
         if shared >= _FEWEST_SHARED_WORDS
         else 0
     )

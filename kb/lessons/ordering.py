@@ -102,7 +102,7 @@ def _relevance(
     coverage: Counter[MergedLesson] = Counter()
     for needle in (*asked.terms, *map(" ".join, asked.pairs)):
         holders = weights(needle)
-        rarity = round(100 * math.log(1 + len(found) / (len(holders) + 0.5)))
+        rarity = round(100 * terms.rarity(len(holders), len(found)))
         scores.update({merged: round(rarity * weight) for merged, weight in holders.items()})
         coverage.update(dict.fromkeys(holders, 0 if " " in needle else rarity))
     enough = _LEAST_COVERAGE * max(coverage.values(), default=0)

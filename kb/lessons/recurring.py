@@ -9,6 +9,7 @@ from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, slug
 from kb.text.stop_words import STOP_WORDS
+from kb.text.terms import subject
 
 _TROUBLE = ("problem", "root-cause", "dead-end")
 _FEWEST_FOR_A_TITLE_WORD = 3
@@ -54,10 +55,10 @@ def recurring(workspace: Workspace, since: datetime.date | None = None) -> list[
         for theme in (chosen | words) - _NOT_THEMES:
             shared["theme", theme].append(note)
     # Beside the tag `tool-calls`, the words `tool` and `call` are the same theme again.
-    covered = {word.removesuffix("s") for name in named for word in name.split("-")}
+    covered = {term for name in named for term in subject(name)}
     found = []
     for (kind, name), notes in shared.items():
-        if kind == "theme" and name not in named and name.removesuffix("s") in covered:
+        if kind == "theme" and name not in named and subject(name) <= covered:
             continue
         fewest = 2 if kind == "file" or name in named else _FEWEST_FOR_A_TITLE_WORD
         # What most of a large base shares is its subject, not a trouble spot.

@@ -34,7 +34,8 @@ class Index:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         code = caches.code_version(Path(__file__), Path(content.__file__), Path(terms.__file__))
-        self._version = f"{workspace.store.version}-{code}-{whoosh.versionstring()}"
+        libraries = f"{whoosh.versionstring()}-{terms.STEMMER_VERSION}"
+        self._version = f"{workspace.store.version}-{code}-{libraries}"
         self._wanted = {key: note_id for note_id, key in content.keys(workspace).items()}
         self._close: Callable[[], object] = lambda: None
         try:

@@ -3,7 +3,6 @@
 The site has a twin, `search/ranking.js`, which gets these weights with its index.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -27,8 +26,7 @@ class Ranker:
         self.holders = cache(index.holders)
 
     def rarity(self, term: str) -> float:
-        found = len(self.holders(term))
-        return math.log(1 + (self.index.size - found + 0.5) / (found + 0.5))
+        return terms.rarity(len(self.holders(term)), self.index.size)
 
     def rank(self, query: Query, limit: int) -> dict[str, float]:
         """The scores of the best notes by id: `limit` of them, and at least `SECOND_LOOK`."""
@@ -48,8 +46,7 @@ class Ranker:
         for first, second in query.pairs:
             counts = {i: text.count(f" {first} {second} ") for i, text in sequences.items()}
             holding = {note_id: count for note_id, count in counts.items() if count}
-            rarity = math.log(1 + (SECOND_LOOK + 0.5) / (len(holding) + 0.5))
-            self._add(scores, PAIR_WEIGHT * rarity, holding)
+            self._add(scores, PAIR_WEIGHT * terms.rarity(len(holding), SECOND_LOOK), holding)
         return {note_id: scores[note_id] for note_id in best}
 
     def _add(self, scores: dict[str, float], rarity: float, counts: Mapping[str, float]) -> None:

@@ -1,15 +1,30 @@
-"""Text to search terms, for notes and queries alike. The site has a twin: `search/terms.js`."""
+"""The one way from text to terms, and the one measure of how rare a term is.
 
+A term is the Snowball stem of a word, or of a part of an identifier. In scripts that are written
+without spaces, such as Chinese and Japanese, it is two neighbouring letters.
+The site has a twin, `search/terms.js`, and a test holds the two equal.
+"""
+
+import math
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from whoosh.lang.porter import stem
+import Stemmer
 
 from kb.text.stop_words import STOP_WORDS
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f"
+# A cache of terms is outdated when this changes, or this file does.
+STEMMER_VERSION: str = Stemmer.version()
+
+_stem = Stemmer.Stemmer("english", 0).stemWord  # without a cache: `word_terms` has one
+_CJK = (
+    "\u3040-\u30fa\u30fc-\u30ff"  # Japanese kana
+    "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"  # Chinese characters
+    "\uac00-\ud7af\u0e00-\u0e7f"  # Korean and Thai
+)
 # Besides words: the marks of Indic scripts, `C++` and `C#`, and runs of script without spaces.
 WORD = re.compile(
     rf"[{_CJK}]{{1,200}}|(?:[^\W{_CJK}]|[\u0300-\u036f\u0900-\u0dff]){{1,200}}"
@@ -18,9 +33,6 @@ WORD = re.compile(
 _ASCII_WORD = re.compile(r"\w{1,200}(?:\+\+(?!\+)|(?<=\b[cCfF])#)?", re.ASCII)
 _IS_CJK = re.compile(f"[{_CJK}]")
 _HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# Whoosh's stemmer misses two of Porter's rules: `dropped` is `drop`, and `validated` is `validate`.
-_DOUBLED = re.compile(r"(?<=.[aeiouy])([^aeiouylsz])\1(?:ed|ing)s?$")
-_LOST_E = re.compile(r"(at|bl|iz)(?:ed|ing)s?$")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 
@@ -33,6 +45,7 @@ class Analysed(NamedTuple):
 
 
 def plain(word: str) -> str:
+    """In lower case, and without accents."""
     if word.isascii():
         return word.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold().lower()))
@@ -41,9 +54,7 @@ def plain(word: str) -> str:
 
 def _stemmed(word: str) -> str:
     word = plain(word)
-    if not (2 < len(word) < 40 and word.isascii() and word.isalpha()):
-        return word
-    return str(stem(_LOST_E.sub(r"\1e", _DOUBLED.sub(r"\1", word))))
+    return _stem(word) if len(word) < 40 and word.isascii() and word.isalpha() else word
 
 
 @lru_cache(maxsize=200_000)
@@ -82,8 +93,30 @@ def of_note(names: str, text: str) -> tuple[list[str], list[str]]:
 STOP_TERMS = frozenset(analyse(" ".join(STOP_WORDS)).sequence)
 
 
+@lru_cache(maxsize=200_000)
+def _telling(word: str) -> tuple[str, ...]:
+    parts, wholes = word_terms(word)
+    found = (*parts, *(whole for whole in wholes if len(whole) > 1))
+    return tuple(term for term in found if term not in STOP_TERMS)
+
+
+def telling_terms(text: str) -> list[str]:
+    """The terms that say something, with repeats. An identifier gives its parts, then itself."""
+    return list(chain.from_iterable(map(_telling, words(text))))
+
+
 def content_terms(text: str) -> list[str]:
-    """The distinct terms of `text` that say something, in order."""
-    sequence, wholes = analyse(text)
-    distinct = dict.fromkeys(sequence + [whole for whole in wholes if len(whole) > 1])
-    return [term for term in distinct if term not in STOP_TERMS]
+    """The distinct terms that say something, in order."""
+    return list(dict.fromkeys(telling_terms(text)))
+
+
+@lru_cache(maxsize=50_000)
+def subject(text: str) -> frozenset[str]:
+    """What a title or a lesson is about, for comparing two: one term for each word or part."""
+    sequence = analyse(text).sequence
+    return frozenset(term for term in sequence if len(term) > 2 or not term.isascii()) - STOP_TERMS
+
+
+def rarity(holders: int, total: int) -> float:
+    """The weight of a term that `holders` of `total` texts have: BM25's, which is above 0."""
+    return math.log((total + 1) / (holders + 0.5))

@@ -6,8 +6,8 @@ from itertools import islice
 from kb.api import KnowledgeBase
 from kb.model import Note
 from kb.store.store import Store
-from kb.text.names import fold, slug
-from kb.text.stop_words import STOP_WORDS
+from kb.text.names import fold
+from kb.text.terms import subject
 
 _ALIKE = 0.6  # the share of the shorter title's words that both titles have
 _SAME_MEANING = 0.6  # a cosine
@@ -28,16 +28,11 @@ def similar_cards(base: KnowledgeBase, title: str, text: str) -> list[Note]:
     return [store[note_id] for note_id in dict.fromkeys(found)][:_MOST_SIMILAR]
 
 
-def _words(title: str) -> set[str]:
-    words = (word for word in slug(title).split("-") if len(word) > 2 and word not in STOP_WORDS)
-    return {word.removesuffix("s")[:6] for word in words}
-
-
 def _by_title(store: Store, title: str) -> Iterator[str]:
     """The ids of the notes whose titles have much the same words, the most alike first."""
-    wanted, scored = _words(title), []
+    wanted, scored = subject(title), []
     for other in set(store.names("title")):
-        words = _words(other) if any(word in other for word in wanted) else set()
+        words = subject(other)
         shared = len(wanted & words)
         if other == fold(title) or (shared > 1 and shared >= _ALIKE * min(len(wanted), len(words))):
             scored.append((-shared / (len(wanted | words) or 1), other))

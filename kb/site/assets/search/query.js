@@ -1,5 +1,5 @@
 // What people type or paste, as kb/search/query.py reads it. A test holds the two together.
-import { analyse } from "./terms.js";
+import { analyse, words, wordTerms } from "./terms.js";
 
 const FILTER = /(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))/gi;
 const PHRASE = /["“]([^"“”]+)["”]/g;
@@ -9,8 +9,7 @@ const MOST_TERMS = 120;
 const distinct = (items) => [...new Set(items)];
 
 function contentTerms(text, stopTerms) {
-  const { sequence, wholes } = analyse(text);
-  const all = [...sequence, ...wholes.filter((whole) => [...whole].length > 1)];
+  const all = words(text).map(wordTerms).flatMap(({ parts, wholes }) => [...parts, ...wholes.filter((whole) => [...whole].length > 1)]);
   return distinct(all).filter((term) => !stopTerms.includes(term));
 }
 

@@ -1,6 +1,6 @@
-// Ranking pages as kb/search/ranking.py ranks notes. The weights come with the index.
+// Ranking pages as kb/search/scoring.py ranks notes. The weights come with the index.
 import { parse } from "./query.js";
-import { plain, words, wordTerms } from "./terms.js";
+import { plain, rarity, words, wordTerms } from "./terms.js";
 
 const MOST_COMPLETIONS = 5;
 
@@ -37,16 +37,16 @@ async function rank(index, query) {
     return first.filter((place) => following.every((places, at) => places.has(place + at + 1))).length;
   };
   const scores = new Map(), rarities = new Map();
-  const add = (page, rarity, count) => {
+  const add = (page, weight, count) => {
     const length = isFile(page) ? 1 : lengths[page] / index.meanLength;
-    const score = (rarity * count * (k1 + 1)) / (count + k1 * (1 - b + b * length));
+    const score = (weight * count * (k1 + 1)) / (count + k1 * (1 - b + b * length));
     scores.set(page, (scores.get(page) ?? 0) + score);
   };
   const byScore = (one, other) => scores.get(other) - scores.get(one) || one - other;
 
   for (const term of query.terms) {
     const found = [...holders.get(term).keys()].filter((page) => !isFile(page)).length;
-    rarities.set(term, Math.log(1 + (lengths.length - found + 0.5) / (found + 0.5)));
+    rarities.set(term, rarity(found, lengths.length));
     for (const [page, { count }] of holders.get(term)) add(page, rarities.get(term), count);
   }
   const matching = [...scores.keys()]
@@ -59,8 +59,7 @@ async function rank(index, query) {
   const best = notes.slice(0, secondLook);
   for (const pair of query.pairs) {
     const holding = best.map((page) => [page, timesSaid(pair, page)]).filter(([, count]) => count);
-    const rarity = Math.log(1 + (secondLook + 0.5) / (holding.length + 0.5));
-    for (const [page, count] of holding) add(page, pairWeight * rarity, count);
+    for (const [page, count] of holding) add(page, pairWeight * rarity(holding.length, secondLook), count);
   }
 
   // A file's page has only its path, so it needs every term. It leads when its path was typed.

@@ -1,7 +1,7 @@
-// Text to search terms, as kb/search/terms.py makes them. A test holds the two together.
+// Text to search terms, as kb/text/terms.py makes them. A test holds the two together.
 import { stem } from "./stem.js";
 
-const CJK = "[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f]";
+const CJK = "[\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\u0e00-\u0e7f]";
 const LETTER = "[\\p{L}\\p{N}_]";
 export const WORD = new RegExp(
   `${CJK}{1,200}|(?:(?!${CJK})${LETTER}|[\u0300-\u036f\u0900-\u0dff]){1,200}` +
@@ -35,6 +35,8 @@ export function wordTerms(word) {
   const wholes = pieces.length > 1 ? [stemmed(pieces.join(""))] : [];
   return { parts: pieces.map(stemmed).filter(Boolean), wholes };
 }
+
+export const rarity = (holders, total) => Math.log((total + 1) / (holders + 0.5));
 
 export const words = (text) => text.normalize("NFKC").match(WORD) ?? [];
 
