@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from kb.extract import purpose
+from kb.extract import overview, purpose
 from kb.extract.reading import LessonReader
 from kb.parse import comments, evidence, labels, passages, status, tasks, tree, unfilled
 from kb.parse.front_matter import FrontMatter
@@ -35,20 +35,24 @@ def read(
         if head.role == "entry":
             front = FrontMatter()
             own = _standing(front, extent, vocabulary), status.of_text(note.text)
-            standing = next((found for found in own if found.retired), standing)
+            standing = next((one for one in own if one.retired), standing)
         citations = evidence.in_front_matter(front, lines)
-        citations += [found for span in extent.spans for found in evidence.read(lines, *span)]
-        cited = sorted(found.line for found in citations if found.kind in ("file", "path"))
+        citations += [one for span in extent.spans for one in evidence.read(lines, *span)]
+        cited = sorted(one.line for one in citations if one.kind in ("file", "path"))
         work = tasks.read(note, is_form=file_is.is_template or file_is.is_guide)
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
+        summary = _summary(front, extent.blocks)
+        found = list(lessons.read(note, head.role, standing, extent.spans, cited))
         detail = Detail(
             spans=extent.spans,
             title_line=extent.title_line,
-            summary=_summary(front, extent.blocks),
+            summary=summary,
             passages=passages.read(note, lines),
             tasks=work.open,
             meta=front.values,
-            lessons=list(lessons.read(note, head.role, standing, extent.spans, cited)),
+            lessons=found,
+            overview=overview.of(head, extent, front, summary, standing, found),
+            is_essay=bool(front.values) and overview.is_essay(head, extent, found),
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,

@@ -11,7 +11,7 @@ from kb.parse.parts import Part
 from kb.text.names import clipped, slug
 from kb.text.stop_words import STOP_WORDS
 
-_HEADLINE_LENGTH = 200
+HEADLINE_LENGTH = 200
 _TITLE_LENGTH = 100
 _SLUG_WORDS = 6
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
@@ -58,10 +58,10 @@ class Words(NamedTuple):
         if kind == "root-cause":
             about = self.title or self.subject
             said = self.said if about else f"Cause: {self.said}"
-            return _joined(about, said, " — cause: ", _HEADLINE_LENGTH)
+            return _joined(about, said, " — cause: ", HEADLINE_LENGTH)
         is_dead_end = kind == "dead-end"
         prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(self.said) else ""
-        return prefix + self._sentence(_HEADLINE_LENGTH - len(prefix), is_dead_end)
+        return prefix + self._sentence(HEADLINE_LENGTH - len(prefix), is_dead_end)
 
     @property
     def _about(self) -> str:

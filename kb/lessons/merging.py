@@ -58,7 +58,7 @@ class MergedLesson:
 
 
 def lessons_of(workspace: Workspace, note: Note) -> list[StoredLesson]:
-    return list(workspace.store.detail(note).lessons)
+    return list(workspace.store.detail(note).listed_lessons)
 
 
 def is_outdated(workspace: Workspace, telling: StoredLesson) -> bool:

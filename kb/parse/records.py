@@ -16,6 +16,7 @@ LOOSE = "loose"  # a plain value under `related`: a relation if it names a note,
 HTML = "html"  # `src` or `href`: followed by the site and by `mv`, but not linted
 DEFINITION = "definition"  # `[label]: path`: judged where it is used
 PATH_FORMS = (MARKDOWN, HTML, DEFINITION)
+_FEW_LESSONS = 3
 
 
 class Link(NamedTuple):
@@ -106,6 +107,7 @@ class StoredLesson(NamedTuple):
     date: str = ""  # its own; empty where only the note has one
     retired: bool = False  # by its own status or by that of what encloses it
     successor: str = ""  # a note or lesson that takes its place, as named in the text
+    is_overview: bool = False  # it stands for the note as a whole
     # The store fills this in, because a note's id depends on the other files.
     note: Note = cast(Note, None)
 
@@ -137,6 +139,8 @@ class Detail(NamedTuple):
     tasks: Sequence[tuple[str, int]]
     meta: dict[str, Any]
     lessons: Sequence[StoredLesson]
+    overview: StoredLesson  # the note as a whole, with its title as the headline
+    is_essay: bool = False  # a long card whose lessons are a small part of it
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
@@ -148,7 +152,18 @@ class Detail(NamedTuple):
         return detail._replace(
             passages=[Passage(*passage) for passage in detail.passages],
             lessons=[StoredLesson(*lesson)._replace(note=note) for lesson in detail.lessons],
+            overview=StoredLesson(*detail.overview)._replace(note=note),
         )
+
+    @property
+    def listed_lessons(self) -> Sequence[StoredLesson]:
+        """The lessons, led by the overview in an essay with too many for one to speak for it."""
+        has_many = self.is_essay and self.title_line and len(self.lessons) > _FEW_LESSONS
+        return (self.overview, *self.lessons) if has_many else self.lessons
+
+    def lesson(self, slug: str) -> StoredLesson | None:
+        """The lesson with this slug, which may be the overview."""
+        return next((one for one in (*self.lessons, self.overview) if one.slug == slug), None)
 
     def traits(self) -> Iterator[str]:
         """What few notes have, so that the store can find those notes without reading the rest."""

@@ -10,12 +10,10 @@ from kb.model import Note
 from kb.parse.records import Detail, StoredLesson
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
-from kb.text.names import clipped, slug
 from kb.text.spans import Span, merged
 
 _LONGEST_TEXT = 40_000  # characters of a story that are read
 _MOST_LESSONS = 50  # that one story can have
-_FEW_LESSONS = 3
 _SHORTEST_STORY = 20  # lines; less is only the introduction to a list
 _TELLING = ("problem", "root-cause", "fix")
 
@@ -46,26 +44,17 @@ class Stories:
     def _of(self, note_id: str) -> list[Story]:
         note = self._workspace.store[note_id]
         detail = self._workspace.store.detail(note)
-        lessons = tuple(detail.lessons)
-        if note.date and _is_essay(detail):
-            whole = [(1, detail.spans[-1][1])]
-            if len(lessons) <= _FEW_LESSONS or not detail.title_line:
-                return [Story(note, 0, lessons, whole)]
-            overview = self._overview(note, detail, whole)
-            return [Story(note, 0, (overview, *lessons), whole, overview)]
+        if detail.is_essay:
+            lessons = tuple(detail.listed_lessons)
+            overview = detail.overview if lessons[0].is_overview else None
+            return [Story(note, 0, lessons, _stretches([detail.overview]), overview)]
         stories = enumerate(_grouped(detail))
         return [Story(note, n, tuple(story), _stretches(story)) for n, story in stories]
 
-    def _overview(self, note: Note, detail: Detail, whole: list[Span]) -> StoredLesson:
-        """The title speaks for an essay as a whole. Its id is the anchor of the opening heading."""
-        line, places = detail.title_line, self._workspace.store.places(note)
-        heading = next((place.text for place in places if place.line == line), note.title)
-        headline, text = clipped(note.title, 200), detail.summary or note.title
-        retired = all(lesson.retired for lesson in detail.lessons)
-        overview = StoredLesson("lesson", slug(heading), "", headline, text, line, line, whole)
-        return overview._replace(
-            note=note, retired=retired, successor=detail.lessons[0].successor * retired
-        )
+    def whole(self, note: Note) -> Story:
+        """The story of a note that has no marked lesson."""
+        overview = self._workspace.store.detail(note).overview
+        return Story(note, 0, (overview,), _stretches([overview]))
 
     def in_file(self, path: str) -> list[Story]:
         return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
@@ -97,15 +86,6 @@ class Stories:
 
 def _stretches(lessons: Sequence[StoredLesson]) -> list[Span]:
     return merged((first, last) for lesson in lessons for first, last in lesson.stretches)
-
-
-def _is_essay(detail: Detail) -> bool:
-    """A card with front matter whose lessons are a small part of it. The rest explains them."""
-    if not (detail.meta and len(detail.spans) == 1 and 0 < len(detail.lessons) <= _MOST_LESSONS):
-        return False
-    ((body, end),) = detail.spans
-    held = sum(max(last - max(first, body), 0) for first, last in _stretches(detail.lessons))
-    return end - body > 3 * _SHORTEST_STORY and held < (end - body) / 2
 
 
 def _grouped(detail: Detail) -> Iterator[Sequence[StoredLesson]]:

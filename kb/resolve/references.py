@@ -81,8 +81,8 @@ class References:
         """The lesson whose id is `reference`. Any name of its note will do before the `#`."""
         name, _, slug = reference.strip().strip("[]").rpartition("#")
         note = self.find(name).note if name else None
-        lessons = self._store.detail(note).lessons if note else ()
-        return next(((note, lesson) for lesson in lessons if note and lesson.slug == slug), None)
+        lesson = self._store.detail(note).lesson(slug) if note else None
+        return (note, lesson) if note and lesson else None
 
     def excerpt(self, reference: str) -> tuple[Note, str]:
         """The note that `reference` names, with its body, or one of its lessons or sections."""

@@ -106,7 +106,8 @@ class Site:
     def lesson_anchors(self, note: Note) -> dict[int, str]:
         """The HTML id of each lesson on a note's page, by its first line."""
         if note.id not in self._lesson_anchors:
-            lessons = reversed(self.workspace.store.detail(note).lessons)
+            detail = self.workspace.store.detail(note)
+            lessons = (detail.overview, *reversed(detail.lessons))
             self._lesson_anchors[note.id] = {one.line: f"kb-lesson-{one.slug}" for one in lessons}
         return self._lesson_anchors[note.id]
 

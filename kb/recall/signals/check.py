@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from kb.checks.cards import Check
 from kb.checks.checker import Checker
 from kb.model import LineRange
-from kb.parse.records import StoredLesson
 from kb.recall.reasons import Reason
 from kb.recall.situation import Situation
 from kb.recall.stories import Stories, Story
@@ -33,7 +32,5 @@ def reasons(stories: Stories, checker: Checker, situation: Situation) -> Iterato
 
 def _story_of(stories: Stories, check: Check) -> Story:
     """A card that has a check and no lesson teaches by its title."""
-    note = check.note
-    title = StoredLesson("lesson", "check", "", note.title, note.title, note.line, note.line, ())
-    holding = (story for story in stories.of(note.id) if check.lesson in story.lessons)
-    return next(holding, Story(note, 0, (title._replace(note=note),), ()))
+    holding = (story for story in stories.of(check.note.id) if check.lesson in story.lessons)
+    return next(holding, None) or stories.whole(check.note)

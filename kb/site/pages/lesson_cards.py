@@ -28,8 +28,9 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
     """With a `renderer`, the card holds the lesson's text, or the start of a long one."""
     site, workspace = to.site, to.site.workspace
     notes = [workspace.store[source.id] for source in lesson.sources]
-    note, line = notes[0], lesson.sources[0].line
-    written = next(w for w in workspace.store.detail(note).lessons if w.line == line)
+    note = notes[0]
+    written = workspace.store.detail(note).lesson(lesson.id.rpartition("#")[2])
+    assert written is not None, "every lesson that kb hands out is a stored one"
     gone = (stale for stale in site.stale(note) if written.holds(stale.cited.citation.line))
     text = Markup()
     if renderer and slug(lesson.text) not in slug(lesson.headline):

@@ -68,11 +68,12 @@ class Renderer:
         _fit_levels(tokens)
         headings = anchors.mark_headings(tokens, ids, first)
         tokens = anchors.mark_blocks(tokens, site.anchors(note), first)
-        lessons = store.detail(note).lessons
-        tokens = anchors.mark_lessons(tokens, lessons, site.lesson_anchors(note), first)
+        detail = store.detail(note)
+        tokens = anchors.mark_lessons(tokens, detail.lessons, site.lesson_anchors(note), first)
         self._trail = [(note.id, None)]
         # A link to a section that was left off still leads to this page.
-        html = "".join(map(anchors.anchor, ids.values())) + self._html(note, tokens, env)
+        at_the_top = (f"kb-lesson-{detail.overview.slug}", *ids.values())
+        html = "".join(map(anchors.anchor, at_the_top)) + self._html(note, tokens, env)
         contents = [
             Heading(int(opening.tag[1]), str(opening.attrs["id"]), _words(inline.children or []))
             for opening, inline in headings

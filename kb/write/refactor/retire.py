@@ -76,7 +76,8 @@ def also_told(workspace: Workspace, subject: Subject) -> list[str]:
 def _subject(workspace: Workspace, reference: str) -> Subject:
     references = workspace.references
     if found := references.lesson(reference):
-        return Subject(*found)
+        note, lesson = found
+        return Subject(note, None if lesson.is_overview else lesson)
     if (near := references.find(reference)).broken_anchor and near.note:
         ids = [Subject(near.note, one).id for one in workspace.store.detail(near.note).lessons]
         if close := get_close_matches(reference, ids, cutoff=0.5):
