@@ -5,9 +5,11 @@ import pytest
 
 from kb.agent.adapters import ADAPTERS
 from kb.cli.commands.agent import AGENTS as CHOICES
+from tests.driving import Base
 from tests.simulated_agents import AGENTS
 
 ALL = [word for name in AGENTS for word in ("--for", name)]
+NOT_CODEX = [name for name in AGENTS if name != "codex"]
 START, END = "<!-- kb:start -->", "<!-- kb:end -->"
 THEIRS = {
     "CLAUDE.md": "\ufeff# Mine\r\nNo final line end",
@@ -167,6 +169,97 @@ def test_a_hook_that_the_user_put_beside_kbs_stays(repo):
     assert data(repo, ".claude/settings.json")["hooks"] == {
         "Stop": [{"hooks": [{"command": "mine"}]}]
     }
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "kb --root docs index && ./warm-up.sh && kb --root docs agent hook",
+        "kb --root 'a b'; ./warm-up.sh; kb --root 'a b' agent hook",
+        "kb --root $(./find-notes.sh) agent hook",
+        "kb --root /srv/notes agent hook; exit 0",
+        "kb --root ../notes agent hook",
+        "kb agent hook | tee hook.log",
+    ],
+)
+@pytest.mark.parametrize("name", ADAPTERS)
+def test_a_command_that_the_user_wrote_stays(repo, name, command):
+    agent = ADAPTERS[name]
+    hook = {"bash" if name == "copilot" else "command": command}
+    entry, event = {"hooks": [hook]} if agent.is_grouped else hook, next(iter(agent.matchers))
+    before = repo.write({agent.hook_file: json.dumps({"version": 1, "hooks": {event: [entry]}})})
+    before = before.files()
+    repo.ok("agent", "install", "--for", name)
+    assert data(repo, agent.hook_file)["hooks"][event][0] == entry
+    repo.ok("agent", "uninstall")
+    assert repo.files() == before
+
+
+@pytest.mark.parametrize("folder", ["notes", "it's my notes", "\u7b14\u8bb0", ".notes", "a]b"])
+def test_any_root_that_kb_wrote_is_known_as_its_own(repo, folder):
+    Base(repo.root / folder).ok("agent", "install", *ALL)
+    repo.ok("agent", "uninstall")
+    assert repo.files() == {}
+
+
+@pytest.mark.parametrize(
+    ("in_hook", "options"),
+    [
+        (True, {"timeout": 45}),
+        (True, {"env": {"KB_CACHE_DIR": "/cache"}}),
+        (True, {"powershell": "./warm-up.ps1; kb agent hook"}),
+        (False, {"matcher": "mine"}),
+        (False, {"sequential": True}),
+    ],
+)
+@pytest.mark.parametrize("name", ADAPTERS)
+def test_options_in_kbs_own_hook_stay(repo, name, in_hook, options):
+    file = ADAPTERS[name].hook_file
+    repo.ok("agent", "install", "--for", name)
+    settings = data(repo, file)
+    event, (entry,) = next(iter(settings["hooks"].items()))
+    (entry.get("hooks", [entry])[0] if in_hook else entry).update(options)
+    repo.write({file: json.dumps(settings)})
+    assert repo.json("agent", "install", "--for", name)["changed"] == []
+    Base(repo.root / "notes").ok("agent", "install", "--for", name)
+    updated = json.loads(json.dumps(entry).replace('"kb agent', '"kb --root notes agent'))
+    assert data(repo, file)["hooks"][event] == [updated]
+    assert f"hook on {event} stays" in repo.ok("agent", "uninstall").err
+    assert data(repo, file)["hooks"] == {event: [updated]}
+
+
+def test_an_old_hook_with_options_leaves_the_group_that_it_shares(repo):
+    group = {"matcher": "Bash", "hooks": [{"command": "kb agent hook", "timeout": 45}, {"a": 1}]}
+    repo.write({".claude/settings.json": json.dumps({"hooks": {"PostToolUseFailure": [group]}})})
+    repo.ok("agent", "install")
+    assert data(repo, ".claude/settings.json")["hooks"]["PostToolUseFailure"] == [
+        {"matcher": "Bash", "hooks": [{"a": 1}]},
+        {
+            "matcher": "Bash|PowerShell",
+            "hooks": [{"command": "kb agent hook; exit 0", "timeout": 45}],
+        },
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("codex", '["mcp"]\n', '["mcp"]\n[mcp_servers.kb.env]\nA = "b"\n'),
+        ("codex", '["mcp"]\n', '["mcp"]\n[other]\n[mcp_servers.kb.tools.show]\na = 1\n'),
+        ("codex", '["mcp"]', '["mcp"]  # see [1]'),
+        *((name, '"mcp"', '"--root", "/srv/notes", "mcp"') for name in ADAPTERS),
+        *((name, '"mcp"', '"--no-color", "mcp"') for name in ADAPTERS),
+        *((name, '"type": "stdio"', '"type": "stdio", "trust": true') for name in NOT_CODEX),
+    ],
+)
+def test_options_in_kbs_own_server_entry_stay(repo, name, old, new):
+    file = ADAPTERS[name].mcp_file
+    repo.ok("agent", "install", "--for", name)
+    assert old in repo.read(file)
+    repo.write({file: repo.read(file).replace(old, new)})
+    assert repo.json("agent", "install", "--for", name)["changed"] == []
+    assert "MCP server kb stays" in repo.ok("agent", "uninstall").err
+    assert new in repo.read(file)
 
 
 def test_a_server_entry_that_the_user_wrote_or_changed_stays(repo):

@@ -36,7 +36,7 @@ def _on_this_branch(workspace: Workspace) -> Iterator[Task]:
     default = top and git.default_branch(top)
     branch = top and (git.branch(top) or default)
     default = default or branch
-    # The work of a side branch is still open, however long ago it was left.
+    # On a side branch, old tasks are listed too.
     for task in open_work(workspace, everything=branch != default):
         if not top or (workspace.store[task.id].branch or default) == branch:
             yield task

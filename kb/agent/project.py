@@ -13,8 +13,8 @@ from kb.settings import Settings
 def project_settings(root: str | None, cwd: Path) -> Settings:
     """The settings of the project in which the agent was started.
 
-    Installed hooks give a `root` that is relative to the top of the repository, since no way to
-    name that folder works in every shell. It is looked for there first, then upward.
+    An installed hook gives `root` from the top of the repository, because no variable names that
+    folder in every shell. So `root` is tried from the top, then from the start and its parents.
     """
     project = Path(os.environ.get(PROJECT_VARIABLE, ""))
     start = project if project.is_absolute() and project.is_dir() else cwd
@@ -42,7 +42,7 @@ def checkout_of(settings: Settings, place: Path) -> Path | None:
 
 
 def settings_for(settings: Settings, checkout: Path) -> Iterator[Settings]:
-    """The checkout's own notes, then the project's: a worktree lacks what is not committed."""
+    """The checkout's own notes, then the project's, for a worktree that lacks uncommitted ones."""
     root = checkout / settings.root.relative_to(settings.top)
     if checkout != settings.top and root.is_dir():
         own = kb_settings.load(root)

@@ -18,7 +18,7 @@ def _file_name(text: str) -> str:
 
 
 class Session:
-    """A session outlasts a move to another worktree. One without a name remembers nothing."""
+    """Kept by the agent's session id, whatever its folder. Without an id, nothing is kept."""
 
     def __init__(self, name: str) -> None:
         self._is_named = bool(name)
@@ -37,7 +37,7 @@ class Session:
             (self._folder / _file_name(fact)).touch(exist_ok=False)
         except FileExistsError:
             return False
-        except OSError as error:  # silence is better than the same lesson after every tool
+        except OSError as error:  # without a memory, the lesson would follow every tool call
             raise KbError(
                 f"cannot write to {self._folder.parent}: {error.strerror}. Set KB_CACHE_DIR."
             ) from None

@@ -10,7 +10,7 @@ ADAPTERS = {
 
 
 def sender(payload: Payload) -> Adapter:
-    """Who ran a hook of Claude Code's. Cursor and Copilot read its file too, in their own terms."""
+    """Which agent sent this. Cursor and Copilot also run the hooks in Claude Code's file."""
     if payload.has("conversation_id"):
         return cursor.ADAPTER
     is_stamped = payload.has("timestamp") and not payload.has("transcript_path")

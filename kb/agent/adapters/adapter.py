@@ -17,7 +17,7 @@ class Adapter(NamedTuple):
     """File names are from the top of the repository."""
 
     name: str
-    event: Callable[[Payload], Event | None]  # None where kb has nothing to add, or may not
+    event: Callable[[Payload], Event | None]  # None for an event that kb does not answer
     reply: Callable[[Payload, str], Json]
     hook_file: str
     matchers: Mapping[str, str]  # the events to hook, each with the tools to hook it for, if any
@@ -25,12 +25,13 @@ class Adapter(NamedTuple):
     is_grouped: bool  # hooks stand in groups under a matcher, not in the list of a versioned file
     mcp_file: str
     instruction_files: Callable[[Path], list[str]]  # the first that exists, or else the last
+    former_matchers: Mapping[str, tuple[str, ...]] = {}  # those that earlier releases installed
     mcp_environment: Mapping[str, str] = {}
     next_step: str = ""
 
 
 def never_failing(command: str) -> str:
-    """A line for sh or PowerShell that exits 0 where kb is absent. Some agents block otherwise."""
+    """A line for sh or PowerShell that exits 0 without kb too. A failed hook can block a tool."""
     return f"{command}; exit 0"
 
 

@@ -46,6 +46,7 @@ ADAPTER = Adapter(
         "PostToolUse": "|".join(_FILE_TOOLS),
         "PostToolUseFailure": "Bash|PowerShell",
     },
+    former_matchers={"PreToolUse": ("|".join(_FILE_TOOLS),), "PostToolUseFailure": ("Bash",)},
     hook=_hook,
     is_grouped=True,
     mcp_file=".mcp.json",

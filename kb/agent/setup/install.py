@@ -40,7 +40,7 @@ def install(settings: Settings, agents: Sequence[Adapter], *, remind: bool) -> l
 
 
 def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
-    """What an agent that stays installed also uses is kept."""
+    """Instructions and MCP entries stay if another installed agent shares them."""
     drafts = _Drafts(settings.top)
     staying = [a for a in ADAPTERS.values() if a not in agents and _is_installed(drafts, a)]
     needed = {_real(_instruction_file(drafts, agent)) for agent in staying}
@@ -49,7 +49,7 @@ def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
             drafts[file] = instructions.without_block(file, drafts[file])
     for agent in agents:
         file = settings.top / agent.hook_file
-        drafts[file] = hook_file.without_hooks(file, drafts[file])
+        drafts[file] = hook_file.without_hooks(file, drafts[file], agent)
         if all(other.mcp_file != agent.mcp_file for other in staying):
             file = settings.top / agent.mcp_file
             drafts[file] = mcp_entry.without_server(file, drafts[file], agent)
@@ -57,14 +57,14 @@ def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
 
 
 def reminds(settings: Settings) -> bool:
-    """Whether the team opted in to the reminder, which is to say installed its hook."""
+    """Whether the hook that `--remind` adds is installed."""
     document = JsonFile.read(settings.top / claude.ADAPTER.hook_file)
     return any(own.event == claude.REMINDER_EVENT for own in hook_file.own_hooks(document))
 
 
 def _is_installed(drafts: "_Drafts", agent: Adapter) -> bool:
     file = drafts.top / agent.hook_file
-    return hook_file.without_hooks(file, drafts[file]) != drafts[file]
+    return hook_file.has_hooks(file, drafts[file])
 
 
 def _instruction_file(drafts: "_Drafts", agent: Adapter) -> Path:

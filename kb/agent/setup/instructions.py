@@ -42,7 +42,7 @@ def with_block(file: Path, text: str, command: str) -> str:
 def without_block(file: Path, text: str) -> str:
     for start, end in reversed(_blocks(file, text)):
         head, tail = text[:start], text[end:]
-        shorter = head.removesuffix("\n").removesuffix("\r")  # less the line end that kb added
+        shorter = head.removesuffix("\n").removesuffix("\r")  # kb added this line end
         text = (shorter if not tail or shorter.endswith("\n") else head) + tail
     return text
 

@@ -48,7 +48,7 @@ class JsonFile:
 
     @property
     def remainder(self) -> str:
-        """The text, or nothing if it holds no more than a file that kb made would start with."""
+        """The text, or nothing if only the empty frame that kb itself wrote is left."""
         is_bare = "".join(self.text.split()) in ("{}", '{"version":1}')
         return "" if is_bare and self.text.endswith("\n") else self.text
 
@@ -71,6 +71,11 @@ class JsonFile:
         for key in reversed(route[depth + 1 :]):
             value = {key: value}
         self._append(route[:depth], route[depth], value)
+
+    def replace(self, route: Route, value: str) -> None:
+        member = _member(self._bare(), route)
+        if _decode(self.text, member.value)[0] != value:
+            self.text = self.text[: member.value] + json.dumps(value) + self.text[member.end :]
 
     def remove(self, route: Route) -> None:
         """Take out the member at `route`, with each container that held nothing else."""
@@ -120,11 +125,14 @@ def _skip(text: str, at: int) -> int:
     return space.end() if space else at
 
 
+def _member(text: str, route: Route) -> _Member:
+    """Of members with the same key the last one counts, as it does for JSON's readers."""
+    return [member for member in _members(text, route[:-1])[1] if member.key == route[-1]][-1]
+
+
 def _members(text: str, route: Route) -> tuple[int, list[_Member], int]:
     """The opening bracket, the members and the closing bracket of the container at `route`."""
-    opening = _skip(text, 0)
-    if route:
-        opening = [m for m in _members(text, route[:-1])[1] if m.key == route[-1]][-1].value
+    opening = _member(text, route).value if route else _skip(text, 0)
     members: list[_Member] = []
     at = _skip(text, opening + 1)
     while text[at] not in "]}":

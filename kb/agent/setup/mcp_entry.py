@@ -1,22 +1,23 @@
-"""kb's server in an agent's list of MCP servers. An entry that a user wrote is never touched."""
+"""kb's server in an agent's list of MCP servers. An entry that a user wrote or changed stays."""
 
 import json
 import re
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
 from kb.agent.adapters.adapter import Adapter
 from kb.agent.setup.json_file import JsonFile
-from kb.errors import KbError
+from kb.errors import KbError, KbWarning
 from kb.system import files
 
+_USERS_ROOT = re.compile(r"^(?:\.{0,2}(?:/|$)|~)|[$:\\]")
 _TOML_START = '[mcp_servers.kb]  # added by kb agent install\ncommand = "kb"\nargs = '
-# A key that a user has added after the table's own makes the table theirs.
 _TOML_TABLE = re.compile(
     r"(?:\A|\r?\n)"
     + re.escape(_TOML_START).replace("\\\n", r"\r?\n")
-    + r"\[.*\]\r?\n(?=(?:\s|#.*+)*+(?:\[|\Z))"
+    + r'\[(?:"(?:\\.|[^"\\])*"(?:, )?)+\]\r?\n'
 )
 
 
@@ -34,14 +35,22 @@ def with_server(file: Path, text: str, adapter: Adapter, arguments: list[str]) -
 
 def without_server(file: Path, text: str, adapter: Adapter) -> str:
     """`text` without kb's entry. It is empty if nothing else was in it."""
-    if file.suffix == ".toml":
-        return _TOML_TABLE.sub(lambda table: _joint(text, table), text)
-    if '"kb"' not in text:  # the file need not even be valid
+    if '"kb"' not in text:  # such a file need not be valid
         return text
-    document = JsonFile(file, text)
-    if _is_own(adapter, document.table("mcpServers").get("kb")):
-        document.remove(["mcpServers", "kb"])
-    return document.remainder
+    if file.suffix == ".toml":
+        if table := _own_table(file, text):
+            return text[: table.start()] + _joint(text, table) + text[table.end() :]
+        stays = "kb" in _servers(file, text)
+    else:
+        document = JsonFile(file, text)
+        if _is_own(adapter, document.table("mcpServers").get("kb")):
+            document.remove(["mcpServers", "kb"])
+            return document.remainder
+        stays = "kb" in document.table("mcpServers")
+    if stays:
+        message = f"{file}: the MCP server kb stays, because it has settings that kb did not write."
+        warnings.warn(message, KbWarning, stacklevel=1)
+    return text
 
 
 def _entry(adapter: Adapter, arguments: list[str]) -> dict[str, Any]:
@@ -50,16 +59,32 @@ def _entry(adapter: Adapter, arguments: list[str]) -> dict[str, Any]:
 
 
 def _is_own(adapter: Adapter, entry: Any) -> bool:
+    return _has_kbs_arguments(entry) and bool(entry == _entry(adapter, entry["args"]))
+
+
+def _has_kbs_arguments(entry: Any) -> bool:
+    """kb writes no root, or the plain path of a folder inside the repository."""
     match entry:
-        case {"args": ["mcp"] | ["--root", str(), "mcp"]}:
-            return bool(entry == _entry(adapter, entry["args"]))
+        case {"args": ["--root", str(root), "mcp"]}:
+            return not _USERS_ROOT.search(root)
+        case {"args": ["mcp"]}:
+            return True
     return False
+
+
+def _own_table(file: Path, text: str) -> re.Match[str] | None:
+    """The table as kb wrote it. A key or a subtable that the user added makes it the user's."""
+    if table := _TOML_TABLE.search(text):
+        entry = _servers(file, text).get("kb")
+        if _has_kbs_arguments(entry) and entry.keys() == {"command", "args"}:
+            return table
+    return None
 
 
 def _with_table(file: Path, text: str, arguments: list[str]) -> str:
     line_end = files.line_end_of(text)
     table = f"{_TOML_START}{json.dumps(arguments, ensure_ascii=False)}\n".replace("\n", line_end)
-    if own := _TOML_TABLE.search(text):
+    if own := _own_table(file, text):
         return text[: text.index("[", own.start())] + table + text[own.end() :]
     if "kb" in _servers(file, text):
         return text
@@ -69,6 +94,7 @@ def _with_table(file: Path, text: str, arguments: list[str]) -> str:
 
 
 def _joint(text: str, table: re.Match[str]) -> str:
+    """The line end that keeps the lines before and after a removed table apart."""
     head, tail = text[: table.start()], text[table.end() :]
     return files.line_end_of(text) if head and tail and not head.endswith("\n") else ""
 
@@ -78,6 +104,6 @@ def _servers(file: Path, text: str) -> Any:
         servers = tomllib.loads(text.removeprefix("\ufeff")).get("mcp_servers")
     except tomllib.TOMLDecodeError as error:
         raise KbError(
-            f"cannot add [mcp_servers.kb] to {file}: {error}. Nothing was changed."
+            f"cannot add [mcp_servers.kb] to {file}, or remove it: {error}. Nothing was changed."
         ) from None
     return servers if isinstance(servers, dict) else {}
