@@ -1,7 +1,6 @@
 """The knowledge base as the editor sees it: the files on disk, under the unsaved buffers."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from pygls.workspace import PositionCodec
@@ -13,19 +12,17 @@ from kb.lint import baseline
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
-from kb.store import caches, discovery
+from kb.store import discovery, watching
 from kb.text.lines import decode, read_bytes
 from kb.text.names import fold_all, is_markdown
 
 
-def fingerprint(settings: Settings) -> list[tuple[str, str]]:
+def snapshot(settings: Settings) -> watching.Snapshot:
     """Differs after a change to a note, to the settings or the baseline, or to what git has."""
-    files = discovery.discover(settings).files
-    others = [settings.root / name for name in ("kb.toml", "pyproject.toml", settings.baseline)]
-    for other in (*others, settings.top / ".git/HEAD", settings.top / ".git/index"):
-        with suppress(OSError):
-            files[str(other)] = other.stat()
-    return sorted((path, caches.stamp(status)) for path, status in files.items())
+    git = settings.top / ".git"
+    return watching.snapshot(
+        settings, [settings.root / settings.baseline, git / "HEAD", git / "index"]
+    )
 
 
 class Project:

@@ -1,8 +1,8 @@
 """The protocol: which request goes where, and when the disk is read again."""
 
 import asyncio
-import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,15 +16,13 @@ from kb import __version__
 from kb import settings as kb_settings
 from kb.editor import completion, diagnostics, navigation
 from kb.editor.buffers import Buffer
-from kb.editor.project import Project, fingerprint
+from kb.editor.project import Project, snapshot
 from kb.editor.source_files import SourceFiles
 from kb.errors import KbError
 from kb.settings import Settings
+from kb.store import watching
 
 Answer = TypeVar("Answer")
-
-_SECONDS_BETWEEN_LOOKS = 1.0
-_IDLE_SHARE = 30  # looking at the disk takes at most one part in this many of the time
 
 
 class Server(LanguageServer):
@@ -38,6 +36,7 @@ class Server(LanguageServer):
         self._source_files: SourceFiles | None = None
         self._seen: object = None
         self._said = ""
+        self._until_shutdown = ExitStack()
 
     def _settings(self) -> Settings:
         folder = self.workspace.root_path
@@ -47,14 +46,12 @@ class Server(LanguageServer):
             else kb_settings.load(self._root)
         )
 
-    def _look(self) -> object:
-        try:
-            return fingerprint(self._settings())
-        except (KbError, OSError) as error:
-            return str(error)
+    def _look(self) -> watching.Snapshot:
+        start = Path(self._root or self.workspace.root_path or ".").resolve()
+        return watching.attempt(lambda: snapshot(self._settings()), start)
 
     def reload(self) -> None:
-        self._seen = self._look()
+        self._seen = self._look().state
         try:
             self._project = Project(self._settings(), self._buffers, self.workspace.position_codec)
             self._source_files, self._said = SourceFiles(self._project), ""
@@ -63,20 +60,18 @@ class Server(LanguageServer):
         for buffer in list(self._buffers.values()):
             self.publish(buffer)
 
-    def reload_if_changed(self) -> None:
-        if self._look() != self._seen:
+    def reload_if_changed(self, now: watching.Snapshot | None = None) -> None:
+        if (now or self._look()).state != self._seen:
             self.reload()
 
-    async def follow_disk(self) -> None:
-        """Many editors report no changes on disk, so the server looks for itself."""
-        pause = _SECONDS_BETWEEN_LOOKS
-        while True:
-            await asyncio.sleep(pause)
-            started = time.monotonic()
-            seen = await asyncio.to_thread(self._look)
-            pause = max(_SECONDS_BETWEEN_LOOKS, _IDLE_SHARE * (time.monotonic() - started))
-            if seen != self._seen:
-                self.reload()
+    def follow_disk(self) -> None:
+        """Many editors report no changes on disk, so the server watches for itself."""
+        tell = partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload_if_changed)
+        self._until_shutdown.enter_context(watching.watching(self._look, tell))
+
+    def shutdown(self) -> None:
+        self._until_shutdown.close()
+        super().shutdown()  # type: ignore[no-untyped-call]
 
     def _say(self, error: Exception) -> None:
         if str(error) != self._said:
@@ -165,12 +160,10 @@ def create(root: str | None) -> Server:
 
 
 def _follow_changes(server: Server) -> None:
-    tasks = []  # the event loop keeps only a weak reference to a task
-
     @server.feature(types.INITIALIZED)
     def started(_: types.InitializedParams) -> None:
         server.reload()
-        tasks.append(asyncio.ensure_future(server.follow_disk()))
+        server.follow_disk()
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(event: types.DidOpenTextDocumentParams) -> None:

@@ -4,7 +4,6 @@ import json
 import shutil
 import tempfile
 import weakref
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -165,7 +164,7 @@ def _labels(reader: Any) -> dict[int, str]:
 def _seal(folder: Path, version: str) -> None:
     """Record the files as kb wrote them, because Whoosh unpickles whatever it finds."""
     files = {
-        file.name: [caches.stamp(file.stat()), zlib.crc32(file.read_bytes())]
+        file.name: [caches.stamp(file.stat()), caches.checksum(file.read_bytes())]
         for file in folder.glob("*MAIN_*.*")
     }
     (folder / "seal").write_text(json.dumps([version, files]), encoding="utf-8")
@@ -182,7 +181,7 @@ def _is_sealed(folder: Path, version: str) -> bool:
         and files.keys() >= {file.name for file in folder.glob("*.toc")}
         and all(
             caches.stamp((folder / name).stat()) == stamp
-            or zlib.crc32((folder / name).read_bytes()) == checksum
+            or caches.checksum((folder / name).read_bytes()) == checksum
             for name, (stamp, checksum) in files.items()
         )
     )

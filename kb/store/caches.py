@@ -1,6 +1,7 @@
 """Where caches live, and how they tell that what filled them has changed."""
 
 import os
+import zlib
 from pathlib import Path
 
 from kb.settings import Settings
@@ -10,6 +11,11 @@ from kb.text.lines import digest_of
 def stamp(status: os.stat_result) -> str:
     """Changes when a file does. Unlike the time of modification, ctime cannot be set back."""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def checksum(data: bytes) -> int:
+    """Kept beside cached data, to notice damage. `digest_of` is for telling contents apart."""
+    return zlib.crc32(data)
 
 
 def user_cache() -> Path:

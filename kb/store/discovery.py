@@ -27,6 +27,7 @@ class Found(NamedTuple):
     faults: dict[str, str]  # what looked like a note but cannot be read, with the cause
     aliases: dict[str, str]  # symlinks to notes that are found under their own path
     outside: set[str]  # notes whose real place is not under the root
+    folders: set[str]  # the full paths of those in which a note is, or would be found
     git_failure: str = ""  # why git could not tell what it ignores
 
 
@@ -70,6 +71,7 @@ class Walker:
         self.root = str(settings.root)
         self.faults: dict[str, str] = {}
         self.linked: list[tuple[str, os.DirEntry[str]]] = []
+        self.folders: set[str] = set()  # the full paths of those that were listed
         self.git_failure: GitError | None = None
         self._asks_git = asks_git
         self._top = settings.git_top
@@ -102,12 +104,16 @@ class Walker:
                 continue
             if folder != start and _is_made_by_tool(found):
                 continue
+            self.folders.add(os.path.join(self.root, folder) if folder else self.root)
             if ".git" in found and folder != start:
                 self._ask_git(folder)
             prefix = folder + "/" if folder else ""
             for name, entry in found.items():
                 path = prefix + name
                 if path in ignored or name in _SKIPPED:
+                    if name not in _SKIPPED and entry.is_dir():
+                        # Git also lists a folder that so far holds only ignored files.
+                        self.folders.add(entry.path)
                     continue
                 if entry.is_symlink():
                     self.linked.append((path, entry))
@@ -129,7 +135,7 @@ class _Search:
         self.settings = settings
         self.root = str(settings.root)
         self.walker = Walker(settings, asks_git=True)
-        self.found = Found({}, self.walker.faults, {}, set())
+        self.found = Found({}, self.walker.faults, {}, set(), self.walker.folders)
         self.real: dict[str, str] = {}  # where notes that are reached by a symlink really are
         self.entered: set[str] = set()
 
@@ -194,6 +200,7 @@ class _Search:
                 for path in [path for path in table if excluded(path)]:
                     del table[path]
         for path, target in self.real.items():
+            self.found.folders.add(os.path.dirname(target))
             if not _holds(self.root, target):
                 self.found.outside.add(path)
             elif (own := os.path.relpath(target, self.root).replace(os.sep, "/")) != path:

@@ -1,9 +1,9 @@
 """Results that were slow to work out, kept in the catalogue under a key."""
 
 import json
-import zlib
 from collections.abc import Iterable, Mapping
 
+from kb.store import caches
 from kb.store.catalogue import ONE_OF, Catalogue, Tables
 
 
@@ -24,10 +24,10 @@ class Memos:
             f"SELECT key, CAST(value AS BLOB), checksum FROM {self._table} WHERE key {ONE_OF}",
             [json.dumps(list(keys))],
         )
-        return {key: value for key, value, checksum in found if zlib.crc32(value) == checksum}
+        return {key: value for key, value, checksum in found if caches.checksum(value) == checksum}
 
     def put(self, values: Mapping[str, bytes]) -> None:
-        rows = [(key, value, zlib.crc32(value)) for key, value in values.items()]
+        rows = [(key, value, caches.checksum(value)) for key, value in values.items()]
         query = f"REPLACE INTO {self._table} VALUES (?, ?, ?)"
         self._tables.write(lambda connection: connection.executemany(query, rows))
 

@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kb.parse.records import WIKI, Parsed
+from kb.store import caches
 from kb.store.catalogue import ONE_OF, Tables
 from kb.text.names import fold, name_of, nfc, without_suffix
 
@@ -96,7 +96,7 @@ def _references(parsed: Parsed, part: int) -> Iterator[tuple[str, str, str]]:
 
 
 def _checksum(row: Sequence[object]) -> int:
-    return zlib.crc32("\0".join(map(str, row)).encode())
+    return caches.checksum("\0".join(map(str, row)).encode())
 
 
 def replace(connection: sqlite3.Connection, new: Sequence[FileRows], gone: Collection[str]) -> None:

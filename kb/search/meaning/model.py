@@ -2,7 +2,6 @@
 
 import logging
 import re
-import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +12,8 @@ from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from kb.errors import KbError
+from kb.parse import sentences
+from kb.store import caches
 from kb.system import workers
 
 Vectors = NDArray[np.float32]
@@ -69,7 +70,7 @@ class Model:
         try:
             with ThreadPoolExecutor() as pool:  # every search waits for these three
                 tokenizer = pool.submit(_tokenizer, folder / _TOKENIZER)
-                checksum = pool.submit(lambda: zlib.crc32(weights.read_bytes()))
+                checksum = pool.submit(lambda: caches.checksum(weights.read_bytes()))
                 self._session = onnxruntime.InferenceSession(
                     weights, options, ["CPUExecutionProvider"]
                 )
@@ -114,4 +115,4 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def _first_sentence(error: Exception) -> str:
-    return re.split(r"\.\s|\n", str(error).strip())[0][:200] or type(error).__name__
+    return sentences.first(str(error)).partition("\n")[0][:200].rstrip(".") or type(error).__name__

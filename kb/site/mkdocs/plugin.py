@@ -206,5 +206,5 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         until_exit = ExitStack()
         atexit.register(until_exit.close)
         scratch = until_exit.enter_context(watch.scratch_folder())
-        server.watch(watch.signal_folder(scratch, lambda: self._settings(config)))
+        until_exit.enter_context(watch.rebuilding(server, scratch, lambda: self._settings(config)))
         return server

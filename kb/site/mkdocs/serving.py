@@ -89,10 +89,10 @@ def serve(own: settings.Settings, host: str, port: int, tell: Callable[[str], No
         preview = _Preview(own.root, scratch / "site", tell)
         server = LiveReloadServer(preview.build, host, port, str(scratch / "site"), mount_path)
         server.error_handler, preview.url = preview.error_page, server.url
-        server.watch(watch.signal_folder(scratch, lambda: settings.load(own.root)))
-        preview.build()
         try:
-            server.serve()  # type: ignore[no-untyped-call]
+            with watch.rebuilding(server, scratch, lambda: settings.load(own.root)):
+                preview.build()
+                server.serve()  # type: ignore[no-untyped-call]
         except KeyboardInterrupt:
             pass
         except OSError as error:

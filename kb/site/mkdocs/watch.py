@@ -1,45 +1,33 @@
 """Telling MkDocs' server when the notes change.
 
-Watching the root would poll `.git` and `node_modules`, and watching today's folders would miss a
-note in a new one. So kb's own discovery is polled, and a change is signalled through one file.
+MkDocs would poll all that is under a folder, `.git` and `node_modules` too. So kb watches, and
+signals a change through one file.
 """
 
 import shutil
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
+from mkdocs.livereload import LiveReloadServer
 
-from kb.errors import KbError
 from kb.settings import Settings
-from kb.store import caches, discovery
+from kb.store import discovery, watching
 from kb.text.names import extension_of
 from kb.text.words import ATTACHMENT_EXTENSIONS
 
-_SHORTEST_PAUSE = 0.4
 _SCRATCH = "kb-serve-"
 
 
-def _state(load: Callable[[], Settings]) -> object:
-    try:
-        settings = load()
-        notes = {
-            path: caches.stamp(status)
-            for path, status in discovery.discover(settings).files.items()
-        }
-        walker = discovery.Walker(settings, asks_git=True)
-        attached = {
-            path: caches.stamp(entry.stat())
-            for path, entry in walker.walk("")
-            if extension_of(path) in ATTACHMENT_EXTENSIONS
-        }
-    except (KbError, OSError) as error:
-        return str(error)
-    return settings, notes, attached
+def _snapshot(load: Callable[[], Settings]) -> watching.Snapshot:
+    settings = load()
+    walker = discovery.Walker(settings, asks_git=True)
+    attached = [p for p, _ in walker.walk("") if extension_of(p) in ATTACHMENT_EXTENSIONS]
+    return watching.snapshot(settings, map(settings.root.joinpath, attached), walker.folders)
 
 
 @contextmanager
@@ -57,18 +45,14 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def signal_folder(scratch: Path, load: Callable[[], Settings]) -> str:
-    """A folder whose one file is rewritten whenever a note, an attachment or a setting changes."""
+@contextmanager
+def rebuilding(
+    server: LiveReloadServer, scratch: Path, load: Callable[[], Settings]
+) -> Iterator[None]:
+    """Have `server` build again whenever a note, an attachment or a setting changes."""
     signal = scratch / "signal" / "changed"
     signal.parent.mkdir()
-
-    def poll(known: object) -> None:
-        while signal.parent.exists():
-            started = time.monotonic()
-            if (state := _state(load)) != known:
-                known = state
-                signal.write_text(str(time.time_ns()))
-            time.sleep(max(_SHORTEST_PAUSE, 5 * (time.monotonic() - started)))
-
-    threading.Thread(target=poll, args=[_state(load)], daemon=True).start()
-    return str(signal.parent)
+    server.watch(str(signal.parent))
+    look = partial(watching.attempt, partial(_snapshot, load), load().root)
+    with watching.watching(look, lambda _: signal.write_text(str(time.time_ns()))):
+        yield

@@ -1,10 +1,9 @@
 """The sentence that is shown under a backlink."""
 
-import re
 from bisect import bisect_right
 
 from kb.model import Note
-from kb.parse import skim
+from kb.parse import sentences, skim
 from kb.parse.outline import Block, heading_parts
 from kb.site.model import Site
 from kb.site.pages.pages import Writer
@@ -13,7 +12,6 @@ from kb.text.names import clipped
 _LENGTH = 240
 _REACH = 800  # characters of Markdown on each side of the link, which bounds the work for each
 _HERE = "\ue000"  # a private-use character that marks the link while its paragraph becomes plain
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
 
 
 def sentences_from(site: Site, note: Note) -> dict[str, str]:
@@ -57,10 +55,10 @@ def _marked(blocks: list[Block], number: int, line: str, column: int) -> str:
 
 
 def _sentence(text: str) -> str:
-    before, mark, after = text.partition(_HERE)
-    if not mark:  # it stood in a link's address
+    if _HERE not in text:  # it stood in a link's address
         return clipped(text, _LENGTH)
-    before, after = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+    sentence = next(sentence for sentence in sentences.split(text) if _HERE in sentence)
+    before, _, after = sentence.partition(_HERE)
     if len(before) >= _LENGTH // 2:
         before = "…" + before[-_LENGTH // 2 :].partition(" ")[2]
     return clipped(before + after, _LENGTH)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from kb.extract.prose import leans
+from kb.parse.sentences import split as split_sentences
 from kb.text.words import LESSON_KINDS
 from kb.write.history.message import Paragraph
 
@@ -70,7 +71,6 @@ _MINOR = re.compile(
     r"|unused)\b"
 )
 _ONLY_REVERTS = re.compile(r"(?i)(?:this )?reverts?\b[^.,]{0,100}\.?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) (?=[A-Z`]|[a-z]+[_.]\w)")
 _FEWEST_WORDS = 5
 
 
@@ -122,7 +122,7 @@ def _weight(paragraph: Paragraph, is_revert: bool) -> float:
     is_too_short = len(paragraph.text.split()) < _FEWEST_WORDS and not is_labelled
     if paragraph.form == "code" or is_too_short or _CHECKS.fullmatch(paragraph.label):
         return 0
-    weights = [_sentence_weight(sentence) for sentence in _SENTENCE_END.split(paragraph.text)]
+    weights = [_sentence_weight(sentence) for sentence in split_sentences(paragraph.text)]
     weight = max(weights) + min((sum(weights) - max(weights)) / 2, 3)
     if is_labelled:
         return weight + _ENOUGH
@@ -145,7 +145,7 @@ def _goes_on(lesson: list[Paragraph], paragraph: Paragraph, weight: float) -> bo
 
 def _from_telling_sentence(paragraph: Paragraph) -> tuple[list[Paragraph], Paragraph]:
     """Split off the opening sentences that say little, because the first becomes the headline."""
-    sentences = _SENTENCE_END.split(paragraph.text)
+    sentences = split_sentences(paragraph.text)
     weights = [_sentence_weight(sentence) for sentence in sentences]
     start = next(index for index, weight in enumerate(weights) if weight >= 0.4 * max(weights))
     while start and leans(sentences[start]) and not _CHANGE.match(sentences[start - 1]):

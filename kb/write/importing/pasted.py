@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kb.parse import entries
+from kb.parse import entries, sentences
 from kb.text.names import clipped, is_markdown
 from kb.text.secrets import masked
 from kb.text.words import Vocabulary
@@ -197,4 +197,4 @@ def _card_type(headings: list[str]) -> str:
 def _first_sentence(chunks: list[tuple[int, list[str]]]) -> str:
     lines = [line.strip(_BULLETS + " \t") for _, own in chunks for line in own]
     line = next((line for line in lines if len(line.split()) > 4), lines[0])
-    return clipped(re.split(r"(?<=\w)\. ", masked(line))[0], 80).rstrip(".…")
+    return clipped(sentences.first(masked(line)), 80).rstrip(".…")
