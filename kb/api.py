@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kb import settings
 from kb.model import Finding, Hit, Lesson, Note, Recall
 from kb.resolve.workspace import Workspace
+from kb.text import limits
 
 if TYPE_CHECKING:
     from kb.graph.graph import Graph
@@ -85,12 +86,14 @@ class KnowledgeBase:
 
         return Searcher(self.workspace)
 
-    def search(self, query: str, limit: int = 10, *, words: bool = False) -> list[Hit]:
+    def search(self, query: str, limit: int | None = 10, *, words: bool = False) -> list[Hit]:
         """The notes that best match any words, quoted phrases, `tag:`, `type:` and `branch:`.
 
-        With `words`, meaning is not used even if the settings name a model.
+        With `words`, meaning is not used even if the settings name a model. A `limit` of None
+        gives all.
         """
-        return self.searcher.search(query, limit, words=words)
+        most = limits.ALL if limit is None else min(limit, limits.ALL)
+        return self.searcher.search(query, most, words=words)
 
     @cached_property
     def recaller(self) -> "Recaller":

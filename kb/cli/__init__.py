@@ -15,7 +15,7 @@ from typing import NoReturn
 import click
 
 from kb import __version__
-from kb.cli import output
+from kb.cli import output, values
 from kb.errors import KbError
 
 COMMANDS = (
@@ -35,12 +35,16 @@ class _Commands(click.Group):
             return None
         module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
         command: click.Command = import_module(f"kb.cli.commands.{module}").command
+        values.require_text(command)
         return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
-    "--root", metavar="DIR", help="The knowledge base (default: KB_ROOT, or the nearest)."
+    "--root",
+    type=values.PATH,
+    metavar="DIR",
+    help="The knowledge base (default: KB_ROOT, or the nearest).",
 )
 @click.version_option(__version__, prog_name="kb")
 def kb(root: str | None) -> None:
@@ -56,6 +60,8 @@ def run(arguments: list[str]) -> int:
     """The one place where an error becomes a message and an exit status."""
     is_out_of_memory = False
     try:
+        if any("\0" in argument for argument in arguments):
+            raise KbError("an argument holds a NUL character, which no name or text may have.")
         with output.warnings_as_remarks():
             status = kb.main(arguments, "kb", standalone_mode=False)
         return status if isinstance(status, int) else 0

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from kb.cli import output
+from kb.cli import output, values
 from kb.errors import KbError, how_to_install
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.settings import Settings
 
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+COUNT = values.COUNT
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
-COUNT = click.IntRange(min=0)
+
+
+def limit_option(
+    what: str, default: int | None = None, otherwise: str = ""
+) -> Callable[[Command], Command]:
+    """`--limit`, where 0 means all. `otherwise` describes a default that the command works out."""
+    explanation = f"At most N {what}; 0 for all (default: {otherwise or default})."
+    return click.option(
+        "--limit", type=values.LIMIT, default=default, metavar="N", help=explanation
+    )
 
 
 def given_root() -> str | None:

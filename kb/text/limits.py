@@ -10,6 +10,7 @@ MARKDOWN_DEPTH = 100  # a quote is one level and a list two
 EMBED_DEPTH = 5
 EMBEDS_PER_PAGE = 200
 FORMULA_CHARACTERS = 3000  # the converter recurses, and has no limit of its own
+ALL = 10**9  # more results than any base has, and a number that `islice` and SQLite still take
 
 
 def check_front_matter(*, characters: int = 0, values: int = 0, depth: int = 0) -> None:
@@ -25,3 +26,8 @@ def check_front_matter(*, characters: int = 0, values: int = 0, depth: int = 0) 
         raise UnreadableError(
             f"front matter expands past the limit of {FRONT_MATTER_VALUES:,} values"
         )
+
+
+def at_most(limit: int | None) -> int:
+    """How many results a `limit` allows. 0 and None allow all."""
+    return min(limit or ALL, ALL)

@@ -4,20 +4,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kb.cli import options, output
+from kb.cli import options, output, values
 
 if TYPE_CHECKING:
     from kb.model import Lesson
 
 
 @click.command("lessons")
-@click.argument("query", nargs=-1)
-@click.option(
-    "--limit",
-    type=options.COUNT,
-    metavar="N",
-    help="At most N (default: 10 on a terminal, else all).",
-)
+@click.argument("query", nargs=-1, type=values.QUESTION)
+@options.limit_option("lessons", otherwise="10 on a terminal, else all")
 @click.option(
     "--since", metavar="WHEN", help="Only lessons since a date, or within a span such as 7d."
 )

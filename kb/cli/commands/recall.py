@@ -1,24 +1,27 @@
 import click
 
-from kb.cli import options, output
+from kb.cli import options, output, values
 
 
 @click.command("recall")
-@click.argument(
-    "paths", metavar="[PATH[:LINE[-LINE]]]...", nargs=-1, type=click.Path(readable=False)
-)
+@click.argument("paths", metavar="[PATH[:LINE[-LINE]]]...", nargs=-1, type=values.PATH)
 @click.option("--diff", is_flag=True, help="For the uncommitted changes (the default).")
 @click.option("--base", metavar="REV", help="For everything since the merge base with REV.")
-@click.option("--error", metavar="TEXT", help="For this error or traceback; - reads stdin.")
-@click.option("--about", metavar="TEXT", help="For this task or question; - reads stdin.")
 @click.option(
-    "--limit",
-    type=options.COUNT,
-    metavar="N",
-    help="At most N lessons; 0 for all (default: 3, and all for whole files and folders).",
+    "--error",
+    type=values.QUESTION,
+    metavar="TEXT",
+    help="For this error or traceback; - reads stdin.",
 )
 @click.option(
-    "--budget", type=options.COUNT, metavar="CHARS", help="Say no more than this (default: 4000)."
+    "--about",
+    type=values.QUESTION,
+    metavar="TEXT",
+    help="For this task or question; - reads stdin.",
+)
+@options.limit_option("lessons", otherwise="3, and all for whole files and folders")
+@click.option(
+    "--budget", type=values.COUNT, metavar="CHARS", help="Say no more than this (default: 4000)."
 )
 @click.option("--full", is_flag=True, help="Give each lesson's whole text.")
 @click.option(

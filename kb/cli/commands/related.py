@@ -5,9 +5,7 @@ from kb.cli import options, output
 
 @click.command("related")
 @options.reference_argument
-@click.option(
-    "--limit", type=options.COUNT, default=10, metavar="N", help="At most N notes (default: 10)."
-)
+@options.limit_option("notes", 10)
 @options.json_option
 def command(reference: str, limit: int, as_json: bool) -> None:
     """Rank the notes that belong with a note, and say why.

@@ -1,16 +1,14 @@
 import click
 
-from kb.cli import options, output
+from kb.cli import options, output, values
 
 
 # A pasted error line may start with a dash.
 @click.command(
     "search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
 )
-@click.argument("query", nargs=-1, required=True)
-@click.option(
-    "--limit", type=options.COUNT, default=10, metavar="N", help="At most N notes (default: 10)."
-)
+@click.argument("query", nargs=-1, type=values.QUESTION, required=True)
+@options.limit_option("notes", 10)
 @click.option("--words", is_flag=True, help="Match words alone, even if a model is set.")
 @options.json_option
 def command(query: tuple[str, ...], limit: int, words: bool, as_json: bool) -> None:
