@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kb.parse import markdown
 from kb.parse.parts import Part
+from kb.parse.sentences import split as split_sentences
 from kb.parse.unfilled import PROMPT
 
 _VERB = re.compile(
@@ -37,11 +38,6 @@ _REASON = re.compile(
 )
 _CASE = re.compile(r"(?i)\W{0,4}(?:if|when|whenever|before|after|to|for) ")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
-_SENTENCE_END = re.compile(
-    r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
-    r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<!\b\d)(?<!\betc)"
-    r"[.!?][*_\"”')]{0,3}(?=\s|$)|[。！？]|\n\n)"
-)
 _BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
     r"\[\[[^\[\]]{0,300}\]\]|\[[^\[\]]{0,300}\]\([^()]{0,300}\)|https?://\S+"
@@ -149,10 +145,8 @@ def teaches(text: str) -> bool:
 
 def sentences(text: str) -> Iterator[str]:
     """The first sentences of a paragraph of Markdown, as plain text."""
-    text, start = text[:_READ_AT_MOST], 0
-    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match["end"]]
-    for end in (*ends, len(text)):
-        sentence, start = text[start:end], end
+    text = text[:_READ_AT_MOST]
+    for sentence in split_sentences(text):
         marks = [mark for mark in _BOLD_MARK.finditer(sentence) if mark[0] == "**"]
         if len(marks) % 2 and text.count("**") > 1:  # the bold text runs over several sentences
             odd = (

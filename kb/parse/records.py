@@ -144,6 +144,8 @@ class Detail(NamedTuple):
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
+    # For each block: its kind, its first and last line, and where its text starts in the first.
+    layout: Sequence[tuple[str, int, int, int]] = ()
 
     @classmethod
     def of(cls, fields: Sequence[Any], note: Note) -> "Detail":
