@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.measure import Job, side_by_side
 from benchmarks.table import KB, Row, lychee, row
 from kb import KnowledgeBase
-from kb.search.meaning.model import Model, Vectors
+from kb.search.meaning.embedder import Model, Vectors
 
 SETTINGS = 'meaning.model = "Xenova/all-MiniLM-L6-v2"\n'
 

@@ -5,7 +5,7 @@ import os
 import pytest
 from filelock import FileLock
 
-from kb.site import output
+from kb.site import output_folder
 
 BUILD, EXPORT = ("build", "--out"), ("export",)
 PAGE = {BUILD: "out/notes/{}/index.html", EXPORT: "out/docs/notes/{}.md"}
@@ -87,7 +87,7 @@ def test_a_run_that_stops_halfway_can_be_repeated(notes, monkeypatch):
         replace(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(output.os, "replace", fill_the_disk)
+        patch.setattr(output_folder.os, "replace", fill_the_disk)
         assert notes.run(*EXPORT, "out").status == 2
     notes.write({"cards/a.md": "Third a.", "cards/b.md": "Third b."})
     assert "kept" not in notes.ok(*EXPORT, "out").err

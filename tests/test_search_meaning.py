@@ -14,8 +14,8 @@ import pytest
 from kb import settings
 from kb.resolve.workspace import Workspace
 from kb.search import meaning
-from kb.search.meaning import Meaning, model, vectors
-from kb.search.meaning.model import Model
+from kb.search.meaning import Meaning, embedder, vectors
+from kb.search.meaning.embedder import Model
 from tests.driving import EVERYTHING, Base
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -140,7 +140,7 @@ def test_damaged_vectors_are_made_again(notes):
 
 
 def test_a_model_in_a_folder(notes):
-    shutil.copytree(model.from_hub(MODEL, download=False), notes.root / "own")
+    shutil.copytree(embedder.from_hub(MODEL, download=False), notes.root / "own")
     assert ids(notes.write({"kb.toml": 'meaning.model = "own"'}), QUESTION) == ["stale"]
     (notes.root / "own/onnx/model_quantized.onnx").write_bytes(b"cut short")
     falls_back(notes.run("search", "retry storms"), "cannot be loaded")
@@ -161,7 +161,7 @@ def test_much_new_text_is_left_to_the_index_command(notes, monkeypatch):
 
 
 def test_without_the_extra(notes):
-    with mock.patch.dict(sys.modules, {"kb.search.meaning.model": None}):
+    with mock.patch.dict(sys.modules, {"kb.search.meaning.embedder": None}):
         falls_back(notes.run("search", "retry storms"), ".[meaning]")
 
 

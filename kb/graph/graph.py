@@ -27,6 +27,6 @@ class Graph:
         return Relatedness.of_all(self._workspace).to(note.id, limit)
 
     def export(self, form: str) -> str:
-        from kb.graph import export, network
+        from kb.graph import formats, network
 
-        return export.FORMATS[form](network.build(self._workspace))
+        return formats.FORMATS[form](network.build(self._workspace))

@@ -5,7 +5,7 @@ from functools import cached_property
 from kb.model import Hit, Note
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
-from kb.search import blend, content, query, snippets, spelling
+from kb.search import blend, content, query, snippets, typos
 from kb.search.index import Index
 from kb.search.meaning import Meaning, Near
 from kb.search.scoring import SECOND_LOOK, Ranker
@@ -45,7 +45,7 @@ class Searcher:
         return [self._hit(store[i], scores[i], weights, near.get(i)) for i in best]
 
     def did_you_mean(self, typed: str) -> str | None:
-        return spelling.did_you_mean(self.ranker, typed)
+        return typos.did_you_mean(self.ranker, typed)
 
     def _hit(self, note: Note, score: float, weights: dict[str, float], near: Near | None) -> Hit:
         sections = content.sections(self._workspace, note) if weights else []

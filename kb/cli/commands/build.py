@@ -21,7 +21,7 @@ def command(out: str | None, as_json: bool) -> None:
     from pathlib import Path
 
     from kb.site.mkdocs import engine
-    from kb.site.output import staged
+    from kb.site.output_folder import staged
     from kb.site.privacy.published import published, summary
     from kb.text.names import counted
 

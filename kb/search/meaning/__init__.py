@@ -79,7 +79,7 @@ class Meaning:
         if not self._name:
             return None
         try:
-            from kb.search.meaning.model import Model
+            from kb.search.meaning.embedder import Model
             from kb.search.meaning.vectors import NoteVectors
 
             vectors = NoteVectors(self._workspace, Model(self._folder(download)))
@@ -94,7 +94,7 @@ class Meaning:
         return None
 
     def _folder(self, download: bool) -> Path:
-        from kb.search.meaning import model
+        from kb.search.meaning import embedder
 
         own = self._workspace.settings.root / os.path.expanduser(self._name)
         if own.is_dir():
@@ -102,8 +102,8 @@ class Meaning:
         # Importing Hugging Face's client takes as long as a whole search, so its answer is kept.
         folders = Memos(self._workspace.store.catalogue, "models", "1")
         kept = folders.get(self._name)
-        if kept and not download and model.weights_in(Path(os.fsdecode(kept))):
+        if kept and not download and embedder.weights_in(Path(os.fsdecode(kept))):
             return Path(os.fsdecode(kept))
-        folder = model.from_hub(self._name, download=download)
+        folder = embedder.from_hub(self._name, download=download)
         folders.put({self._name: os.fsencode(folder)})
         return folder

@@ -16,7 +16,7 @@ from kb.errors import NotReadyError
 from kb.resolve.workspace import Workspace
 from kb.search import content
 from kb.search.meaning import chunks
-from kb.search.meaning.model import Model, Vectors, unit
+from kb.search.meaning.embedder import Model, Vectors, unit
 from kb.store import caches
 from kb.store.memos import Memos
 from kb.system import workers

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from kb.parse.yaml_text import quoted
-from kb.site import attachments, output, theme
+from kb.site import attachments, output_folder, theme
 from kb.site.addresses import Style, Viewpoint
 from kb.site.export import plain_markdown
 from kb.site.model import Site
@@ -27,7 +27,7 @@ def _markdown(page: Page) -> str:
 
 
 def write(published: Published, folder: Path) -> None:
-    with output.staged(published.workspace, folder, "export") as out:
+    with output_folder.staged(published.workspace, folder, "export") as out:
         _fill(out, Site(published, Style(".md")))
 
 
