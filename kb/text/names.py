@@ -103,6 +103,11 @@ def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies under it. The root is `.` or empty."""
+    return folder in ("", ".") or (path + "/").startswith(folder + "/")
+
+
 def endings_of(path: str) -> list[str]:
     """The shorter paths that `path` ends in: `b/c` and `c` for `a/b/c`."""
     return [path[at + 1 :] for at, mark in enumerate(path) if mark == "/"]
