@@ -86,7 +86,7 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     card.title = card.title or own_title or note.title
     card.tags += note.tags
     if note.draft:
-        card.fields["draft"] = "true"
+        card.fields["draft"] = True
     links.insert(0, f"From {new_note.wiki_link(workspace, card, note, anchor)}")
 
     path = f"{folder_for(workspace.settings, card.type)}/.excerpt.md"

@@ -1,7 +1,6 @@
 """The text of a new note: front matter that is valid for any title, and a body from a template."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,37 +9,17 @@ import yaml
 from kb.errors import KbError
 from kb.parse import dates, front_matter, outline
 from kb.parse.front_matter import DATE_KEYS, FrontMatter, canonical_key
-from kb.parse.yaml_text import quoted
 from kb.settings import Settings, unknown
 from kb.text.lines import read_text
 from kb.text.words import Vocabulary
+from kb.write import keys
+from kb.write.keys import Value
 from kb.write.markup import escaped
 
-_PLAIN = re.compile(r"[^\W_][\w ./()+-]*(?<! )")
 _PLACEHOLDER = re.compile(r"\{\{ *(title|date|type|branch) *\}\}")
 _HINT = re.compile(r"<!--.*?-->\n?", re.DOTALL)
 _MERGED_KEYS = ("id", "title", "tags")
 _BUILT_IN = Path(__file__).parents[1] / "templates"
-
-Value = str | Sequence[str]
-
-
-def scalar(text: str) -> str:
-    """`text` in YAML, quoted unless every YAML reader takes it for that same text."""
-    try:
-        is_plain = _PLAIN.fullmatch(text) and yaml.safe_load(text) == text
-    except ValueError:  # shaped like a date, but not one
-        is_plain = False
-    return text if is_plain and not re.fullmatch(r"[\d.eE+-]+", text) else quoted(text)
-
-
-def front_lines(fields: Mapping[str, Value]) -> list[str]:
-    def spelled(key: str, value: Value) -> str:
-        if not isinstance(value, str):
-            return f"[{', '.join(map(scalar, value))}]"
-        return value if key in ("date", "created_at", "draft") else scalar(value)
-
-    return [f"{key}: {spelled(key, value)}" for key, value in fields.items() if value]
 
 
 @dataclass
@@ -95,7 +74,7 @@ class Draft:
             if len(lines) == 1 and _PLACEHOLDER.search(lines[0]):
                 typed = lines[0].partition(":")[2].strip(" \"'")
                 filled = _PLACEHOLDER.sub(lambda m: str(values.get(m[1], "")), typed)
-                self.preset[key] = [f"{key}: {scalar(filled)}"]
+                self.preset[key] = [f"{key}: {keys.spelled(filled)}"]
 
     def heading_for(self, kind: str, vocabulary: Vocabulary) -> str | None:
         """The body's first heading that opens this kind of section."""
@@ -152,9 +131,10 @@ class Draft:
         return [line for key, lines in others if key not in _MERGED_KEYS for line in lines]
 
     def text(self, note_id: str) -> str:
-        fields = {"type": self.type, **self.fields}
+        fields: dict[str, Value] = {"type": self.type, **self.fields}
         fields = {key: value for key, value in fields.items() if key not in self.stated}
-        own = front_lines({"id": note_id, "title": self.title, **fields, "tags": self.tag_names()})
+        fields = {"id": note_id, "title": self.title, **fields, "tags": self.tag_names()}
+        own = [keys.line(key, value) for key, value in fields.items() if value or value is False]
         front = "\n".join(["---", *own, *self.others_lines(), "---"])
         return f"{front}\n\n{self.body}".rstrip("\n") + "\n"
 
@@ -170,10 +150,8 @@ def _lines_by_key(front: FrontMatter) -> dict[str, list[str]]:
     if front.is_toml:
         dumped = {k: yaml.safe_dump({k: v}, allow_unicode=True) for k, v in front.values.items()}
         return {canonical_key(key): text.splitlines() for key, text in dumped.items()}
-    starts = sorted((index, key) for key, index in front.key_lines.items())
-    ends = [*(index for index, _ in starts[1:]), None]
     lines = front.mended or front.lines
-    return {canonical_key(key): lines[at:end] for (at, key), end in zip(starts, ends, strict=False)}
+    return {key: lines[span.start : span.stop] for key, span in keys.spans(front).items()}
 
 
 def template_names(settings: Settings) -> dict[str, Path]:

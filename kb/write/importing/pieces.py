@@ -10,16 +10,15 @@ from kb.errors import KbError, UnreadableError
 from kb.model import Note
 from kb.parse import front_matter
 from kb.parse.definitions import Definitions, without_definitions
-from kb.parse.yaml_text import quoted
 from kb.settings import Settings
 from kb.store.store import Store
 from kb.system import files
 from kb.text import secrets
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 from kb.text.names import file_stem, is_legal_on_windows, is_markdown, name_of, stem_of
-from kb.write.drafts.compose import Value, front_lines
-from kb.write.edits import Edit, applied
+from kb.write.edits import applied
 from kb.write.importing import pasted
+from kb.write.keys import Keys, Value
 
 _MASKED = re.compile(f" ?{secrets.MASK}{{2,}}")
 
@@ -56,34 +55,25 @@ class Piece:
         return name_of(self.original) if self.original.startswith("../") else self.original
 
     def written(self, note_id: str) -> bytes:
-        lines = Lines(decode(self.data))
-        front = front_matter.read(lines.all)
+        keys = Keys(self.original, decode(self.data))
         fields = {
             "id": note_id,
             **{key: _less_masks(value) for key, value in self.fields.items()},
             "imported_from": self.origin,
             "import_hash": f"{self.digest}-{self.source}".rstrip("-"),
         }
-        if not front.last:
-            block = "\n".join(["---", *front_lines(fields), "---", "", ""])
-            return applied(self.data, [Edit(0, 0, block)])
-        if secrets.masked(front.text(*front_matter.ID_KEYS)) == note_id:
+        if secrets.masked(keys.front.text(*front_matter.ID_KEYS)) == note_id:
             del fields["id"]
-        # An empty or outdated line for the same key would otherwise override the new one.
-        stale = [front.first + at for key, at in front.key_lines.items() if key.lower() in fields]
-        edits = [Edit(lines.starts[index], lines.starts[index], "# ") for index in stale]
-        added = front_lines(fields)
-        if front.is_toml:
-            added = [f"{key} = {quoted(str(value))}" for key, value in fields.items() if value]
-        at = lines.starts[front.first] - 1
-        return applied(self.data, [Edit(at, at, "\n" + "\n".join(added)), *edits])
+        return applied(self.data, keys.set({key: value for key, value in fields.items() if value}))
 
 
 def _less_masks(value: Value) -> Value:
     """A field that kb derived from masked text. The secret itself is still in the note's body."""
     if isinstance(value, str):
         return _MASKED.sub("", value).strip()
-    return [item for item in value if not _MASKED.search(item)]
+    if isinstance(value, bool):
+        return value
+    return [item for item in value if not _MASKED.search(str(item))]
 
 
 def cut(base: Store, file: Path) -> tuple[Original, list[Piece]]:
@@ -151,7 +141,7 @@ def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece
             "date": note.date.isoformat() if note.date else "",
             "branch": note.branch or "",
             "tags": note.tags,
-            "draft": "true" if note.draft else "",
+            "draft": note.draft,
             "journal": whole.title if around.title_line else "",
         }
         yield Piece(whole.path, part, note.id, note.id, "journal", fields, f"{text}\n".encode())

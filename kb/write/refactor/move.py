@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from kb import git
 from kb.errors import KbError
+from kb.parse.front_matter import ID_KEYS, canonical_key
 from kb.resolve import moves
 from kb.resolve.history import History
 from kb.resolve.repository import Repository
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
-from kb.text.lines import Lines
 from kb.text.names import folder_of, name_of, nfc, stem_of
-from kb.write.drafts.compose import scalar
 from kb.write.edits import Edit, Rewrite
+from kb.write.keys import Keys
 from kb.write.refactor import accepted, move_target
 from kb.write.refactor.relink import Relinker
 from kb.write.setup import settings_file
@@ -122,14 +122,8 @@ def _id_edit(workspace: Workspace, old: str, new: str) -> list[Edit]:
         return []
     if stem in store.ids.declared.values():
         raise KbError(f'another note has the id "{stem}". Choose another name.')
-    lines = Lines("\n".join(workspace.texts.lines(old)))
-    line = lines.all[head.id_line - 1] if head.id_line <= len(lines.all) else ""
-    column = line.find(head.id, min(line.find(mark) % (len(line) + 1) for mark in ":="))
-    if column < 0:
-        raise KbError(f"{old}:{head.id_line}: put the id on the line of its key, then retry.")
-    start = lines.starts[head.id_line - 1] + column
-    spelled = {'"': stem, "'": stem.replace("'", "''")}.get(line[column - 1], scalar(stem))
-    return [Edit(start, start + len(head.id), spelled)]
+    keys = Keys(old, "\n".join(workspace.texts.lines(old)))
+    return keys.set({canonical_key(keys.front.key(*ID_KEYS) or "id"): stem})
 
 
 def _verify(before: Workspace, after: Workspace, rename: Rename, paths: list[str]) -> None:
