@@ -28,6 +28,7 @@ def saved(text, bom, end):
     [
         ("", "---\nk: new\n---\n"),
         ("# T\n", "---\nk: new\n---\n\n# T\n"),
+        ("---\n---\n# T\n", "---\nk: new\n---\n# T\n"),
         ("\n# T", "---\nk: new\n---\n\n# T"),
         ("---\na: [[x]]\n---", "---\na: [[x]]\nk: new\n---"),
         ("# T\n\n---\ntype: qa\n---\n", "# T\n\n---\ntype: qa\nk: new\n---\n"),

@@ -132,3 +132,11 @@ def test_stale_paths(repo):
         ("a.md", "stale-path", "src/gone.py no longer exists"),
         ("d.md", "stale-path", "src/gone.py no longer exists"),
     ]
+
+
+def test_cursors_globs_are_no_fault_and_get_no_quotes(base):
+    rule = "---\ndescription: Prices: how\nglobs: **/*.ts,**/*.tsx\n---\n- Never round twice.\n"
+    base.write({"web.mdc": rule, "web.md": rule, "kb.toml": 'sources = ["web.mdc", "web.md"]'})
+    base.ok("lint", "--fix")
+    assert base.read("web.mdc") == base.read("web.md") == rule
+    assert not [finding for finding in base.findings() if "front-matter" in finding]

@@ -1,5 +1,8 @@
 import pytest
 
+from kb.write.edits import Edit, Rewrite
+from kb.write.refactor import retire
+
 REMARK = " (Retired: cents)"
 STATUS = "Status: retired: cents"
 BULLETS = "# Lessons\n\n- Round money once, at the\n  very end.\n- Freeze the clock in tests.\n"
@@ -74,12 +77,12 @@ def test_a_successor_takes_the_place(base):
     base.ok("retire", "old", "--by", "new", "--why", 'it said "no": twice')
     base.ok("retire", "lessons#round-money-once-very-end", "--by", "new#subscribe")
     assert 'superseded_by: "[[new]]"' in base.read("old.md")
-    assert "end. (Superseded by [[new]]#subscribe)" in base.read("lessons.md")
+    assert "end. (Superseded by [[new#subscribe]])" in base.read("lessons.md")
     assert {lesson["id"] for lesson in base.json("lessons")} == {
         "new#subscribe",
         "lessons#freeze-clock-tests",
     }
-    assert base.findings() == []
+    assert base.targets("lessons") == ["new"]
 
 
 def test_a_second_reason_replaces_the_first(base):
@@ -107,3 +110,93 @@ def test_refusals(base):
     assert "itself" in base.refused("retire", "a", "--by", "a#pin")
     assert "no note" in base.refused("retire", "a", "--by", "nowhere")
     assert "a#round-once" in base.refused("retire", "a#round-twice")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "# A\n\n## Status\n\nAccepted, if cheap.\n",
+            "# A\n\n## Status\n\nretired\n\nAccepted, if cheap.\n",
+        ),
+        (
+            "# A\n\n## Status\n\nAccepted\nif cheap.\n",
+            "# A\n\n## Status\n\nretired\n\nAccepted\nif cheap.\n",
+        ),
+        ("# A\n\nStatus: accepted by Ops\n", "# A\n\nStatus: retired (was: accepted by Ops)\n"),
+        (
+            "# A\n\n|||\n|-|-|\n| Status | On trial |\n",
+            "# A\n\n|||\n|-|-|\n| Status | retired (was: On trial) |\n",
+        ),
+        (
+            "---\nstatus: on trial # Ops\n---\n",
+            '---\nstatus: "retired (was: on trial)" # Ops\n---\n',
+        ),
+        ("# A\n\n```\nStatus: open\n```\n", "# A\n\nStatus: retired\n\n```\nStatus: open\n```\n"),
+    ],
+)
+def test_the_authors_status_is_kept(base, before, after):
+    body = "\n## Lesson\n\nPoll.\n"
+    base.write({"a.md": before + body}).ok("retire", "a")
+    assert base.read("a.md") == after + body
+    assert retired(base) == {"poll": ""}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Status: 502 comes with an empty body.\nRead the upstream log.",
+        "Status: Forbidden\n\nRead the upstream log.",
+        "Read the upstream log.\n\n```\nStatus: open\n```",
+        "Read the upstream log, not utcnow (deprecated: see the manual)",
+    ],
+)
+def test_a_lessons_own_words_stay_whole(base, text):
+    base.write({"lessons.md": f"## Gateway hides errors\n\n{text}\n\n## Clock\n\nFreeze it.\n"})
+    for why in ("one", "two"):
+        base.ok("retire", "lessons#gateway-hides-errors", "--why", why)
+    assert all(line in base.read("lessons.md") for line in text.split("\n"))
+    assert list(retired(base)) == ["gateway-hides-errors"]
+
+
+@pytest.mark.parametrize("front", ["", "---\ntype: qa\n---\n"])
+def test_a_successor_and_a_reason_add_up(base, front):
+    base.write({"a.md": f"{front}# A\n\n## Lesson\n\nPoll.\n", "b.md": "## Lesson\n\nPush.\n"})
+    base.ok("retire", "a", "--why", "slow")
+    base.ok("retire", "a", "--by", "b")
+    assert "slow" in base.read("a.md")
+    base.ok("retire", "a", "--why", "very slow")
+    assert all(word in base.read("a.md") for word in ("[[b]]", "superseded", "very slow"))
+
+
+def test_a_remark_in_the_authors_words_is_kept(base):
+    base.write({"lessons.md": BULLETS.replace("tests.", "tests. (Obsolete, ask Ops)")})
+    base.ok("retire", "lessons#freeze-clock-tests", "--why", "injected")
+    assert "tests. (Retired: injected (was: Obsolete, ask Ops))\n" in base.read("lessons.md")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        BULLETS.replace("tests.", "tests. (Retired)"),
+        "Status: retired\n\n" + BULLETS,
+        BULLETS.replace("end.", "end. (Retired)").replace("Freeze", "Stop"),
+        BULLETS.replace("end.", "end. (Retired)") + "- Pin every version.\n",
+        BULLETS,
+    ],
+)
+def test_an_edit_that_changes_another_lesson_is_never_written(base, monkeypatch, wrong):
+    monkeypatch.setattr(retire, "_ways", lambda *_: [[Edit(0, len(BULLETS), wrong)]])
+    lesson = first_id(base.write({"lessons.md": BULLETS}))
+    assert "lessons.md:3: kb found no place" in base.refused("retire", lesson)
+
+
+@pytest.mark.parametrize(
+    "lesson", ["- Never poll queue {}.\n", "## Queue {}\n\nStatus: 502 means that it is full.\n\n"]
+)
+def test_the_file_is_read_back_only_once(base, monkeypatch, lesson):
+    base.write({"lessons.md": "".join(map(lesson.format, "abc"))})
+    reference, readings, read_back = first_id(base), [], Rewrite.read_back
+    monkeypatch.setattr(Rewrite, "read_back", lambda *a: readings.append(a) or read_back(*a))
+    base.ok("retire", reference)
+    assert len(readings) == 1

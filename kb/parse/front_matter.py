@@ -19,6 +19,8 @@ DATE_KEYS = ("date", "created_at", "created")
 _KNOWN_KEYS = frozenset(
     (*ID_KEYS, *DATE_KEYS, "title", "type", "tags", "aliases", "draft", "private", "publish")
 )
+# Cursor does not read a rule's front matter as YAML, and takes quotes for part of a pattern.
+_CURSOR_KEYS = frozenset(("globs", "alwaysApply"))
 _FENCE = re.compile(r"(-{3,}|\+{3})[ \t]*")
 _TOML_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*=""")
 _TITLE_LINES = 3  # lines of text that may stand above the block
@@ -193,7 +195,8 @@ def _read_yaml(found: FrontMatter) -> None:
             found.mended = mended
             at = next(i for i, line in enumerate(mended) if line != found.lines[i])
             message = "front matter is not valid YAML: this value needs quotes (kb lint --fix)"
-        found.problem = Problem(_RULE, found.first + 1 + at, 1, message)
+        if not (found.mended and _CURSOR_KEYS & values.keys()):
+            found.problem = Problem(_RULE, found.first + 1 + at, 1, message)
     found.values, found.key_lines = values, values.lines
 
 

@@ -13,6 +13,13 @@ FORMULA_CHARACTERS = 3000  # the converter recurses, and has no limit of its own
 ALL = 10**9  # more results than any base has, and a number that `islice` and SQLite still take
 
 
+def check_file(size: int) -> None:
+    if size > FILE_BYTES:
+        raise UnreadableError(
+            f"larger than the limit of {FILE_BYTES >> 20} MB. Split it or exclude it"
+        )
+
+
 def check_front_matter(*, characters: int = 0, values: int = 0, depth: int = 0) -> None:
     if characters > FRONT_MATTER_CHARACTERS:
         raise UnreadableError(

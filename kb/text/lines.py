@@ -19,11 +19,7 @@ def digest_of(data: bytes) -> str:
 def read_bytes(file: str | Path) -> bytes:
     try:
         with open(file, "rb") as stream:
-            size = stream.seek(0, 2)
-            if size > limits.FILE_BYTES:
-                raise UnreadableError(
-                    f"larger than the limit of {limits.FILE_BYTES >> 20} MB. Split it or exclude it"
-                )
+            limits.check_file(stream.seek(0, 2))
             stream.seek(0)
             return stream.read()
     except OSError as error:

@@ -110,6 +110,11 @@ _PLAN = re.compile(
 )
 CARD_TYPES = ("qa", "delta", "debug", "pattern", "plan")
 JOURNAL_NAMES = frozenset(_listed("journal, log, devlog, dev-log, worklog, work-log, diary"))
+OPEN_STATUSES = frozenset(
+    _listed("""
+        accepted, active, adopted, approved, current, decided, draft, final, in progress, new, open,
+        pending, proposed, stable, todo, valid, wip""")
+)
 DONE_STATUSES = frozenset(
     _listed("""
         done, complete, completed, closed, resolved, solved, fixed, shipped, merged, archived,

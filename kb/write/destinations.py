@@ -29,7 +29,7 @@ def unread(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
         elif start != path:
             starts[path] = start + "/" if start else "./"
     # What git ignores still counts where the settings name an ignored folder.
-    ignored = _ignored_by_git(settings, {*starts, *starts.values()})
+    ignored = ignored_by_git(settings, {*starts, *starts.values()})
     hidden = [path for path, start in starts.items() if path in ignored and start not in ignored]
     return reasons | dict.fromkeys(hidden, "ignored by git")
 
@@ -55,7 +55,7 @@ def _skipped_folder(settings: Settings, start: str, path: str) -> str | None:
     return None
 
 
-def _ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:
+def ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:
     """Those of the paths, which need not exist, that match git's ignore rules."""
     asked: dict[Path, dict[str, str]] = defaultdict(dict)
     for path in paths:

@@ -6,10 +6,11 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb.errors import KbError
+from kb.errors import KbError, UnreadableError
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
+from kb.text import limits
 from kb.text.lines import decode, digest_of
 from kb.text.secrets import masked
 
@@ -35,6 +36,20 @@ def applied(data: bytes, edits: Iterable[Edit]) -> bytes:
     return "".join([*parts, typed[done:]]).encode()
 
 
+def readable(path: str, data: bytes) -> bytes:
+    """`data`, provided that its size and its bytes would not keep kb from reading the note."""
+    try:
+        limits.check_file(len(data))
+        decode(data)
+    except UnreadableError as error:
+        raise _unreadable(path, str(error)) from None
+    return data
+
+
+def _unreadable(path: str, cause: str) -> KbError:
+    return KbError(f"{path} was not written, because kb could not read it back: {cause}.")
+
+
 class Rewrite(NamedTuple):
     """A file's bytes before and after. None stands for no file."""
 
@@ -50,7 +65,11 @@ class Rewrite(NamedTuple):
         before = files.current(file) if unsaved is None else unsaved.encode()
         if before is None or digest_of(before) != workspace.store.digest(path):
             raise KbError(f"{path} changed while kb was working. Run the command again.")
-        return cls(path, before, applied(before, edits))
+        try:
+            after = applied(before, edits)
+        except UnicodeEncodeError:
+            raise KbError("the text is not UTF-8. Check the terminal's encoding.") from None
+        return cls(path, before, readable(path, after))
 
     @classmethod
     def to(cls, settings: Settings, path: str, text: str | None) -> "Rewrite":
@@ -63,6 +82,13 @@ class Rewrite(NamedTuple):
     def text(self) -> str:
         """`after` as kb reads it."""
         return decode(self.after or b"")
+
+    def read_back(self, workspace: Workspace) -> Workspace:
+        """The workspace with this note rewritten. Raises `KbError` if kb could not read it."""
+        after = workspace.changed({self.path: self.text})
+        if not after.store.notes_in(self.path):
+            raise _unreadable(self.path, after.store.problems()[self.path][0].message)
+        return after
 
     def write(self, settings: Settings) -> None:
         if self.after is not None:

@@ -125,6 +125,8 @@ class Keys:
     def _added(self, text: str) -> Iterator[Edit]:
         """New keys go last. In TOML, or below a fault in the YAML, they may count only on top."""
         front = self.front
+        if not front.last and re.match(r"---\n---(?:\n|$)", self._lines.text):  # an empty block
+            yield Edit(3, 3, f"\n{text}")
         if not front.last:
             gap = "" if self._lines.text[:1] in ("", "\n") else "\n"
             yield Edit(0, 0, f"---\n{text}\n---\n{gap}")
