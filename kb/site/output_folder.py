@@ -17,6 +17,7 @@ from kb.errors import KbError, KbWarning
 from kb.resolve.workspace import Workspace
 from kb.site import unrecorded
 from kb.store.discovery import OUTPUT_MARKER
+from kb.text.names import is_inside
 
 _STAGING = ".kb-staging"
 
@@ -60,9 +61,7 @@ def _claimed(workspace: Workspace, folder: Path) -> Path:
     is_ours = (real / OUTPUT_MARKER).is_file()
     holds_notes = root.is_relative_to(real) or (
         real.is_relative_to(root)
-        and any(
-            p.startswith(real.relative_to(root).as_posix() + "/") for p in workspace.store.files
-        )
+        and any(is_inside(p, real.relative_to(root).as_posix()) for p in workspace.store.files)
     )
     if holds_notes or (real.exists() and not is_ours and any(real.iterdir())):
         raise KbError(f"{folder} holds files that kb did not make. Choose a new or empty folder.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kb.errors import KbError
 from kb.settings import Settings
 from kb.system import files
+from kb.text.names import is_inside
 from kb.write.edits import Rewrite
 
 
@@ -34,7 +35,7 @@ class Rename(NamedTuple):
 
     def applied_to(self, path: str) -> str:
         """Where the file or folder at `path` is afterwards."""
-        is_moved = (path + "/").startswith(self.old + "/")
+        is_moved = is_inside(path, self.old)
         return self.path + path[len(self.old) :] if is_moved else path
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.settings import Settings
-from kb.text.names import folder_of, name_of
+from kb.text.names import folder_of, is_inside, name_of
 from kb.text.patterns import matcher
 from kb.write.setup.settings_file import literal
 from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
@@ -35,7 +35,7 @@ def choose(settings: Settings, files: list[SurveyedFile]) -> Choice:
         if file.barred or "/" not in file.path
     }
     kept = [file.path for file in files if file.verdict is Verdict.NOTE]
-    harmless = (u for u in sorted(unwanted) if not any(p.startswith(u + "/") for p in kept))
+    harmless = (u for u in sorted(unwanted) if not any(is_inside(p, u) for p in kept))
     return Choice(sources, [literal("/" + path) for path in harmless])
 
 
