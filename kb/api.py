@@ -71,8 +71,10 @@ class KnowledgeBase:
     ) -> list[Lesson]:
         """Lessons, dead ends and root causes, best first. `since` leaves out older ones."""
         from kb.lessons.ordering import ranked
+        from kb.lessons.tellings import as_lesson
 
-        return [merged.lesson for merged in ranked(self.workspace, query or "", since)[:limit]]
+        found = ranked(self.workspace, query or "", since)[:limit]
+        return [as_lesson(self.workspace, merged) for merged in found]
 
     @cached_property
     def graph(self) -> "Graph":

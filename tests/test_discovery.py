@@ -3,6 +3,7 @@ import os
 import pytest
 
 from kb import KbError, KnowledgeBase
+from tests.driving import Base
 
 
 def paths(base):
@@ -125,3 +126,16 @@ def test_init_finds_existing_notes_and_is_safe_to_repeat(repo):
 def test_init_takes_a_vault_whole(base):
     assert base.write({".obsidian/app.json": "{}", "a.md": "x"}).json("init")["sources"] == ["."]
     assert paths(base) == ["a.md"]
+
+
+def test_each_note_whose_name_is_not_utf_8_is_named(base):
+    base.write({os.fsdecode(name): "# A\n" for name in (b"a\xe8.md", b"a\xe9.md", b"b.md")})
+    said = base.ok("list").err
+    assert "a\\xe8.md: its name is not UTF-8" in said
+    assert "a\\xe9.md: its name is not UTF-8" in said
+
+
+def test_the_root_may_have_any_name(base):
+    inner = Base(base.root / os.fsdecode(b"caf\xe9")).write({".md": "# A\n\nA zebra.\n"})
+    assert inner.json("search", "zebra")[0]["id"] == ".md"
+    inner.ok("export", base.root / "out")

@@ -5,7 +5,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.lessons.merging import MergedLesson, gather, in_force
+from kb.lessons.merging import gather
+from kb.lessons.standing import in_force, is_outdated
+from kb.lessons.tellings import MergedLesson
 from kb.resolve.workspace import Workspace
 
 _KIND_WEIGHT = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.7}
@@ -32,11 +34,8 @@ def ranked(
     store = workspace.store
     notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
     found = gather(workspace, notes)
-    found = [
-        merged
-        for merged in found
-        if not (merged.is_outdated and in_force(workspace, merged.tellings[0]))
-    ]
+    outdated = {merged for merged in found if is_outdated(workspace, merged.tellings[0])}
+    found = [m for m in found if not (m in outdated and in_force(workspace, m.tellings[0]))]
     if since:
         found = [merged for merged in found if merged.date and merged.date >= since]
     newest, connections = store.newest_date, _connections(workspace)
@@ -48,7 +47,7 @@ def ranked(
     if query.strip():
         relevance = _relevance(workspace, found, query)
         scores = {merged: value * scores[merged] ** 0.3 for merged, value in relevance.items()}
-    return sorted(scores, key=lambda merged: (merged.is_outdated, -scores[merged]))
+    return sorted(scores, key=lambda merged: (merged in outdated, -scores[merged]))
 
 
 def _connections(workspace: Workspace) -> Counter[str]:

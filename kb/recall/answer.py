@@ -5,6 +5,7 @@ from functools import cache
 from typing import get_args
 
 from kb import git
+from kb.lessons.tellings import as_lesson
 from kb.model import LineRange, Note, RecalledLesson
 from kb.recall.ranking import Match
 from kb.recall.reasons import FLOOR, Kind, Reason
@@ -46,7 +47,7 @@ class Answer:
         with_fix: bool = False,
     ) -> list[RecalledLesson]:
         def weight(match: Match) -> float:
-            if match.merged.lesson.id in gone:
+            if match.merged.tellings[0].id in gone:
                 return match.weight * _SYMBOLS_GONE
             return match.weight * (_FILES_MOVED if self._moved_files(match) else 1)
 
@@ -54,7 +55,7 @@ class Answer:
         order += matches[_MOST_EXAMINED:]
         found, fixes = [], {""}
         for match in order[: limit or None]:
-            lesson = match.merged.lesson
+            lesson = as_lesson(self._workspace, match.merged)
             fix = next((t.fix for t in match.merged.tellings if t.fix), "")
             is_new_fix = with_fix and fix not in fixes and fix.split() != lesson.headline.split()
             fixes.add(fix)

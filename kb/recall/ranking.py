@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from kb.lessons.merging import MergedLesson, gather, in_force, is_outdated
+from kb.lessons.merging import gather
 from kb.lessons.ordering import merit
+from kb.lessons.standing import in_force, is_outdated
+from kb.lessons.tellings import MergedLesson
 from kb.parse.records import StoredLesson
 from kb.recall.reasons import FLOOR, Reason
 from kb.recall.stories import Story

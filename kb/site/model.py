@@ -8,6 +8,7 @@ from kb.graph.edges import Edge
 from kb.graph.network import all_edges
 from kb.graph.related import Relatedness
 from kb.lessons.ordering import ranked
+from kb.lessons.tellings import as_lesson
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, AnchorPlace
 from kb.recall.recaller import Recaller
@@ -51,7 +52,7 @@ class Site:
                 self.outgoing[edge.source].setdefault(edge.target, edge)
                 self.incoming[edge.target].append(edge)
         self.entries = latest_entries(workspace)
-        self.lessons = ranked(workspace)
+        self.lessons = [as_lesson(workspace, merged) for merged in ranked(workspace)]
         self.recaller = Recaller(workspace)
         self.stale = cache(workspace.evidence.stale)
         self.summaries: dict[str, str] = {}  # by note, filled as pages ask for them

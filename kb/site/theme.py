@@ -4,6 +4,7 @@ from html import escape
 from typing import Any
 
 from kb.settings import Settings
+from kb.text.names import printable
 
 
 def mkdocs_settings(settings: Settings) -> dict[str, Any]:
@@ -34,4 +35,4 @@ def mkdocs_settings(settings: Settings) -> dict[str, Any]:
 
 
 def site_name(settings: Settings) -> str:
-    return settings.site.get("name") or settings.top.name or "kb"
+    return settings.site.get("name") or printable(settings.top.name) or "kb"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kb import git
 from kb.errors import GitError
 from kb.settings import Settings
-from kb.text.names import is_markdown
+from kb.text.names import is_markdown, printable
 from kb.text.patterns import GLOB, matcher, normalised
 
 OUTPUT_MARKER = ".kb-output"
@@ -185,7 +185,7 @@ class _Search:
             if os.path.lexists(full):  # else it was removed a moment ago
                 self.found.faults[path] = f"cannot be opened: {error.strerror}"
             return
-        if not path.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
+        if (shown := printable(path)) != path:
             self.found.faults[shown] = "its name is not UTF-8. Rename it"
         elif stat.S_ISREG(status.st_mode):
             self.found.files[path] = status

@@ -57,7 +57,9 @@ class Ids:
         self._taken: dict[str, int] = {}  # each id in use, and the last number appended to it
         written = {file.path: file.ids for file in files if file.ids is not None}
         self.declared = {p: ids.partition("\n")[0] for p, ids in written.items() if ids[:1].strip()}
-        stems = [p[p.rfind("/") + 1 : -3] if p[-3:] == ".md" else stem_of(p) for p in written]
+        stems = [
+            p[p.rfind("/") + 1 : -3] or ".md" if p[-3:] == ".md" else stem_of(p) for p in written
+        ]
         stems = stems if "".join(stems).isascii() else list(map(nfc, stems))
         stem_counts = Counter(stems)
         # Declared ids come first, then file names, then entries: nothing takes a chosen id away.

@@ -134,3 +134,10 @@ def clipped(text: str, length: int) -> str:
     cut = text[: max(length - 1, 0)]
     space = max(cut.rfind(" "), cut.rfind("\n"))
     return (cut[:space] if space > length * 0.6 else cut).rstrip() + "…"
+
+
+def printable(name: str) -> str:
+    """A name from the file system, with each byte that is not UTF-8 written as in `\\xe9`."""
+    if name.isascii():
+        return name
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

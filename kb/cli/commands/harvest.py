@@ -6,13 +6,7 @@ from kb.text.names import counted
 
 @click.command("harvest")
 @click.option("--since-rev", metavar="REV", help="Look only at the commits after REV.")
-@click.option(
-    "--limit",
-    type=options.COUNT,
-    default=50,
-    metavar="N",
-    help="Write at most N entries (default 50, 0 for all).",
-)
+@options.limit_option("entries", 50)
 @options.dry_run_option
 @options.json_option
 def command(since_rev: str | None, limit: int, dry_run: bool, as_json: bool) -> None:

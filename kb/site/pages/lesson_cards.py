@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from kb.lessons.merging import is_outdated
+from kb.lessons.standing import is_outdated
 from kb.model import Lesson, Note
 from kb.site.render.destinations import Destinations
 from kb.site.render.render import Renderer

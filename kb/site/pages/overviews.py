@@ -120,8 +120,9 @@ def _listing(
 
 def _lessons(site: Site) -> Iterator[Job]:
     """The filters offer only what some lesson has."""
-    tags = {fold(tag): tag for merged in site.lessons for note in merged.notes for tag in note.tags}
-    lessons = [merged.lesson for merged in site.lessons]
+    lessons, store = site.lessons, site.workspace.store
+    notes = (store[source.id] for lesson in lessons for source in lesson.sources)
+    tags = {fold(tag): tag for note in notes for tag in note.tags}
     kinds = {lesson.kind for lesson in lessons}
     return _listing(site, "lessons", "lessons.html", lessons, tags=tags, kinds=kinds)
 
@@ -144,8 +145,8 @@ def _home(
 ) -> Page:
     # One note may teach several things, but the home page should show the range.
     best_of_note: dict[str, Lesson] = {}
-    for merged in site.lessons[: 20 * _ON_HOME]:
-        best_of_note.setdefault(merged.lesson.sources[0].id, merged.lesson)
+    for lesson in site.lessons[: 20 * _ON_HOME]:
+        best_of_note.setdefault(lesson.sources[0].id, lesson)
     return Writer(site, HOME).page(
         "home.html",
         site.name,
