@@ -1,0 +1,1 @@
+"""Claude Code, Codex, Gemini CLI and Copilot CLI, run for real against a scripted model."""
