@@ -86,3 +86,9 @@ def test_no_limit_and_a_huge_one_give_all(base, command, limit):
 def test_limits_in_python(base):
     notes = base.write({f"n{n}.md": f"# N{n}\n\nA zebra.\n" for n in range(13)}).open()
     assert [len(notes.search("zebra", limit)) for limit in (None, 10**30, 0)] == [13, 13, 0]
+
+
+def test_the_names_offered_for_an_ambiguous_id_work(base):
+    base.write(dict.fromkeys(("a.md", "b.md"), "---\nid: same\n---\nText.\n"))
+    offered = base.refused("show", "same").strip(".\n").rpartition(": ")[2].split(", ")
+    assert sorted(base.json("show", name)["path"] for name in offered) == ["a.md", "b.md"]

@@ -76,7 +76,7 @@ def run(arguments: list[str]) -> int:
     except KbError as error:
         output.remark(f"error: {error}")
     except MemoryError:
-        is_out_of_memory = True  # said below, once the exception has let go of what filled it
+        is_out_of_memory = True  # reported below, after the exception has released its memory
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         output.remark(f"error: {where}{error.strerror or error}.")
@@ -92,6 +92,6 @@ def main() -> NoReturn:
     # Notes are many small objects that live until exit. Collecting often would rescan them all.
     gc.set_threshold(1_000_000)
     status = run(sys.argv[1:])
-    gc.freeze()  # which spares one last scan at exit
+    gc.freeze()  # skips the last collection, at exit
     # To a coding agent, status 2 from a hook means "stop", and a usage error is status 2.
     sys.exit(0 if ("agent", "hook") in pairwise(sys.argv) else status)

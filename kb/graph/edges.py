@@ -1,4 +1,4 @@
-"""The edges that leave a note. Every node but a note carries its kind in its id."""
+"""The edges that leave a note. The id of any other node starts with its kind."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -14,7 +14,7 @@ from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold
 
-# What it is worth when exactly two notes share a thing. More sharers make it worth less.
+# The score for a thing that exactly two notes share. It falls as more notes share it.
 _WORTH = {"commit": 1.0, "issue": 0.9, "file": 0.7, "missing": 0.5, "topic": 0.5, "tag": 0.3}
 _SHARED_NOTE = 0.25
 _DIRECT = 2.0
@@ -47,7 +47,7 @@ class Relatedness:
                 self._graph.add_edge(edge.source, edge.target)
                 self._direct.setdefault((edge.source, edge.target), edge.kind)
         self._around = {node: others.keys() for node, others in self._graph.adjacency()}
-        # A note that touches everything is about no one thing.
+        # A note with many neighbours scores less for each of them.
         self._breadth = {
             node: 1 + math.log1p(len(others)) / 4
             for node, others in self._around.items()

@@ -36,7 +36,9 @@ def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Tas
     An entry's task is left out once a later entry repeats it or ticks it.
     """
     store = workspace.store
-    newest = min(store.newest_date, datetime.date.today())  # a mistyped year folds nothing
+    newest = min(
+        store.newest_date, datetime.date.today()
+    )  # a mistyped year must not make all plans look old
     notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
     later: set[str] = set()
     for note in latest_first(workspace, notes):
@@ -51,7 +53,7 @@ def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Tas
 
 
 def _is_quiet(workspace: Workspace, note: Note, newest: datetime.date) -> bool:
-    """Whether a note is a plan whose last sign of life lies long before the newest note."""
+    """Whether a note is a plan that was last updated long before the newest note."""
     if not is_plan(note.path, note.type):
         return False
     meta = workspace.store.detail(note).meta

@@ -144,7 +144,7 @@ class Evidence:
         if existing and "/" in path:
             return existing
         groups = self._around(note).candidates(path, existing, self._known)
-        # One other note's spelling of a bare name may be any file. With a folder, it is this one.
+        # Unrelated notes may complete a path that has a folder, but not a bare file name.
         found = next(filter(None, groups), []) or (
             self._cited_anywhere(path) if "/" in path else []
         )
@@ -152,7 +152,7 @@ class Evidence:
             return found[0]
         if "/" in path:
             return path
-        # Left bare, the name would stand for the files that were just passed over.
+        # Keep a bare name only if no known file has it, or it would match all of those.
         is_file = has_lines or extension_of(path) in SURE_EXTENSIONS
         return path if is_file and not found and not self._known.ending_in(path) else None
 

@@ -40,9 +40,11 @@ class References:
         """Like `find`, but anything short of one note and its anchor is an error."""
         target = self.find(reference)
         if target.candidates:
-            raise KbError(
-                f'"{reference}" is ambiguous. Use one of: {", ".join(target.candidates)}.'
+            names = (
+                self.name_of(self._store[one]) if one in self._store else one
+                for one in target.candidates
             )
+            raise KbError(f'"{reference}" is ambiguous. Use one of: {", ".join(names)}.')
         if target.note is None:
             near = self._suggestions.notes_like(reference.strip("[] ").partition("#")[0])
             advice = f"Did you mean {', '.join(near)}?" if near else "kb list shows every note."
@@ -52,6 +54,10 @@ class References:
             known = f" It has: {', '.join(headings[:12])}." if headings else ""
             raise KbError(f'"{reference}": {target.note.id} has no such heading or block.{known}')
         return target
+
+    def name_of(self, note: Note) -> str:
+        """A reference that leads to `note`: its id, or its path if other notes claim that id."""
+        return note.id if self.find(note.id).note == note else note.path
 
     def note(self, reference: str) -> Note:
         note = self.get(reference).note

@@ -94,17 +94,17 @@ class Resolver:
         return target
 
     def faults(self, source: Note) -> Iterator[tuple[Link, Target]]:
-        """The links of `source` that lead to no one place."""
+        """The links of `source` that are broken or ambiguous."""
         for link in self._store.links(source):
             target = self.resolve(source, link)
             if target.broken_anchor or not target.found:
                 yield link, target
 
     def doubtful_files(self) -> Iterator[str]:
-        """The files that may have `faults`. In the others, each link is plainly sound."""
+        """The files that may have `faults`. Every link of the others is known to work."""
         ids, outlines = self._store.ids, self._store.outlines()
         claimed = ids.by_id.folded
-        # Where no other note has a stem as its stem or id, every step of resolving agrees on it.
+        # A file name that no other note has, as its name or id, can only lead to that file.
         unrivalled = {
             name: found
             for name, found in ids.by_stem.folded.sole.items()

@@ -1,4 +1,4 @@
-"""Which file a note means when it writes only the end of a path. The answer is right or absent."""
+"""Which file a note means when it writes only the end of a path. In doubt, there is no answer."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class KnownFiles:
         return self._present[name].get(path, [])
 
     def likely(self, path: str) -> list[str]:
-        """Without fixtures, and with deleted files, which a note may just as well mean."""
+        """The files that end so, less fixtures. Deleted ones count: an old note may mean one."""
         found = self.ending_in(path)
         if "/" in path or not found:
             return found

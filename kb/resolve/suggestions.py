@@ -15,7 +15,7 @@ from kb.text.names import fold, name_of, without_suffix
 
 _MOST = 3
 _SIMILAR = 70  # out of 100
-_SLIP = 2  # letters
+_SLIP = 2  # letters that a typo may change
 _NEIGHBOURS = 100
 _FEW = 3000  # up to this many names, all of them are compared
 
@@ -117,7 +117,7 @@ class Suggestions:
         return sorted(self._names), sorted([name[::-1] for name in self._names])
 
     def _candidates(self, wanted: str) -> list[str]:
-        """A slip leaves the start or the end of a name whole, so it sorts close to that name."""
+        """A typo leaves the start or the end of a name intact, so the two sort close together."""
         if len(self._names) <= _FEW:
             return list(self._names)
         forward, backward = self._sorted

@@ -202,7 +202,7 @@ def _is_sound(file: Path) -> bool:
             )
             return found == [(b"ok",)] and not code.fetchall()
     except sqlite3.OperationalError:
-        return True  # locked or read-only, which says nothing against it
+        return True  # locked or read-only, which is no sign of damage
     except (sqlite3.DatabaseError, UnicodeError):
         return False
 

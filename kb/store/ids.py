@@ -62,7 +62,7 @@ class Ids:
         ]
         stems = stems if "".join(stems).isascii() else list(map(nfc, stems))
         stem_counts = Counter(stems)
-        # Declared ids come first, then file names, then entries: nothing takes a chosen id away.
+        # Declared ids come first, then file names, then entries, so a declared id is kept.
         chosen = {p: self._claim(own) for p, own in self.declared.items() if own not in self._taken}
         self.of_file: dict[str, str] = {}
         for path, stem in zip(written, stems, strict=True):

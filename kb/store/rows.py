@@ -47,12 +47,12 @@ class FileRows(NamedTuple):
 
 
 def link_key(name: str) -> str:
-    """What every link to a note has in common with one of that note's names."""
+    """A key that is equal for a link and for the name of the note that it leads to."""
     return fold(without_suffix(name_of(name.rstrip("/"))))
 
 
 def citation_key(kind: str, text: str) -> str:
-    """What every spelling of a file, a commit or an issue has in common."""
+    """A key that is equal for all spellings of one file, commit or issue."""
     return text[:7] if kind == "commit" else name_of(text)
 
 

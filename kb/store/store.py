@@ -19,7 +19,7 @@ from kb.text.lines import digest_of
 from kb.text.names import fold
 
 _LISTINGS = ("everything", "notes", "newest_date")  # cached, and different in a view
-_new = tuple.__new__  # skips the argument handling of a named tuple, which lint would feel
+_new = tuple.__new__  # skips a named tuple's argument handling, which would slow lint
 
 
 class Store:
@@ -62,7 +62,7 @@ class Store:
         return after
 
     def without(self, ids: Iterable[str]) -> "Store":
-        """A view in whose lists these notes do not appear. Every name keeps its meaning."""
+        """A view that does not list these notes. Names resolve as they did before."""
         view = copy.copy(self)
         view.hidden = self.hidden.union(ids)
         for listing in _LISTINGS:

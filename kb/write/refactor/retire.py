@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from kb.errors import KbError
-from kb.lessons.merging import gather, is_outdated
+from kb.lessons.merging import gather
+from kb.lessons.standing import is_outdated
 from kb.parse import status
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
