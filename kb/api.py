@@ -14,7 +14,7 @@ from kb.text import limits
 
 if TYPE_CHECKING:
     from kb.graph.graph import Graph
-    from kb.recall.recaller import Recaller
+    from kb.recall import Recaller
     from kb.search.results import Searcher
 
 StrPath = str | os.PathLike[str]
@@ -99,7 +99,7 @@ class KnowledgeBase:
 
     @cached_property
     def recaller(self) -> "Recaller":
-        from kb.recall.recaller import Recaller
+        from kb.recall import Recaller
 
         return Recaller(self.workspace)
 
@@ -122,11 +122,11 @@ class KnowledgeBase:
         and 0 means all. `budget` counts the characters that `kb recall` would print, with whole
         texts if `full`.
         """
-        from kb.recall import budget as fitting
+        from kb import recall
 
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
         situation = self.recaller.situations.of_request(given, diff, base, error, about)
         if limit is None:
-            limit = 0 if situation.is_only_paths else fitting.LIMIT
-        found = self.recaller.recall(situation, limit, fitting.most_notes(budget))
-        return fitting.within(found, limit, budget, full=full)
+            limit = 0 if situation.is_only_paths else recall.LIMIT
+        found = self.recaller.recall(situation, limit, recall.most_notes(budget))
+        return recall.within(found, limit, budget, full=full)

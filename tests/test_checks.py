@@ -32,7 +32,8 @@ def test_a_match_fails_with_the_headline_and_the_card(base):
     assert status == 1
     assert re.fullmatch(f"a.py:2:5: error forbidden: {HEADLINE}.*\\. See cards/naps.md\n", out)
     base.write({"a.py": "ok()", "picture.png": b"\0nap(1)"})
-    assert base.ok("check").err == "kb: 0 errors from 1 check in 2 files\n"
+    said = base.ok("check").err
+    assert said == "kb: skipped picture.png: binary\nkb: 0 errors from 1 check in 1 file\n"
 
 
 def test_the_headline_is_that_of_the_lesson_about_the_check(base):
@@ -173,7 +174,7 @@ def test_a_bad_check_names_its_card_and_the_others_still_run(base, item, cause):
     result = base.run("check")
     assert (result.status, result.out[:8]) == (2, "a.py:1:1")
     assert "naps.md:4: check 2 of naps cannot run" in result.err
-    [finding] = cards.invalid(base.open().workspace)
+    [finding] = cards.invalid_checks(base.open().workspace)
     assert (finding.rule, finding.line) == ("invalid-check", 4)
     assert cause in finding.message
 
@@ -196,7 +197,7 @@ def test_a_check_that_cannot_run_is_never_a_pass(base, monkeypatch):
     base.write({"naps.md": card("- {pattern: a, language: c}")})
     monkeypatch.setitem(sys.modules, "ast_grep_py", None)
     assert ".[patterns]" in base.refused("check")
-    assert cards.invalid(base.open().workspace) == []
+    assert cards.invalid_checks(base.open().workspace) == []
 
 
 def test_some_lines_of_an_unsaved_text(base):

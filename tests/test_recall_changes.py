@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kb.recall.enclosing import enclosing_names
+from kb.git import Definitions
 from tests.driving import PROJECT, Base
 
 FILLER = "".join(f"step_{n} = stage({n})\n" for n in range(60))
@@ -255,7 +255,8 @@ def test_a_function_that_the_lesson_names(code, old, new, reason):
     ],
 )
 def test_what_encloses_a_line(text, names):
-    assert enclosing_names(text.split("\n"))[-1] == names
+    lines = text.split("\n")
+    assert tuple(Definitions(lines).names(len(lines))) == names
 
 
 def test_cited_lines_come_first_and_a_cited_file_alone_says_little(code):

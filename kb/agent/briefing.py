@@ -14,12 +14,11 @@ from kb.agent.session import Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
 from kb.model import RecalledLesson
-from kb.recall.formats import headline_of
-from kb.recall.situation import Situation
+from kb.recall import Situation, headline_of
 from kb.text.names import clipped, counted
 
 if TYPE_CHECKING:
-    from kb.checks.checker import Breach
+    from kb.checks import Breach
 
 _MOST_LESSONS = 3
 _MOST_FILES = 10  # of one patch or command
@@ -82,8 +81,8 @@ class Briefing:
         yield _section(f"From the project's notes on {paths}:", lines)
 
     def _on_edit(self, event: Event) -> Iterator[str]:
-        from kb.checks.checker import Checker
-        from kb.recall.changes import text_of
+        from kb.checks import Checker
+        from kb.git import text_of
 
         checker = Checker(self._workspace)
         breaches, rankings = {}, []
@@ -178,5 +177,4 @@ def _section(title: str, items: Iterable[str]) -> str:
 
 
 def _added_lines(situation: Situation) -> set[int]:
-    places = (hunk.place for hunk in situation.hunks if hunk.added)
-    return {line for place in places for line in range(place.line, place.end_line + 1)}
+    return {line for hunk in situation.hunks for line in hunk.added_lines}

@@ -72,7 +72,7 @@ def read(workspace: Workspace) -> tuple[list[Check], list[Failure]]:
     return checks, failures
 
 
-def invalid(workspace: Workspace) -> list[Finding]:
+def invalid_checks(workspace: Workspace) -> list[Finding]:
     """What the lint rule `invalid-check` reports."""
     return [as_finding(workspace, failure) for failure in read(workspace)[1] if failure.by_card]
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from kb.checks.checker import Checker
+from kb.checks import Checker
 from kb.editor.buffers import Buffer
 from kb.editor.diagnostics import diagnostic
 from kb.editor.navigation import location
 from kb.editor.project import Project
 from kb.model import RecalledLesson
-from kb.recall.formats import headline_of
+from kb.recall import headline_of
 from kb.text.names import as_words
 
 

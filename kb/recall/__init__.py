@@ -1,1 +1,21 @@
-"""The lessons that bear on a change, a file, an error or a question."""
+"""Recall: the lessons that apply to a change, a file, an error or a question."""
+
+from typing import TYPE_CHECKING
+
+from kb.system import lazy
+
+if TYPE_CHECKING:
+    from kb.recall.budget import LIMIT, most_notes, within
+    from kb.recall.formats import as_github, as_markdown, as_text, headline_of
+    from kb.recall.recaller import Recaller
+    from kb.recall.situation import Situation
+    from kb.recall.stale_symbols import gone_symbols
+else:
+    __getattr__ = lazy.exports(
+        __name__,
+        budget="LIMIT most_notes within",
+        formats="as_github as_markdown as_text headline_of",
+        recaller="Recaller",
+        situation="Situation",
+        stale_symbols="gone_symbols",
+    )

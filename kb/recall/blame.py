@@ -2,23 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from kb import git
-from kb.recall.situation import Hunk, Situation
+from kb.git import Hunk
+from kb.recall.situation import Situation
 
 MOST_FILES = 30
-_MOST_RANGES = 200  # past this, one range covers them all and the command line stays short
-_IGNORED_REVISIONS = ".git-blame-ignore-revs"
-_OPTIONS = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
-_GROUP = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$")
 _WORD = re.compile(r"\w\w")
-_THREADS = 6
-
-Question = TypeVar("Question")
-Reply = TypeVar("Reply")
 
 
 class Blamed(NamedTuple):
@@ -46,17 +39,21 @@ def writers(top: Path, situation: Situation, timeout: float) -> dict[str, list[B
     """For each commit, the old lines of the hunks that it wrote."""
     files = by_file(situation.hunks)[:MOST_FILES]
     if given := [hunks[0].old_path for hunks in files if hunks[0].old_path in situation.old_texts]:
-        known = git.fields(top, "ls-tree", "-z", "--name-only", "HEAD", "--", *given)
-        new = set(given).difference(known)
+        new = set(given) - git.files_at(top, "HEAD", given)
         files = [hunks for hunks in files if hunks[0].old_path not in new]
-    options = _ignored(top) if files else []
+    ignored = git.ignored_revisions(top) if files else []
 
     def blame(hunks: list[Hunk]) -> list[tuple[str, Blamed]]:
         path = hunks[0].old_path
-        text = situation.old_texts.get(path)
-        source = [situation.base] if text is None else ["--contents", "-"]
-        arguments = [*options, *_ranges(hunks), *source, "--", path]
-        commits = of_lines(top, arguments, timeout, text or "")
+        commits = git.blame(
+            top,
+            path,
+            [(hunk.old_line, hunk.old_line + len(hunk.removed) - 1) for hunk in hunks],
+            commit=situation.base,
+            text=situation.old_texts.get(path),
+            ignoring=ignored,
+            timeout=timeout,
+        )
         return [
             (commits[number], Blamed(hunk, number))
             for hunk in hunks
@@ -65,48 +62,7 @@ def writers(top: Path, situation: Situation, timeout: float) -> dict[str, list[B
         ]
 
     found = defaultdict(list)
-    for lines in at_once(blame, files):
+    for lines in git.at_once(blame, files):
         for commit, line in lines:
             found[commit].append(line)
     return found
-
-
-def at_once(ask: Callable[[Question], Reply], questions: Sequence[Question]) -> list[Reply]:
-    """Several questions to git side by side. A single one spares the import of threads."""
-    if len(questions) < 2:
-        return [ask(question) for question in questions]
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_THREADS) as pool:
-        return list(pool.map(ask, questions))
-
-
-def of_lines(
-    top: Path, arguments: Sequence[str], timeout: float | None, stdin: str = ""
-) -> dict[int, str]:
-    """By its number, the commit that wrote each line. Uncommitted lines are left out."""
-    answer = git.ask(top, "blame", *_OPTIONS, *arguments, stdin=stdin, timeout=timeout)
-    return {
-        number: commit
-        for commit, first, count in _GROUP.findall(answer)
-        if commit.strip("0")
-        for number in range(int(first), int(first) + int(count))
-    }
-
-
-def _ignored(top: Path) -> list[str]:
-    """Git stops at a line of this file that it cannot use, so it is given only the good ones."""
-    try:
-        listed = (top / _IGNORED_REVISIONS).read_bytes().decode("utf-8-sig", "replace")
-    except OSError:
-        return []
-    names = re.findall(r"(?m)^[ \t]*([0-9a-fA-F]{7,64})\b", listed)[-500:]
-    answer = git.ask(top, "cat-file", "--batch-check", stdin="\n".join(names), allowed=(128,))
-    return [f"--ignore-rev={commit}" for commit in re.findall(r"(?m)^(\w+) commit ", answer)]
-
-
-def _ranges(hunks: Sequence[Hunk]) -> list[str]:
-    spans = [(hunk.old_line, hunk.old_line + len(hunk.removed) - 1) for hunk in hunks]
-    if len(spans) > _MOST_RANGES:
-        spans = [(min(spans)[0], max(last for _, last in spans))]
-    return [f"-L{first},{last}" for first, last in spans]

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kb import git
-from kb.recall.diffs import PATCH_OPTIONS, hunks_of
-from kb.recall.situation import Hunk
+from kb.git import Hunk
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.text.names import is_markdown
@@ -39,8 +38,9 @@ class Commits:
         """`keep_roots` is False in a shallow clone, whose roots get parents when it is deepened."""
         known = {i: CommitFacts(*json.loads(kept)) for i, kept in self._memos.get_all(ids).items()}
         if missing := [i for i in ids if i not in known]:
-            answer = self._log(missing, "--format=%x01%H%x00%P%x00%B", "-z", "-M", "--name-status")
-            new = {commit.id: commit for commit in _read(answer)}
+            files = git.changed_in(self._top, missing, renames=True, timeout=self._timeout)
+            commits = git.commits(self._top, missing, self._timeout)
+            new = {commit.id: _facts(commit, files[commit.id]) for commit in commits}
             lasting = (commit for commit in new.values() if keep_roots or not commit.is_root)
             self._memos.put({commit.id: json.dumps(commit).encode() for commit in lasting})
             known |= new
@@ -48,33 +48,21 @@ class Commits:
 
     def latest(self, start: str, paths: Collection[str], count: int) -> list[str]:
         """The last commits up to `start` that changed any of these files."""
-        arguments = [f"--max-count={count}", "--no-merges", start, "--", *paths]
-        return git.ask(self._top, "rev-list", *arguments, timeout=self._timeout).split()
+        commits = git.log(self._top, start, paths=paths, limit=count, timeout=self._timeout)
+        return [commit.id for commit in commits]
 
     def hunks(self, ids: Collection[str], paths: Collection[str]) -> dict[str, list[Hunk]]:
         """What each commit did to these files."""
-        if not ids or not paths:
+        if not paths:
             return {}
-        answer = self._log(ids, "--format=%x00%H", *PATCH_OPTIONS, "-w", "--", *paths)
-        parts = (part.partition("\n") for part in f"\n{answer}".split("\n\0")[1:])
-        return {commit: list(hunks_of(patch)) for commit, _, patch in parts}
-
-    def _log(self, ids: Collection[str], *options: str) -> str:
-        arguments = ["--no-walk=unsorted", "--stdin", "--no-notes", *options]
-        return git.ask(self._top, "log", *arguments, stdin="\n".join(ids), timeout=self._timeout)
+        found = git.patches(self._top, ids, paths, ignore_space=True, timeout=self._timeout)
+        return {patch.commit: patch.hunks for patch in found}
 
 
-def _read(answer: str) -> Iterator[CommitFacts]:
-    for record in f"\0{answer}".split("\0\x01")[1:]:
-        commit, parents, message, *rest = record.split("\0")
-        changes = []
-        fields = iter(rest)
-        for status in filter(None, map(str.strip, fields)):
-            paths = [next(fields, "") for _ in range(2 if status[0] == "R" else 1)]
-            changes.append((status[0], paths[-1]))
-        markdown = [(status, path) for status, path in changes if is_markdown(path)]
-        markdown = markdown if parents and len(markdown) <= _MOST_MARKDOWN else []
-        created, edited = ([p for status, p in markdown if status == kind] for kind in "AM")
-        merged = _PULL_REQUEST.match(message)
-        names = _EARLIER_COMMIT.findall(message), merged[1] if merged else ""
-        yield CommitFacts(commit, not parents, *names, len(changes), created, edited)
+def _facts(commit: git.Commit, files: Sequence[git.FileChange]) -> CommitFacts:
+    markdown = [file for file in files if is_markdown(file.path)]
+    markdown = markdown if commit.parent and len(markdown) <= _MOST_MARKDOWN else []
+    created, edited = ([file.path for file in markdown if file.status == kind] for kind in "AM")
+    merged = _PULL_REQUEST.match(commit.message)
+    names = _EARLIER_COMMIT.findall(commit.message), merged[1] if merged else ""
+    return CommitFacts(commit.id, not commit.parent, *names, len(files), created, edited)

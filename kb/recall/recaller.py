@@ -150,7 +150,7 @@ class Recaller:
                 remarks += self._origin.remarks(situation)
                 found += self._origin.reasons(situation)
         if self._workspace.store.having("trait", ["checks"]):
-            from kb.checks.checker import Checker
+            from kb.checks import Checker
             from kb.recall.signals import check
 
             checker = Checker(self._workspace)

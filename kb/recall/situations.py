@@ -9,14 +9,14 @@ from pathlib import Path
 
 from kb import git
 from kb.errors import KbError
-from kb.git.merge_base import merge_base
 from kb.model import LineRange
-from kb.recall.situation import Hunk, Situation
+from kb.recall.situation import Situation
 from kb.resolve.workspace import Workspace
 
 StrPath = str | os.PathLike[str]
 # `a.py:12`, `a.py:12-20`, a compiler's `a.py:12:5:`, and GitHub's `a.py#L12-L20`.
 _LINES = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
+_NO_CHANGE = "nothing has changed. For the commits of a branch, give --base and where it began"
 
 
 class Situations:
@@ -52,13 +52,30 @@ class Situations:
 
     def of_change(self, base: str | None = None) -> Situation:
         """The uncommitted work, and with `base` the commits since the merge base with it."""
-        from kb.recall import changes
-
         if not self._workspace.settings.git_top:
             root = self._workspace.settings.root
             raise KbError(f"{root} is not in a git repository, so there is no diff.")
-        start = git.commit_id(self._top, "HEAD") if base is None else merge_base(self._top, base)
-        return changes.since(self._workspace, start)
+        top = self._top
+        return self.since(git.commit_id(top, "HEAD") if base is None else git.merge_base(top, base))
+
+    def since(self, commit: str | None) -> Situation:
+        """All that differs from `commit`, which is None before the first one, but for the notes."""
+        notes: list[str] = []
+
+        def is_code(path: str) -> bool:
+            if is_note := self._is_note(path):
+                notes.append(path)
+            return not is_note
+
+        change = git.change_since(self._top, commit, is_code)
+        found = replace(_of(change), base=commit or "")
+        if change.failure:
+            remark = f"only the names of the changed files were read. {change.failure}"
+            return Situation(paths=list(change.texts), changed=change.paths, remarks=[remark])
+        return found if change.paths or notes else replace(found, remarks=[_NO_CHANGE])
+
+    def _is_note(self, path: str) -> bool:
+        return self._workspace.repository.to_root(path) in self._workspace.store.files
 
     def of_path(self, given: StrPath) -> Situation:
         """A file, a folder, or `PATH:LINE[-LINE]`."""
@@ -74,29 +91,25 @@ class Situations:
         return self._of_lines(path, text, 1, None)
 
     def _of_lines(self, path: str, text: str | None, first: int, last: int | None) -> Situation:
-        from kb.recall import changes
-
-        text = (changes.text_of(self._top / path) or "") if text is None else text
+        file, remarks = self._top / path, []
+        if text is None and (text := git.text_of(file)) is None:
+            text = ""
+            if os.path.isfile(file):
+                remarks.append(f"skipped the lines of {path}: binary, or larger than 1 MB")
         seen = text.removesuffix("\n").split("\n")[first - 1 : last]
-        hunks = [Hunk(LineRange(path, first, last or len(seen)), path, first, seen, seen)]
-        hunks = changes.with_names(hunks, {path: text}) if last else hunks
-        return Situation(hunks=hunks, old_texts={path: text})
+        hunks = [git.Hunk(LineRange(path, first, last or len(seen)), path, first, seen, seen)]
+        hunks = git.described(hunks, {path: text}) if last else hunks
+        return Situation(hunks=hunks, old_texts={path: text}, remarks=remarks)
 
     def of_texts(self, path: str, before: str | None, after: str) -> Situation:
         """A file's text before and after an edit. With `before` None, the committed text."""
-        from kb.recall import changes, text_diff
-
-        is_note = self._workspace.repository.to_root(path) in self._workspace.store.files
-        if is_note or path.startswith(("/", "../")) or changes.is_generated(path, after):
+        if self._is_note(path) or path.startswith(("/", "../")):
             return Situation()
-        edit = text_diff.between(path, self._committed(path) if before is None else before, after)
-        return replace(edit, strict=True)
-
-    def _committed(self, path: str) -> str:
-        if not self._workspace.settings.git_top:
-            return ""
-        blob = git.line(self._top, "rev-parse", "-q", "--verify", f"HEAD:{path}")
-        return git.ask(self._top, "cat-file", "blob", blob) if blob else ""
+        if before is None:
+            before = git.committed_text(self._top, path) if self._workspace.settings.git_top else ""
+        change = git.change_between(path, before, after)
+        old_texts = {path: (before or "").replace("\r\n", "\n")} if change.texts else {}
+        return replace(_of(change), old_texts=old_texts, strict=True)
 
     def of_prompt(self, text: str) -> Situation:
         """Words that were not addressed to kb, so that only a sure match is worth showing."""
@@ -119,3 +132,10 @@ class Situations:
         yield file
         yield Path(os.path.realpath(file))
         yield Path(os.path.realpath(here / text))
+
+
+def _of(change: "git.Change") -> Situation:
+    remarks = list(change.skipped.remarks())
+    return Situation(
+        hunks=change.hunks, new_texts=change.texts, changed=change.paths, remarks=remarks
+    )

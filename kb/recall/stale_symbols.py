@@ -8,20 +8,20 @@ from kb import git
 from kb.errors import GitError
 from kb.lint.rules import RULES
 from kb.model import Finding
-from kb.recall.diffs import PATCH_OPTIONS
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 
 _RULE = "stale-symbol"
-_NOT_NOTES = [".", ":(exclude,icase)*.md", ":(exclude,icase)*.markdown"]
+_NOTE_ENDINGS = (".md", ".markdown")
 _MANY_NOTES = 300
 _MOST_COMMITS = 2000
+_MOST_BYTES = 20_000_000  # of one commit's patch
 _WORD = re.compile(r"\w{3,}", re.ASCII)
 
 Row = tuple[int, int, str]  # line, column and name
 
 
-def findings(workspace: Workspace) -> list[Finding]:
+def gone_symbols(workspace: Workspace) -> list[Finding]:
     """They are kept for each commit, so that after an edit only the edited notes are read."""
     top, store = workspace.settings.git_top, workspace.store
     try:
@@ -64,17 +64,21 @@ def _by_file(workspace: Workspace, head: str) -> dict[str, list[Row]]:
 
 def _has_lost_code(workspace: Workspace, head: str) -> bool:
     """In a repository of notes alone, or in one commit, no lesson needs to be read."""
-    options = ["-1", "--format=%H", "--no-patch", "--no-renames", "--diff-filter=MD", head]
-    arguments = ["--no-literal-pathspecs", "log", *options, "--", *_NOT_NOTES]
-    return bool(git.ask(workspace.repository.top, *arguments).strip())
+    return git.has_rewritten(workspace.repository.top, head, _NOTE_ENDINGS)
 
 
 def _removed_words(workspace: Workspace, head: str) -> set[str]:
     """The names in the lines of code that the latest commits removed."""
-    options = [f"-{_MOST_COMMITS}", "--format=", *PATCH_OPTIONS, "--diff-filter=MDR", head]
-    arguments = ["--no-literal-pathspecs", "log", *options, "--", *_NOT_NOTES]
-    lines = git.ask(workspace.repository.top, *arguments).split("\n")
-    return {word for line in lines if line.startswith("-") for word in _WORD.findall(line)}
+    top = workspace.repository.top
+    ids = [commit.id for commit in git.log(top, head, limit=_MOST_COMMITS)]
+    words: set[str] = set()
+    for patch in git.patches(top, ids, wanted=_is_code, most_bytes=_MOST_BYTES):
+        words.update(_WORD.findall("\n".join(line for h in patch.hunks for line in h.removed)))
+    return words
+
+
+def _is_code(path: str) -> bool:
+    return not path.lower().endswith(_NOTE_ENDINGS)
 
 
 def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tuple[str, Row]]:

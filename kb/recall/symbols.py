@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from kb import git
 from kb.parse.records import StoredLesson
-from kb.recall import blame
 from kb.recall.code_in_notes import symbols_in
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
@@ -17,7 +16,6 @@ from kb.text.names import extension_of
 
 _VERSION = "2"
 _MOST_NAMES = 20  # of one lesson
-_NAMES_A_PATTERN = 500
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
 _PROSE = ("md", "markdown", "mdx", "rst")  # a changelog keeps a name that the code has dropped
 
@@ -82,16 +80,14 @@ class Symbols:
         kept = self._memos.get_all(keys.values())
         known = {path: dict(json.loads(kept[key])) for path, key in keys.items() if key in kept}
         if missing := [path for path in paths if path not in known]:
-            tracked = set(git.fields(self._top, "ls-tree", "-r", "-z", "--name-only", self._head))
-            known |= zip(
-                missing, blame.at_once(partial(self._blamed, tracked), missing), strict=True
-            )
+            tracked = git.files_at(self._top, self._head)
+            known |= zip(missing, git.at_once(partial(self._blamed, tracked), missing), strict=True)
             self._memos.put({keys[p]: json.dumps([*known[p].items()]).encode() for p in missing})
         return known
 
     def _blamed(self, tracked: set[str], path: str) -> dict[int, str]:
         file = self._workspace.repository.from_root(path)
-        return blame.of_lines(self._top, ["--", file], self._timeout) if file in tracked else {}
+        return git.blame(self._top, file, timeout=self._timeout) if file in tracked else {}
 
     def _held(self, wanted: dict[str, set[str]]) -> dict[str, set[str]]:
         """For each commit, those of the wanted names that its code has."""
@@ -99,21 +95,15 @@ class Symbols:
         known: dict[str, dict[str, bool]] = {c: json.loads(kept.get(c, "{}")) for c in wanted}
         missing = {c: sorted(new) for c in wanted if (new := wanted[c] - known[c].keys())}
         if missing:
-            answers = blame.at_once(lambda commit: self._grep(commit, missing[commit]), [*missing])
+            answers = git.at_once(lambda commit: self._grep(commit, missing[commit]), [*missing])
             for (commit, names), found in zip(missing.items(), answers, strict=True):
                 known[commit] |= {name: name in found for name in names}
             self._memos.put({commit: json.dumps(known[commit]).encode() for commit in missing})
         return {c: {name for name in names if known[c][name]} for c, names in wanted.items()}
 
     def _grep(self, commit: str, names: list[str]) -> set[str]:
-        """Git tries one pattern of many names far faster than many patterns."""
-        starts = range(0, len(names), _NAMES_A_PATTERN)
-        patterns = "".join(f"{'|'.join(names[at : at + _NAMES_A_PATTERN])}\n" for at in starts)
-        options = ["-I", "-z", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
-        arguments = ["grep", *options, "-f", "-", commit]
-        answer = git.ask(self._top, *arguments, stdin=patterns, timeout=self._timeout, allowed=(1,))
-        found = (line.rpartition("\0") for line in set(answer.split("\n")))
-        return {name for path, _, name in found if extension_of(path) not in _PROSE}
+        found = git.grep(self._top, commit, names, self._timeout)
+        return {name for path, name in found if extension_of(path) not in _PROSE}
 
 
 def _named_by(telling: StoredLesson) -> set[str]:

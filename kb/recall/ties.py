@@ -7,9 +7,9 @@ from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from kb.git import Hunk
 from kb.parse.records import StoredLesson
 from kb.recall.commits import CommitFacts
-from kb.recall.situation import Hunk
 from kb.recall.stories import Stories, Story
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace

@@ -1,7 +1,6 @@
 """What git knows of files that were moved or deleted."""
 
 import json
-import re
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +14,6 @@ from kb.text.names import name_of
 
 _VERSION = "2"
 _SECONDS_WITHOUT_WAITING = 1.0
-_COMMIT = re.compile(r"[0-9a-f]{40,}")
 
 
 class PathChange(NamedTuple):
@@ -91,10 +89,10 @@ class History:
 
     def _up_to(self, head: str) -> list[PathChange]:
         try:
-            return self._committed(head) + self._changes("diff", head)
+            return self._committed(head) + self._uncommitted(head)
         except GitError as error:
             # A partial clone lacks the old contents, but deletions and plain moves need none.
-            found = self._changes("log", "-M100%", head) + self._changes("diff", "-M100%", head)
+            found = self._logged(head, exact=True) + self._uncommitted(head, exact=True)
             self.failure = error
             git.warn(error, "A file that was moved and edited at once counts as deleted.")
             return found
@@ -103,32 +101,29 @@ class History:
         """Finding renames is slow in a long history, so only new commits are searched."""
         top = self.repository.top
         if git.is_shallow(top):
-            return self._changes("log", head)  # a later fetch may add older commits
+            return self._logged(head)  # a later fetch may add older commits
         memos = Memos(self._catalogue, "renames", _VERSION)
         since, saved = json.loads(memos.get("committed") or "[null, []]")
         known = [PathChange(*change) for change in saved]
         if since == head:
             return known
-        if (
-            since
-            and git.commit_id(top, since)
-            and git.line(top, "merge-base", since, head) == since
-        ):
-            known += self._changes("log", head, f"^{since}")
+        if since and git.commit_id(top, since) and git.common_ancestor(top, since, head) == since:
+            known += self._logged(head, since)
         else:
-            known = self._changes("log", head)
+            known = self._logged(head)
         memos.put({"committed": json.dumps([head, known]).encode()})
         return known
 
-    def _changes(self, command: str, *arguments: str) -> list[PathChange]:
-        options = ["--format=%H", "--topo-order"] if command == "log" else ["--no-ext-diff"]
-        options += ["-z", "-M", "--name-status", "--diff-filter=RD", *arguments, "--"]
-        answer = iter(git.fields(self.repository.top, command, *options, timeout=self._timeout))
-        changes, commit = [], ""
-        for field in map(str.strip, answer):
-            if _COMMIT.fullmatch(field):
-                commit = field
-            elif field[:1] in ("R", "D"):
-                old = next(answer)
-                changes.append(PathChange(commit, old, next(answer) if field[0] == "R" else ""))
-        return changes[::-1]  # oldest first
+    def _logged(self, head: str, since: str = "", *, exact: bool = False) -> list[PathChange]:
+        """Oldest first."""
+        top = self.repository.top
+        found = git.moved_or_deleted(top, head, since, exact=exact, timeout=self._timeout)
+        return [_change(commit, file) for commit, files in found.items() for file in files][::-1]
+
+    def _uncommitted(self, head: str, *, exact: bool = False) -> list[PathChange]:
+        files = git.changed_since(self.repository.top, head, exact=exact, timeout=self._timeout)
+        return [_change("", file) for file in files if file.status in "RD"]
+
+
+def _change(commit: str, file: "git.FileChange") -> PathChange:
+    return PathChange(commit, file.old_path, file.path if file.status == "R" else "")

@@ -34,7 +34,7 @@ class Repository:
         listed = []
         if self.settings.git_top:
             try:
-                listed = git.fields(self.top, "ls-files", "-z", "-co", "--exclude-standard")
+                listed = git.files(self.top)
             except GitError as error:
                 git.warn(error, "Source files were looked for under the root alone.")
         if not any(path.startswith(self._prefix) for path in listed):

@@ -38,11 +38,7 @@ class Host:
 
 def find(settings: Settings) -> Host | None:
     top, site = settings.git_top, settings.site
-    url = site.get("repo_url")
-    if top and not url:
-        remotes = (git.ask(top, "remote") or "").split()
-        name = "origin" if "origin" in remotes else next(iter(remotes), None)
-        url = name and git.line(top, "config", "--get", f"remote.{name}.url")
+    url = site.get("repo_url") or (top and git.remote_url(top))
     remote = _REMOTE.fullmatch(url or "")
     if not remote:
         return None

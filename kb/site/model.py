@@ -11,7 +11,7 @@ from kb.lessons.ordering import ranked
 from kb.lessons.tellings import as_lesson
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, AnchorPlace
-from kb.recall.recaller import Recaller
+from kb.recall import Recaller
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.selection import latest_entries, newest_first
 from kb.site import host, theme

@@ -4,7 +4,6 @@ import os
 import posixpath
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,17 +50,7 @@ def is_skipped(settings: Settings, folder: str) -> bool:
         return False
 
 
-def ignored_by_git(folder: Path) -> set[str]:
-    """Paths from `folder`, which is in a repository. Empty if git ignores the folder itself."""
-    try:
-        listed = git.fields(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-    except GitError as error:
-        with suppress(GitError):  # older git fails two levels inside an ignored folder
-            if git.line(folder, "--no-literal-pathspecs", "check-ignore", "."):
-                return set()
-        raise error
-    paths = {path.rstrip("/") for path in listed}
-    return set() if "." in paths else paths
+ignored_by_git = git.ignored_in
 
 
 class Walker:

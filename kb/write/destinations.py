@@ -1,10 +1,8 @@
 """Where a new note goes, and whether kb would read it there."""
 
-import os
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from kb import git
 from kb.settings import Settings
@@ -57,15 +55,4 @@ def _skipped_folder(settings: Settings, start: str, path: str) -> str | None:
 
 def ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:
     """Those of the paths, which need not exist, that match git's ignore rules."""
-    asked: dict[Path, dict[str, str]] = defaultdict(dict)
-    for path in paths:
-        real = Path(os.path.realpath(settings.root / path))
-        if (top := git.top_level(real)) and top != real:
-            ending = "/" if path.endswith("/") else ""
-            asked[top][f"./{real.relative_to(top).as_posix()}{ending}"] = path
-    ignored = set()
-    for top, written in asked.items():
-        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-        answer = git.ask(top, *command, stdin="\0".join(written), allowed=(1,))
-        ignored |= {written[path] for path in answer.split("\0") if path in written}
-    return ignored
+    return git.would_ignore(settings.root, paths)

@@ -18,13 +18,15 @@ def command(paths: tuple[str, ...], base: str | None, form: str, as_json: bool) 
     Example:
       kb check --base origin/main
     """
-    from kb.checks.scan import scan
+    from kb.checks import scan
     from kb.text.names import counted
 
     workspace = options.open_base().workspace
     workspace.require_notes()
     done = scan(workspace, paths, base)
     findings.show(done.findings, "json" if as_json else form, lambda path: path)
+    for remark in done.remarks:
+        output.remark(remark)
     for failure in done.failures:
         output.remark(f"error: {failure}")
     if not (done.checks or done.failures):

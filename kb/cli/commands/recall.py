@@ -53,7 +53,7 @@ def command(
     Example:
       kb recall --base main
     """
-    from kb.recall import formats
+    from kb import recall
 
     error, about = (options.read_input("-") if text == "-" else text for text in (error, about))
     knowledge = options.open_base()
@@ -66,8 +66,8 @@ def command(
     if as_json or style == "json":
         output.as_json({"lessons": found.lessons, "omitted": found.omitted})
     elif style == "github":
-        output.text(formats.as_github(found, from_root))
+        output.text(recall.as_github(found, from_root))
     elif style == "markdown":
-        output.text(formats.as_markdown(found, from_root, full=full))
+        output.text(recall.as_markdown(found, from_root, full=full))
     else:
-        output.text(formats.as_text(found, full=full))
+        output.text(recall.as_text(found, full=full))

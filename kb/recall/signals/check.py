@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kb.checks.cards import Check
-from kb.checks.checker import Checker
+from kb.checks import Check, Checker
 from kb.model import LineRange
 from kb.recall.reasons import Reason
 from kb.recall.situation import Situation
@@ -17,7 +16,7 @@ def reasons(stories: Stories, checker: Checker, situation: Situation) -> Iterato
     added: dict[str, set[int]] = defaultdict(set)
     for hunk in situation.hunks:
         if hunk.added and hunk.is_change and hunk.place.path in situation.new_texts:
-            added[hunk.place.path].update(range(hunk.place.line, hunk.place.end_line + 1))
+            added[hunk.place.path].update(hunk.added_lines)
     checks, places = {}, defaultdict(list)
     for path, lines in added.items():
         for check, _, span in checker.breaches(path, situation.new_texts[path], lines):

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb import git
+from kb.git import Hunk
 from kb.model import LineRange
 from kb.recall import blame
 from kb.recall.blame import Blamed, has_words
 from kb.recall.commits import CommitFacts, Commits
 from kb.recall.reasons import Reason
-from kb.recall.situation import Hunk, Situation
+from kb.recall.situation import Situation
 from kb.recall.stories import Stories, Story
 from kb.recall.ties import Tie, Ties
 from kb.resolve.workspace import Workspace

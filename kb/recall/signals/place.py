@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from kb.git import Hunk
 from kb.model import LineRange
 from kb.recall.citers import Citer, Citers, count
 from kb.recall.reasons import FLOOR, Reason
-from kb.recall.situation import Hunk, Situation
+from kb.recall.situation import Situation
 from kb.recall.stories import Stories
 
 _FILE_WEIGHT = 0.15

@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from kb.git import Hunk
 from kb.recall import vocabulary
 from kb.recall.code_in_notes import is_identifier, symbols_in
 from kb.recall.postings import LessonIndex
 from kb.recall.reasons import Reason
-from kb.recall.situation import Hunk
 from kb.recall.stories import Stories, Story
 
 _WEIGHT = 0.3

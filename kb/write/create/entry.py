@@ -8,9 +8,7 @@ from itertools import islice
 from kb import git
 from kb.api import KnowledgeBase
 from kb.errors import GitError
-from kb.recall import changes
-from kb.recall.enclosing import defined_by
-from kb.recall.situation import Situation
+from kb.recall import Situation
 from kb.resolve.workspace import Workspace
 from kb.text.names import counted
 from kb.write.create import new_note, work
@@ -62,7 +60,7 @@ def _draft(base: KnowledgeBase, content: Content, since: str | None) -> Draft:
     if done.head != work.UNKNOWN_REV:  # without git there is no telling which branch this is
         _carry_on(workspace, entry)
     try:
-        change = _change(workspace, done)
+        change = _change(base, done)
         entry.remarks += change.remarks if change.paths else ()  # git could not give the lines
     except GitError as error:
         change = Situation(paths=done.files)
@@ -86,17 +84,18 @@ def _carry_on(workspace: Workspace, entry: Draft) -> None:
             entry.add(heading, listed([f"[ ] {task}" for task in tasks]))
 
 
-def _change(workspace: Workspace, done: Work) -> Situation:
+def _change(base: KnowledgeBase, done: Work) -> Situation:
     """The changed lines of this work, committed or not."""
     if not done.files:
         return Situation()
     start = done.commits[0].parent if done.commits else done.head
-    if done.commits and not start and git.is_shallow(workspace.repository.top):
+    if done.commits and not start and git.is_shallow(base.workspace.repository.top):
         start = done.commits[0].id
-    change, files = changes.since(workspace, start or None), set(done.files)
+    change, files = base.recaller.situations.since(start or None), set(done.files)
     return replace(
         change,
         paths=[path for path in change.paths if path in files],
+        changed=[path for path in change.changed if path in files],
         hunks=[hunk for hunk in change.hunks if hunk.place.path in files],
     )
 
@@ -106,7 +105,10 @@ def _files(workspace: Workspace, done: Work, change: Situation) -> list[ChangedF
     files = {p: ChangedFile(p, state="" if has_file(p) else "deleted") for p in done.files}
     for hunk in change.hunks:
         file = files[hunk.place.path]
-        names = [*hunk.enclosing[:1], *filter(None, map(defined_by, [*hunk.removed, *hunk.added]))]
+        names = [
+            *hunk.enclosing[:1],
+            *filter(None, map(git.defined_by, [*hunk.removed, *hunk.added])),
+        ]
         state = file.state or ("" if hunk.old_path else "new")
         lines = file.lines + len(hunk.removed) + len(hunk.added)
         files[file.path] = ChangedFile(

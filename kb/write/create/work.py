@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from kb import git
 from kb.errors import KbError
+from kb.git import Commit
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.names import clipped, name_of
-from kb.write.create.commits import Commit, files_of, log, revision
+from kb.write.create.commits import files_of, issues_in, revision
 from kb.write.create.last_entry import recent_entries
 
 UNKNOWN_REV = "unknown"  # the `rev` of an entry that was written while git failed
@@ -38,7 +39,7 @@ class Work(NamedTuple):
         return f"Changes to {', '.join(map(name_of, self.files[:2]))}{more}"
 
     def issues(self) -> list[str]:
-        named = [issue for commit in self.commits for issue in commit.issues()]
+        named = [issue for commit in self.commits for issue in issues_in(commit)]
         return named + _BRANCH_ISSUE.findall(self.branch)
 
 
@@ -57,12 +58,14 @@ def since_last_entry(workspace: Workspace, since: str | None = None) -> Work:
     branch, head, default = git.branch(top), git.commit_id(top, "HEAD"), git.default_branch(top)
     commits: list[Commit] = []
     if head and start:
-        commits = _log(top, head, [f"^{start}"])
+        commits = _log(top, head, [start])
     elif head:
         entries = recent_entries(workspace, _RECENT_ENTRIES)
         entries = [note for note in entries if _stated(workspace, note, "rev") != UNKNOWN_REV]
-        bounds = _after(workspace, top, entries) + _branch_point(top, head, branch, default)
-        commits = _not_listed(workspace, entries, _log(top, head, bounds or ["--since=midnight"]))
+        ends, time = _after(workspace, top, entries)
+        ends += _branch_point(top, head, branch, default)
+        commits = _log(top, head, ends, time or ("" if ends else "midnight"))
+        commits = _not_listed(workspace, entries, commits)
 
     def is_work(path: str) -> bool:
         return workspace.repository.to_root(path) not in workspace.store.files
@@ -87,53 +90,45 @@ def _cited_commits(workspace: Workspace, note: Note) -> list[str]:
     return [cited.text for cited in workspace.store.citations(note) if cited.kind == "commit"]
 
 
-def _after(workspace: Workspace, top: Path, entries: list[Note]) -> list[str]:
-    """Arguments for `git log` that leave out what came before the last entry."""
+def _after(workspace: Workspace, top: Path, entries: list[Note]) -> tuple[list[str], str]:
+    """Where the last entry ends: the commits that it had seen, and its time if they may not do."""
     if not entries:
-        return []
+        return [], ""
     last = entries[0]
     revisions = [_stated(workspace, entry, "rev") for entry in entries]
-    known = ["^" + rev for rev in revisions if re.fullmatch("[0-9a-f]{7,64}", rev)]
+    known = [rev for rev in revisions if re.fullmatch("[0-9a-f]{7,64}", rev)]
     if revisions[0] and git.commit_id(top, revisions[0]):
-        return known
+        return known, ""
     written = _stated(workspace, last, "created_at")
     if re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.+Z-]+", written):
-        return [*known, f"--since={written}"]
+        return known, written
     # Any other entry ends no earlier than its day. In `journal_file`, which has no front matter
     # for a `rev`, it ends with the commits that it lists, and elsewhere where it was committed.
     ends = _cited_commits(workspace, last) if last.path == workspace.settings.journal_file else []
     if not ends:
-        options = ("-1", "--format=%H", f"--until={last.date} 23:59:59")
-        path = workspace.repository.from_root(last.path)
-        ends = git.ask(top, "log", *options, "--", path).split()
-    return [*known, f"--since={last.date} 00:00", *(f"^{end}" for end in ends)]
+        path, until = workspace.repository.from_root(last.path), f"{last.date} 23:59:59"
+        ends = [commit.id for commit in git.log(top, until=until, paths=[path], limit=1)]
+    return [*known, *ends], f"{last.date} 00:00"
 
 
 def _branch_point(top: Path, head: str, branch: str | None, default: str | None) -> list[str]:
-    """The argument for `git log` that leaves out what the default branch has."""
+    """The commit at which this branch left the default one, if it did."""
     if default and branch != default:
         names = (f"refs/heads/{default}", f"refs/remotes/origin/{default}")
         tips = [tip for name in names if (tip := git.commit_id(top, name))]
-        point = git.line(top, "merge-base", head, *tips) if tips else None
+        point = git.common_ancestor(top, head, *tips) if tips else None
         if point and (branch or point != head):
-            return [f"^{point}"]
+            return [point]
     return []
 
 
-def _log(top: Path, head: str, bounds: list[str]) -> list[Commit]:
-    return log(top, "--ignore-missing", f"--max-count={_MOST_COMMITS}", head, *bounds)[::-1]
+def _log(top: Path, head: str, ends: list[str], since: str = "") -> list[Commit]:
+    return git.log(top, head, without=ends, since=since, limit=_MOST_COMMITS)[::-1]
 
 
 def _not_listed(workspace: Workspace, entries: list[Note], commits: list[Commit]) -> list[Commit]:
     """Less the commits that recent entries list, also under the new ids that a rebase gave them."""
     ids = [cited for entry in entries for cited in _cited_commits(workspace, entry)]
-    if not (ids and commits):
-        return commits
-
-    def authorship(revisions: list[str]) -> list[str]:
-        options = ("--no-walk=unsorted", "--ignore-missing", "--format=%at %s")
-        return git.ask(workspace.repository.top, "log", *options, *revisions, "--").split("\n")
-
-    listed = set(authorship(ids))
-    keys = authorship([commit.id for commit in commits])
-    return [commit for commit, key in zip(commits, keys, strict=False) if key not in listed]
+    listed = git.commits(workspace.repository.top, ids) if commits else []
+    known = {(commit.time, commit.subject) for commit in listed}
+    return [commit for commit in commits if (commit.time, commit.subject) not in known]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kb import git
 from kb.errors import KbError
+from kb.git import Commit
 from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
 from kb.store.store import Store
@@ -12,7 +13,6 @@ from kb.system import workers
 from kb.text.names import clipped
 from kb.text.words import Vocabulary
 from kb.write.create import commits
-from kb.write.create.commits import Commit
 from kb.write.create.last_entry import HARVESTED
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
@@ -21,7 +21,7 @@ from kb.write.harvest.people import People
 from kb.write.history import changed_files, commit_sections
 
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
-_BATCH = 500  # commits whose patches are in memory at once
+_BATCH = 500  # commits whose lists of files are in memory at once
 _LONGEST_TITLE = 120
 _ENTRIES_SAMPLED = 20
 
@@ -53,9 +53,9 @@ def harvest(
         raise KbError(
             f"{workspace.settings.root} is not in a git repository, so it has no history."
         )
-    bounds = [f"^{commits.revision(top, since)}"] if since else []
+    bounds = [commits.revision(top, since)] if since else []
     workers.report("Reading the history", 0, 1)
-    history = commits.log(top, head, *bounds) if (head := git.commit_id(top, "HEAD")) else []
+    history = git.log(top, without=bounds)
     tree = WorkingTree(workspace)
     found = list(_eligible(workspace, tree, _explaining(history, workspace.settings.vocabulary)))
     chosen, people = found[: limit or None], People(history)
@@ -104,8 +104,8 @@ def _eligible(
         files = commits.files_of(top, batch)
         batch = [c for c in batch if 0 < len(files[c.id]) <= _MOST_FILES]
         batch = [c for c in batch if not _wrote_a_lesson(workspace, files[c.id])]
-        for commit, patch in zip(batch, commits.patches_of(top, batch), strict=True):
-            written = tree.written(patch)
+        for commit, patch in zip(batch, git.patches(top, [c.id for c in batch]), strict=True):
+            written = tree.written(patch.hunks)
             # A revert that only takes lines away stays true with no lines of its own.
             lives = tree.keeps(written) if written else commit.is_revert
             if lives and reasons[commit] not in taken:
@@ -156,7 +156,7 @@ def _draft(
     candidate: _Candidate, tree: WorkingTree, people: People, vocabulary: Vocabulary
 ) -> Draft:
     commit = candidate.commit.masked()
-    issues = commit.issues()
+    issues = commits.issues_in(commit)
     commit = commit._replace(message=people.left_out(commit.message))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
     entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])

@@ -3,11 +3,10 @@
 Comparing text costs one patch for each commit. `git blame` would walk the history for each file.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 
-from kb.recall.changes import text_of
-from kb.recall.diffs import hunks_of
-from kb.recall.enclosing import enclosing_names
+from kb import git
 from kb.resolve.workspace import Workspace
 from kb.write.history.changed_files import ChangedFile, rank
 
@@ -22,14 +21,14 @@ class WorkingTree:
         self._workspace = workspace
         self._lines = lru_cache(maxsize=500)(self._read)
 
-    def written(self, patch: str) -> dict[str, set[str]]:
-        """The telling lines that a patch adds, by the path that their file has today.
+    def written(self, hunks: Iterable[git.Hunk]) -> dict[str, set[str]]:
+        """The telling lines that a commit adds, by the path that their file has today.
 
-        Tests and documents count only where the patch adds nothing else.
+        Tests and documents count only where it adds nothing else.
         """
         added: dict[str, set[str]] = {}
         removed: set[str] = set()
-        for hunk in hunks_of(patch):
+        for hunk in hunks:
             removed.update(map(str.strip, hunk.removed))
             added.setdefault(hunk.place.path, set()).update(map(str.strip, hunk.added))
         found = {}
@@ -49,10 +48,8 @@ class WorkingTree:
         if not written:
             return ChangedFile(path)
         numbers = sorted(n for line in written if (n := self._lines(path).get(line)))
-        around = enclosing_names((text_of(self._workspace.repository.top / path) or "").split("\n"))
-        names = [
-            name for number in numbers for held in around[number - 1 : number] for name in held[:1]
-        ]
+        definitions = git.Definitions(self._text(path).split("\n"))
+        names = [name for number in numbers for name in definitions.names(number)[:1]]
         return ChangedFile(path, len(written), names)
 
     def path_today(self, path: str) -> str:
@@ -68,7 +65,9 @@ class WorkingTree:
     def _read(self, path: str) -> dict[str, int]:
         """Each line of a file with its number, or with 0 if it stands there more than once."""
         numbers: dict[str, int] = {}
-        text = text_of(self._workspace.repository.top / path) or ""
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        for number, line in enumerate(map(str.strip, self._text(path).split("\n")), 1):
             numbers[line] = 0 if line in numbers else number
         return numbers
+
+    def _text(self, path: str) -> str:
+        return git.text_of(self._workspace.repository.top / path) or ""

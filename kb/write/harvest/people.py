@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kb.write.create.commits import Commit
+from kb.git import Commit
 
 _SOMEONE = "a contributor"
 _PERSON = re.compile(r"(?im)^(?:[\w-]{1,30}-by: +)?([^<>:\n]{1,80}?) +<([^<>\s]{1,200})>$")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from kb.git import Commit
 from kb.text.names import clipped
 from kb.text.words import LESSON_KINDS, Vocabulary
-from kb.write.create.commits import Commit
 from kb.write.drafts.compose import Draft
 from kb.write.history.explanation import Explanation, explanation
 from kb.write.history.message import HEADINGS, Paragraph, as_markdown, paragraphs

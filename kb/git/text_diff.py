@@ -3,17 +3,23 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from kb.recall import changes
-from kb.recall.diffs import lines_at
-from kb.recall.situation import Hunk, Situation
+from kb.git import sources
+from kb.git.definitions import described
+from kb.git.hunks import Change, Hunk, lines_at
 
 _MOST_COMPARED = 2000  # lines; difflib can take the square of their number
 
 
-def between(path: str, before: str, after: str) -> Situation:
+def change_between(path: str, before: str | None, after: str) -> Change:
+    """`before` is None for a text that was too large to read. White space makes no change."""
+    skipped = sources.Skipped()
+    if before is None or max(len(before), len(after)) > sources.LARGEST_FILE:
+        skipped[sources.TOO_LARGE].append(path)
+    elif sources.is_generated(path, after):
+        skipped[sources.GENERATED].append(path)
+    if before is None or skipped:
+        return Change([path], [], {}, skipped)
     before, after = (text.removeprefix("\ufeff").replace("\r\n", "\n") for text in (before, after))
-    if max(len(before), len(after)) > changes.LARGEST_FILE:
-        return Situation(remarks=[f"skipped {path}: larger than 1 MB"])
     old, new = before.split("\n"), after.split("\n")
     hunks = []
     for start, end, new_start, new_end in _differences(old, new):
@@ -21,10 +27,7 @@ def between(path: str, before: str, after: str) -> Situation:
         hunks.append(
             Hunk(place, path, start + (end > start), old[start:end], new[new_start:new_end])
         )
-    texts = {path: after}
-    return Situation(
-        hunks=changes.with_names(hunks, texts), old_texts={path: before}, new_texts=texts
-    )
+    return Change([path], described(hunks, {path: after}), {path: after}, skipped)
 
 
 def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:

@@ -1,0 +1,58 @@
+"""The contents of files in commits."""
+
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from kb.git import names
+from kb.git.history import as_input
+from kb.git.running import ask, line, output, records
+from kb.git.sources import HUGE_FILE, LARGEST_FILE, as_text
+
+_WORDS_A_PATTERN = 500
+
+
+def sizes(top: Path, blobs: Collection[str]) -> dict[str, int]:
+    """A blob that a partial clone lacks has no size here. Reading it then reports the fault."""
+    if not blobs:
+        return {}
+    listed = ask(top, "cat-file", "--batch-check", "--buffer", stdin=as_input(blobs), allowed=[128])
+    rows = (row.split() for row in listed.decode().splitlines())
+    return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+
+def blob_texts(top: Path, blobs: Sequence[str]) -> Iterator[str]:
+    """The text of each, one at a time, or "" for a binary one. The caller minds their sizes."""
+    if blobs:
+        with output(top, "cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as stream:
+            for header in stream:
+                _, _, *size = header.split()  # a missing blob has none
+                yield (as_text(stream.read(int(size[0]) + 1)[:-1]) or "") if size else ""
+
+
+def committed_text(top: Path, path: str) -> str | None:
+    """A file's text at HEAD: "" for a new file, and None for one that is too large to read."""
+    blob = line(top, "rev-parse", "-q", "--verify", f"HEAD:{path}")
+    if blob and sizes(top, [blob]).get(blob, 0) > LARGEST_FILE:
+        return None
+    return "".join(blob_texts(top, [blob])) if blob else ""
+
+
+def grep(
+    top: Path, commit: str, words: Sequence[str], timeout: float | None = None
+) -> set[tuple[str, str]]:
+    """Each text file of a commit with each of these names that it holds as a whole word."""
+    # Git tries one pattern of many names far faster than many patterns.
+    starts = range(0, len(words), _WORDS_A_PATTERN)
+    patterns = as_input("|".join(words[at : at + _WORDS_A_PATTERN]) for at in starts)
+    options = ["-I", "-z", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
+    command = ["grep", *options, "-f", "-", commit, "--", *names.all_but(_huge(top, commit))]
+    with output(top, *command, stdin=patterns, timeout=timeout, allowed=(1,)) as stream:
+        rows = (names.decoded(row).rpartition("\0") for row in set(records(stream, b"\n")))
+        return {(path.removeprefix(f"{commit}:"), word) for path, _, word in rows if path}
+
+
+def _huge(top: Path, commit: str) -> Iterator[str]:
+    for row in ask(top, "ls-tree", "-r", "-l", "-z", commit).split(b"\0"):
+        facts, _, path = row.partition(b"\t")
+        if (size := facts.rpartition(b" ")[2]).isdigit() and int(size) > HUGE_FILE:
+            yield names.decoded(path)

@@ -1,0 +1,110 @@
+"""What commits did, line by line. Memory stays bounded, whatever the commits hold."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.git import blobs, names, sources
+from kb.git.changed import FileChange, changed_in, size_of
+from kb.git.history import ONLY_THESE, as_input
+from kb.git.hunks import FILE_START, PATCH_OPTIONS, Hunk, hunks_in, paths_in
+from kb.git.running import output, records
+from kb.git.sources import Skipped
+
+_BATCH = 500  # commits whose lists of files are in memory at once
+_MOST_BYTES = 2_000_000  # of one commit's patch
+_WORTH_SPARING = 50_000  # bytes; git compares a smaller file faster than it minds an exception
+_COMMIT_START = b"\n\x01"
+
+
+class Patch(NamedTuple):
+    """One commit's change. Its hunks lack `enclosing` and `openers`, which `described` adds."""
+
+    commit: str
+    files: Sequence[FileChange]  # read or not. A renamed file is here as deleted and as added.
+    hunks: list[Hunk]
+    skipped: Skipped
+
+
+def patches(
+    top: Path,
+    ids: Iterable[str],
+    paths: Collection[str] = (),
+    *,
+    wanted: Callable[[str], bool] = lambda path: True,
+    even_generated: Callable[[str], bool] = lambda path: False,
+    ignore_space: bool = False,
+    most_bytes: int = _MOST_BYTES,
+    timeout: float | None = None,
+) -> Iterator[Patch]:
+    """The patch of each of these commits, in order and one at a time. `ids` are full ids.
+
+    Only `wanted` files are read. Generated, binary and large ones go to `skipped`, as does what
+    is past `most_bytes` of a commit. With `paths`, just those are read, even generated or large.
+    """
+    largest = sources.HUGE_FILE if paths else sources.LARGEST_FILE
+    listed = list(dict.fromkeys(ids))
+    for start in range(0, len(listed), _BATCH):
+        changed = changed_in(top, listed[start : start + _BATCH], paths, timeout=timeout)
+        every = [file for files in changed.values() for file in files]
+        sizes = blobs.sizes(top, {blob for file in every for blob in file.blobs})
+        unread: dict[str, str] = {}  # with the reason, which is empty for a file that is unwanted
+        spared = set()
+        for file in every:
+            size = size_of(top, file, sizes, on_disk=False)
+            if not wanted(file.path):
+                unread[file.path] = ""
+            elif file.is_submodule:
+                unread[file.path] = sources.SUBMODULE
+            elif not paths and sources.is_generated(file.path) and not even_generated(file.path):
+                unread[file.path] = sources.GENERATED
+            elif size > largest:
+                unread[file.path] = sources.TOO_LARGE
+            if size > _WORTH_SPARING and file.path in unread:
+                spared.add(file.path)
+        read = [c for c, files in changed.items() if any(f.path not in unread for f in files)]
+        options = [*["-w"] * ignore_space, "--", *names.only(paths), *names.all_but(spared)]
+        printed = groupby(_by_file(top, read, options, timeout), itemgetter(0))
+        coming = next(printed, None)
+        for commit, files in changed.items():
+            patch = Patch(commit, files, [], Skipped())
+            for file in files:
+                if why := unread.get(file.path):
+                    patch.skipped[why].append(file.path)
+            if coming and coming[0] == commit:
+                _fill(patch, (text for _, text in coming[1]), unread, most_bytes)
+                coming = next(printed, None)
+            yield patch
+
+
+def _fill(patch: Patch, texts: Iterable[bytes], unread: Collection[str], room: int) -> None:
+    for text in texts:
+        old, new = paths_in(text)
+        if not (path := new or old) or path in unread:
+            continue
+        if b"\0" in text:
+            patch.skipped[sources.BINARY].append(path)
+        elif len(text) > room:
+            patch.skipped[sources.TOO_MUCH].append(path)
+        else:
+            room -= len(text)
+            patch.hunks.extend(hunks_in(text))
+
+
+def _by_file(
+    top: Path, ids: Sequence[str], options: Sequence[str], timeout: float | None
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's patch, with its commit."""
+    if not ids:
+        return
+    command = ["log", "--format=%n%x01%H", "--no-notes", *ONLY_THESE, *PATCH_OPTIONS, *options]
+    commit = ""
+    with output(top, *command, stdin=as_input(ids), timeout=timeout) as stream:
+        for record in records(stream, FILE_START):
+            text, *later = record.split(_COMMIT_START)
+            if commit:
+                yield commit, text
+            if later:
+                commit = later[-1].decode().strip()
