@@ -14,6 +14,7 @@ import pytest
 
 from kb.errors import KbError
 from kb.system import files
+from kb.text import limits
 from kb.write import transaction
 from kb.write.edits import Edit, Rewrite
 from kb.write.importing import importing
@@ -243,3 +244,33 @@ def test_a_path_on_another_drive_lies_outside(monkeypatch):
         patch.setattr(os.path, "relpath", ntpath.relpath)
         path = files.relative(PureWindowsPath("D:/old/a.md"), PureWindowsPath("C:/kb"))
     assert path == "../../D/old/a.md"
+
+
+def test_undoing_leaves_alone_a_file_that_was_edited_since(base):
+    settings = base.write({"a.md": "after", "b.md": "theirs"}).open().workspace.settings
+    transaction.undo(settings, [Rewrite(name, b"before", b"after") for name in ("a.md", "b.md")])
+    transaction.undo(settings, [Rewrite("b.md", None, b"after")])
+    assert base.files() == {"a.md": b"before", "b.md": b"theirs"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("new-entry", "Big", "-m", "x" * 2000),
+        ("new-card", "Big", "-m", "x" * 2000),
+        ("retire", "full", "--why", "x" * 200),
+        ("mv", "a", "b" * 200),
+        ("import", "full.md"),
+    ],
+)
+@pytest.mark.parametrize("settings", ["", 'journal_file = "LOG.md"'])
+def test_no_writer_makes_a_note_too_large_to_read(base, monkeypatch, command, settings):
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    base.write({"kb.toml": settings, "a.md": "", "full.md": "[[a]] " + "x" * 980})
+    assert "could not read it back: larger than the limit" in base.refused(*command)
+
+
+def test_an_entry_that_would_overfill_the_journal_is_refused(base, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    base.write({"kb.toml": 'journal_file = "LOG.md"', "LOG.md": "## 2024-01-01 A\n\n" + "x" * 970})
+    assert "LOG.md was not written" in base.refused("new-entry", "One more", "-m", "x" * 100)

@@ -1,20 +1,23 @@
 """The findings that a team has accepted for now.
 
 A finding is recorded by file, rule and target, with a count and no line, so edits around it and
-merges of the baseline itself leave it recorded.
+merges of the baseline itself leave it recorded. The baseline is committed, so a private note's
+findings are recorded under hashes.
 """
 
 import json
 from collections import Counter
+from collections.abc import Container
 from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.model import Finding
 from kb.settings import Settings
-from kb.text.lines import read_text
+from kb.text.lines import digest_of, read_text
 from kb.text.names import nfc
 
 VERSION = 1
+_PRIVATE = "private:"
 
 
 class Key(NamedTuple):
@@ -26,6 +29,13 @@ class Key(NamedTuple):
     def of(cls, finding: Finding) -> "Key":
         return cls(nfc(finding.path), finding.rule, nfc(finding.target or ""))
 
+    def hidden(self) -> "Key":
+        return Key(hashed(self.path), self.rule, hashed(self.target))
+
+
+def hashed(text: str) -> str:
+    return text if text.startswith(_PRIVATE) else _PRIVATE + digest_of(text.encode())
+
 
 class Sifted(NamedTuple):
     new: list[Finding]
@@ -33,8 +43,10 @@ class Sifted(NamedTuple):
     removable: list[Key]  # recorded, and since mended
 
 
-def record(findings: list[Finding]) -> Counter[Key]:
-    return Counter(Key.of(finding) for finding in findings if finding.severity != "info")
+def record(findings: list[Finding], private: Container[str]) -> Counter[Key]:
+    """`private` holds the paths of the private notes."""
+    keys = ((Key.of(f), f.path in private) for f in findings if f.severity != "info")
+    return Counter(key.hidden() if is_private else key for key, is_private in keys)
 
 
 def as_text(counts: Counter[Key]) -> str:
@@ -63,13 +75,18 @@ def load(settings: Settings) -> Counter[Key]:
     return counts
 
 
+def take(accepted: Counter[Key], key: Key) -> bool:
+    """Use up one record of this finding, plain or hashed. False if none is left."""
+    for recorded in (key, key.hidden()) if accepted else ():
+        if accepted[recorded] > 0:
+            accepted[recorded] -= 1
+            return True
+    return False
+
+
 def sift(findings: list[Finding], accepted: Counter[Key]) -> Sifted:
     left = accepted.copy()
-    new = []
-    for finding in findings:
-        key = Key.of(finding)
-        if left[key] > 0:
-            left[key] -= 1
-        else:
-            new.append(finding)
-    return Sifted(new, len(findings) - len(new), sorted(+left))
+    new = [finding for finding in findings if not take(left, Key.of(finding))]
+    # A hashed finding may be that of a note which only a teammate has.
+    removable = sorted(key for key in +left if not key.path.startswith(_PRIVATE))
+    return Sifted(new, len(findings) - len(new), removable)

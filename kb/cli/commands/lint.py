@@ -52,8 +52,10 @@ def command(
         findings = lint(workspace)
     if write_baseline:
         from kb.system import files
+        from kb.write import private
 
-        accepted, file = baseline.record(findings), settings.root / settings.baseline
+        hidden = private.among(workspace, (finding.path for finding in findings))
+        accepted, file = baseline.record(findings, hidden), settings.root / settings.baseline
         files.replace(file, files.current(file), baseline.as_text(accepted).encode())
         output.remark(f"recorded {counted(accepted.total(), 'finding')} in {settings.baseline}")
     sifted = baseline.sift(findings, baseline.load(settings))

@@ -1,5 +1,6 @@
 """A card, from a template or out of an entry."""
 
+import posixpath
 import re
 from typing import NamedTuple
 
@@ -10,11 +11,11 @@ from kb.parse import outline
 from kb.parse.definitions import Definitions
 from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
-from kb.text.names import github_slug
+from kb.text.names import folder_of, github_slug
+from kb.write import private
 from kb.write.create import new_note
 from kb.write.create.new_note import Content, Editor
 from kb.write.create.similar import similar_cards
-from kb.write.destinations import folder_for
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
 from kb.write.edits import applied
@@ -55,7 +56,7 @@ def _draft(workspace: Workspace, content: Content, kind: str, source: str | None
     if kind.lower() == "journal":
         raise KbError("a journal entry is not a card. Use kb new-entry.")
     card, text = new_note.begin(workspace, kind.lower(), content)
-    links = new_note.asked_links(workspace, card, content.links)
+    links: list[str] = []
     sections = [block.text for block, _ in card.sections() if block.level > 1]
     card.form = set(sections)
     if source:
@@ -65,7 +66,7 @@ def _draft(workspace: Workspace, content: Content, kind: str, source: str | None
     elif text:
         card.body = text if sections else f"{card.body}\n\n{text}".strip("\n")
     new_note.add_lessons(workspace, card, content.lessons)
-    new_note.add_related(card, links)
+    new_note.add_related(card, links + new_note.asked_links(workspace, card, content.links))
     return card
 
 
@@ -85,17 +86,30 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
         anchor = place.name or (place.text if plain else github_slug(place.text))
     card.title = card.title or own_title or note.title
     card.tags += note.tags
-    if note.draft:
-        card.fields["draft"] = True
+    _keep_private(workspace, card, note)
     links.insert(0, f"From {new_note.wiki_link(workspace, card, note, anchor)}")
 
-    path = f"{folder_for(workspace.settings, card.type)}/.excerpt.md"
+    path = posixpath.join(folder_of(new_note.path_for(workspace, card)), ".excerpt.md")
     stub = "---\ntitle: .\ntype: note\n---\n"  # so that the excerpt answers to no name of its own
     text = stub + text
     after = workspace.changed({path: text})
     copy = after.store.notes_in(path)[0]
     edits = Relinker(workspace, after).of_copy(note, copy)
     return applied(text.encode(), edits).decode().removeprefix(stub)
+
+
+def _keep_private(workspace: Workspace, card: Draft, source: Note) -> None:
+    """A card is as private as its source: a draft, and beside the source if git ignores that."""
+    if not workspace.privacy.of_note(source):
+        return
+    card.fields["draft"] = True
+    card.stated.pop("draft", None)
+    card.remarks.append(f"{source.id} is not published, so the card is a draft")
+    if private.is_ignored(workspace, source.path):
+        if not private.ignored(workspace, [new_note.path_for(workspace, card)]):
+            card.folder = folder_of(source.path) or "."
+        homes = {source.path: new_note.path_for(workspace, card)}
+        private.require_still_ignored(workspace, homes, "Give the card's text with -m instead.")
 
 
 def _excerpt(workspace: Workspace, note: Note, place: AnchorPlace | None) -> str:

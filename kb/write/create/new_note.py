@@ -1,6 +1,7 @@
 """What drafting an entry and drafting a card have in common."""
 
 import datetime
+import posixpath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from kb.parse.markdown import plain_text
 from kb.resolve.workspace import Workspace
 from kb.text.lines import LINE_END
 from kb.text.names import clipped, folder_of
+from kb.write import private
 from kb.write.destinations import folder_for
 from kb.write.drafts.compose import Draft
 from kb.write.markup import closed, listed
@@ -63,11 +65,17 @@ def add_lessons(workspace: Workspace, draft: Draft, lessons: Sequence[str]) -> N
     draft.add(heading, listed(texts) if texts[1:] else "".join(texts))
 
 
+def path_for(workspace: Workspace, draft: Draft) -> str:
+    """Where the draft will be saved, but for the counter that a taken name gains."""
+    settings = workspace.settings
+    if settings.journal_file and draft.type == "journal":
+        return settings.journal_file
+    folder = draft.folder or folder_for(settings, draft.type)
+    return posixpath.normpath(f"{folder}/{draft.stem()}.md")
+
+
 def wiki_link(workspace: Workspace, draft: Draft, note: Note, anchor: str = "") -> str:
-    folder, journal = folder_for(workspace.settings, draft.type), workspace.settings.journal_file
-    if journal and draft.type == "journal":
-        folder = folder_of(journal)
-    name = link_name(workspace, note, folder)
+    name = link_name(workspace, note, folder_of(path_for(workspace, draft)))
     return f"[[{name}#{anchor}]]" if anchor else f"[[{name}]]"
 
 
@@ -77,6 +85,7 @@ def asked_links(workspace: Workspace, draft: Draft, references: Sequence[str]) -
     for reference in references:
         target = workspace.references.get(reference)
         assert target.note is not None
+        private.require_linkable(workspace, target.note, path_for(workspace, draft))
         anchor = reference.strip("[] ").partition("|")[0].partition("#")[2] if target.place else ""
         links.append(wiki_link(workspace, draft, target.note, anchor))
     return list(dict.fromkeys(links))

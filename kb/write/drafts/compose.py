@@ -11,6 +11,7 @@ from kb.parse import dates, front_matter, outline
 from kb.parse.front_matter import DATE_KEYS, FrontMatter, canonical_key
 from kb.settings import Settings, unknown
 from kb.text.lines import read_text
+from kb.text.names import file_stem
 from kb.text.words import Vocabulary
 from kb.write import keys
 from kb.write.keys import Value
@@ -32,6 +33,7 @@ class Draft:
     tags: list[str] = field(default_factory=list)
     body: str = ""
     id: str = ""  # where the author chose one
+    folder: str = ""  # empty for the usual folder of its type
     # Front matter as lines, by key. The author's outranks `fields`, and the template's does not.
     stated: dict[str, list[str]] = field(default_factory=dict)
     preset: dict[str, list[str]] = field(default_factory=dict)
@@ -119,6 +121,10 @@ class Draft:
             ):
                 lines[block.line - 1 : last] = [None] * (last - block.line + 1)
         self.body = "\n".join(line for line in lines if line is not None).strip("\n")
+
+    def stem(self) -> str:
+        is_entry = self.type == "journal"
+        return file_stem(f"{self.fields['date']} {self.title}" if is_entry else self.title, "card")
 
     def tag_names(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (tag.strip().lstrip("#") for tag in self.tags))))

@@ -5,11 +5,8 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-
-from filelock import SoftFileLock, Timeout
 
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
@@ -21,10 +18,10 @@ from kb.system import files
 from kb.text.lines import Lines, decode
 from kb.write.drafts.compose import Draft
 from kb.write.drafts.heading_style import HeadingStyle
-from kb.write.edits import Edit, applied
+from kb.write.edits import Edit, applied, readable
 from kb.write.markup import closed, code, escaped, fenced, with_headings_from, with_labels
+from kb.write.turns import turn
 
-_SECONDS_TO_WAIT = 60
 _RULE = re.compile(r"\n\n((?:[-*_] ?){3,})\n+$")
 
 
@@ -37,7 +34,8 @@ def add(
         if dry_run:
             data, parts = _with_entries(workspace.settings, path, files.current(file), drafts)
         else:
-            with _locked(file):
+            real = Path(os.path.realpath(file))
+            with turn(real.with_name(f".{real.name}.lock"), f"writing to {file}"):
                 before = files.current(file)
                 data, parts = _with_entries(workspace.settings, path, before, drafts)
                 files.replace(file, before, data)
@@ -50,18 +48,6 @@ def add(
             )
     after = workspace.changed({path: decode(data)})
     return after, [after.store[after.store.ids.at(path, part)] for part in parts]
-
-
-@contextmanager
-def _locked(file: Path) -> Iterator[None]:
-    """The lock stands beside the file, so that writers with different caches share it."""
-    real = Path(os.path.realpath(file))
-    lock = real.with_name(f".{real.name}.lock")
-    try:
-        with SoftFileLock(lock, timeout=_SECONDS_TO_WAIT):
-            yield
-    except Timeout:
-        raise KbError(f"another kb is writing to {file}. If none is, delete {lock}.") from None
 
 
 def _with_entries(
@@ -88,7 +74,7 @@ def _with_entries(
         for index in order:
             text = _text(drafts[index], headings[index], style.level)
             texts.setdefault(places[index], []).append(text)
-        after = applied(data, _insertions(old, lines, texts))
+        after = readable(path, applied(data, _insertions(old, lines, texts)))
         heads = parsed(path, decode(after), settings, whole=False).heads
         new = set(parts.values())
         kept = [head.id for part, head in enumerate(heads) if part and part not in new]

@@ -14,9 +14,10 @@ from kb.settings import Settings
 from kb.store.loading import parsed
 from kb.system import files
 from kb.text.lines import decode
-from kb.text.names import file_stem, fold
+from kb.text.names import fold
 from kb.write.destinations import folder_for, unread
 from kb.write.drafts.compose import Draft
+from kb.write.edits import readable
 from kb.write.refactor.relink import pins
 from kb.write.transaction import carry_out
 
@@ -70,18 +71,17 @@ def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> _File:
         raise KbError("there is nothing to make a title from. Give a title, or text with -m.")
     if draft.id and ids.by_id.get(draft.id):
         raise KbError(f'another note has the id "{draft.id}". Change it in the front matter.')
-    is_entry = draft.type == "journal"
-    stem = file_stem(f"{draft.fields['date']} {draft.title}" if is_entry else draft.title, "card")
+    stem = draft.stem()
     for number in count(1):
         name = stem if number == 1 else f"{stem}-{number}"
         if not (fold(name) in taken or ids.by_id.get(name) or ids.by_stem.get(name)):
             break
     taken.add(fold(name))
-    path = posixpath.normpath(f"{folder_for(workspace.settings, draft.type)}/{name}.md")
+    path = posixpath.normpath(f"{draft.folder or folder_for(settings, draft.type)}/{name}.md")
     text = draft.text(draft.id or name)
     try:
-        # Decoding applies the checks that reading the file will apply.
-        return _File(draft.id or name, path, text, parsed(path, decode(text.encode()), settings))
+        data = readable(path, text.encode())
+        return _File(draft.id or name, path, text, parsed(path, decode(data), settings))
     except UnreadableError as error:
         raise KbError(f"kb could not read this note back: {error}.") from None
     except UnicodeEncodeError:

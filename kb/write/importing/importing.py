@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kb.errors import KbError
@@ -13,9 +13,9 @@ from kb.settings import Settings
 from kb.store import discovery
 from kb.text.lines import decode
 from kb.text.names import fold, folder_of, is_markdown, stem_of, unused
-from kb.write import destinations
+from kb.write import destinations, private
 from kb.write.destinations import folder_for
-from kb.write.edits import Rewrite, applied
+from kb.write.edits import Rewrite, applied, readable
 from kb.write.importing import pieces
 from kb.write.importing.pieces import Original, Piece
 from kb.write.refactor import accepted
@@ -79,14 +79,18 @@ def plan(workspace: Workspace, given: Sequence[Path]) -> Import:
         ):
             planned.remarks.append(f"{path} is already in place")
         else:
+            if path not in store.files and private.is_ignored(workspace, path):
+                own = [replace(piece, is_private=True) for piece in own]
             originals[path] = original
             found += own
     others = [note for note in store.everything if note.path not in originals]
     homes = _name_copies(workspace, found, others, planned)
+    for copy in planned.copies:
+        _check_private(workspace, copy, planned)
     _relink(workspace, originals, homes, planned.copies)
 
     rest = workspace.changed(dict.fromkeys(originals))
-    copies = [Rewrite(copy.path, None, copy.data) for copy in planned.copies]
+    copies = [Rewrite(copy.path, None, readable(copy.path, copy.data)) for copy in planned.copies]
     pinned, remarks = pins(rest, {copy.path: copy.text for copy in copies})
     planned.remarks += remarks
     after = rest.changed({rewrite.path: rewrite.text for rewrite in (*pinned, *copies)})
@@ -99,6 +103,18 @@ def plan(workspace: Workspace, given: Sequence[Path]) -> Import:
     settings = _settings(workspace.settings, replaced, planned)
     planned.rewrites = [*pinned, *copies, *baseline, *settings]
     return planned
+
+
+def _check_private(workspace: Workspace, copy: Copy, planned: Import) -> None:
+    """An ignored note stays ignored. Another ignored file may be mere scratch, so it comes in."""
+    original = copy.piece.original
+    if original in workspace.store.files:
+        advice = "To share the note, stop ignoring it first."
+        private.require_still_ignored(workspace, {original: copy.path}, advice)
+    elif copy.piece.is_private:
+        planned.remarks.append(
+            f"git ignores {original}, so {copy.path} is a draft. Read it before you commit it"
+        )
 
 
 def _relink(

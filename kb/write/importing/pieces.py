@@ -43,6 +43,7 @@ class Piece:
     fields: dict[str, Value]
     data: bytes
     source: str = ""  # tells apart the files outside the root that have one name
+    is_private: bool = False  # git ignores the original, so the copy is a draft
 
     @property
     def digest(self) -> str:
@@ -59,6 +60,7 @@ class Piece:
         fields = {
             "id": note_id,
             **{key: _less_masks(value) for key, value in self.fields.items()},
+            **({"draft": True} if self.is_private else {}),
             "imported_from": self.origin,
             "import_hash": f"{self.digest}-{self.source}".rstrip("-"),
         }

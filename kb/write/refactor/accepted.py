@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from kb.lint import baseline, rules
-from kb.lint.baseline import Key
+from kb.lint.baseline import Key, hashed
 from kb.resolve.workspace import Workspace
 from kb.text.names import name_of, nfc
+from kb.write import private
 from kb.write.edits import Rewrite
 
 
@@ -16,20 +17,23 @@ def carried(
     """The new baseline, if it changes. `homes` lists the files that each changed file becomes."""
     accepted = baseline.load(before.settings)
     affected = {key.path for key in accepted}
-    homes = {old: new for old, new in homes.items() if nfc(old) in affected}
+    homes = {old: new for old, new in homes.items() if affected & {nfc(old), hashed(nfc(old))}}
     if not homes:
         return []
     was, now = _keys(before, list(homes)), _keys(after, [p for new in homes.values() for p in new])
-    left: Counter[Key] = accepted.copy()
-    updated: Counter[Key] = Counter()
+    hidden = set(map(nfc, private.among(after, (p for new in homes.values() for p in new))))
+    left = accepted.copy()
+    moved: Counter[Key] = Counter()
     for old, new in homes.items():
         for old_key, new_key in _pairs(was[old], [key for path in new for key in now[path]]):
-            if left[old_key] > 0:
-                left[old_key] -= 1
-                updated[new_key] += 1
+            moved[new_key] += baseline.take(left, old_key)
     first_home = {nfc(old): nfc(new[0]) for old, new in homes.items()}
-    for key, count in (+left).items():
-        updated[key._replace(path=first_home.get(key.path, key.path))] += count
+    first_home |= {hashed(old): hashed(new) for old, new in first_home.items()}
+    for key, count in left.items():
+        moved[key._replace(path=first_home.get(key.path, key.path))] += count
+    updated: Counter[Key] = Counter()
+    for key, count in (+moved).items():
+        updated[key.hidden() if key.path in hidden else key] += count
     if updated == accepted:
         return []
     return [Rewrite.to(before.settings, before.settings.baseline, baseline.as_text(updated))]

@@ -15,6 +15,7 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
 from kb.text.names import folder_of, name_of, nfc, stem_of
+from kb.write import private
 from kb.write.edits import Edit, Rewrite
 from kb.write.keys import Keys
 from kb.write.refactor import accepted, move_target
@@ -67,6 +68,7 @@ def plan(before: Workspace, reference: str, given: str) -> Move:
     notes = _notes_under(before, rename)
     settings, settings_rewrites = settings_file.following(before.settings, rename.applied_to)
     move_target.check_is_read(before, settings, rename, notes)
+    move_target.check_stays_ignored(before, rename)
 
     id_edits = {path: _id_edit(before, path, rename.applied_to(path)) for path in notes}
     moved = _moved(
@@ -149,7 +151,7 @@ def _verify(before: Workspace, after: Workspace, rename: Rename, paths: list[str
 
 
 def _records(before: Workspace, after: Workspace, rename: Rename) -> list[Rewrite]:
-    """Record each id that changes. A draft's is left out, since its name may be private."""
+    """Record each id that changes. No record names a note that is private, before or after."""
     settings = before.settings
     known = moves.former_ids(settings)
     paths = {was: rename.applied_to(path) for was, path in known.items()}
@@ -158,8 +160,10 @@ def _records(before: Workspace, after: Workspace, rename: Rename) -> list[Rewrit
         now = after.store.ids.of_file[new]
         if now != was and paths.get(now) == new:
             del paths[now]  # a move back
-        elif now != was and not before.store[was].draft:
+        elif now != was and not before.privacy.of_note(before.store[was]):
             paths[was] = new
+    hidden = private.among(after, paths.values())
+    paths = {was: path for was, path in paths.items() if path not in hidden}
     if paths == known:
         return []
     records = [Rewrite.to(settings, moves.FILE, moves.as_text(paths) if paths else None)]

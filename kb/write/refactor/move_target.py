@@ -2,17 +2,22 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+from pathspec import GitIgnoreSpec
 
 from kb.errors import KbError
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store import discovery
 from kb.system import files
+from kb.text.lines import read_text
 from kb.text.names import folder_of, is_legal_on_windows, is_markdown, name_of, nfc, stem_of
 from kb.text.patterns import normalised
-from kb.write import destinations
+from kb.write import destinations, private
 from kb.write.refactor.spelling import LOGSEQ_SLASH, UNLINKABLE
 from kb.write.transaction import Rename
 
@@ -129,6 +134,28 @@ def check_is_read(workspace: Workspace, after: Settings, rename: Rename, notes: 
                 f"kb does not read {left_out[path]}, but would read and publish it as {path}. "
                 "Exclude or ignore that path first."
             )
+
+
+def check_stays_ignored(workspace: Workspace, rename: Rename) -> None:
+    """A `.gitignore` inside the folder moves with it. Rules above the folder stay behind."""
+    root = workspace.settings.root
+    inside = [rename.old, *contents(root, rename.old)]
+    rules = {}
+    for path in inside:
+        if name_of(path) == ".gitignore":
+            with suppress(KbError, ValueError, re.error):  # without its rules, the move is refused
+                lines = read_text(root / path).split("\n")
+                rules[folder_of(path) + "/"] = GitIgnoreSpec.from_lines(lines)
+    homes = {
+        path: rename.applied_to(path)
+        for path in inside
+        if (root / path).is_symlink() or not (root / path).is_dir()
+        if not any(
+            path.startswith(folder) and own.match_file(path.removeprefix(folder))
+            for folder, own in rules.items()
+        )
+    }
+    private.require_still_ignored(workspace, homes, "Add the new path to .gitignore first.")
 
 
 def contents(root: Path, folder: str) -> Iterator[str]:

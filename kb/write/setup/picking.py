@@ -26,13 +26,15 @@ def choose(settings: Settings, files: list[SurveyedFile]) -> Choice:
     if _is_vault(settings, files):
         # Logseq keeps old copies of pages in its own folder.
         return Choice(["."], ["/logseq"] if settings.link_dialect == "logseq" else [])
-    sources = _by_name(list(_picked(settings, "", files)), files)
+    # The settings are committed, so they never name a draft.
+    drafts = {literal(file.path) for file in files if file.is_draft}
+    sources = _by_name([one for one in _picked(settings, "", files) if one not in drafts], files)
     is_taken = matcher(tuple(sources), anchored=True)
     unwanted = {
         file.barred or file.path
         for file in files
         if file.verdict in (Verdict.FOREIGN, Verdict.OTHER) and is_taken(file.path)
-        if file.barred or "/" not in file.path
+        if file.barred or not ("/" in file.path or file.is_draft)
     }
     kept = [file.path for file in files if file.verdict is Verdict.NOTE]
     harmless = (u for u in sorted(unwanted) if not any(is_inside(p, u) for p in kept))

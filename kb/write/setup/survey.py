@@ -51,6 +51,7 @@ class SurveyedFile(NamedTuple):
     is_dated: bool
     is_linked: bool
     barred: str
+    is_draft: bool
 
 
 def is_note_folder(name: str) -> bool:
@@ -88,7 +89,7 @@ def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> SurveyedF
         verdict = reason or (Verdict.NOTE if is_note else Verdict.LOOKS_LIKE)
     else:
         verdict = None
-    return SurveyedFile(path, verdict, lessons, is_dated, is_linked, barred)
+    return SurveyedFile(path, verdict, lessons, is_dated, is_linked, barred, notes[0].draft)
 
 
 def _bar(path: str, is_named: bool) -> tuple[str, Verdict | None]:
