@@ -128,7 +128,7 @@ def test_no_command_holds_a_huge_file(repo):
     repo.commit(why, {"a.py": "def new_name(): pass\n", "moved.txt": b"new\n" + lines * 40})
     repo.write({"moved.txt": lines * 40 + b"utcnow\n"})
     measure = (
-        "import resource, subprocess, sys; status = subprocess.run(sys.argv[1:], stdout=2).returncode;"
+        "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:], stdout=2);"
         "print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"
     )
     for command in ("check --base HEAD~", "recall --base HEAD~", "harvest", "new-entry T"):
