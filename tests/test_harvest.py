@@ -223,3 +223,42 @@ def test_a_commit_that_a_harvested_entry_mentions_is_still_taken(repo):
     first = fix(repo, "first", "The client closed the socket before the reply.")
     fix(repo, "second", f"It silently crashed because commit {first} left the delay fixed.")
     assert titles(repo, "--limit", 1) + titles(repo) == ["Fix the second", "Fix the first"]
+
+
+@pytest.mark.parametrize(
+    ("said", "trailer"),
+    [
+        ("Jim Quuxley", "Reviewed-by: Jim Quuxley"),
+        ("jim quuxley", "Cc: Ann Lee <a@example.com>, Jim Quuxley <j@example.com> "),
+        ("Quuxley's patch", "Reported-by: Jim Quuxley (Ops)"),
+        ("Quuxley", "Thanks-to: Quuxley"),
+        ("Quuxley Smith", "  Acked-by: Ann Lee and Quuxley Smith q@example.com"),
+        ("因为王小明的", "Tested-by: 王小明"),
+        ("(contact:quuxley@corp.example)", ""),
+        ("mailto:o'quuxley@163.com", ""),
+        ("ops/quuxley@bücher.services", ""),
+    ],
+)
+def test_people_are_left_out_however_they_are_written(repo, said, trailer):
+    fix(repo, "pool", f"The pool hung because {said} took the lock twice.\n\n{trailer}")
+    (text,) = harvested(repo)
+    assert not re.search("(?i)quuxley|王小明", text)
+    assert "took the lock twice" in text
+
+
+def test_what_only_looks_like_a_person_stays(repo):
+    said = (
+        "It hung because Page faults on ssh://deploy@a.example/x hit a page of icon@2x.png in "
+        "app@1.2.beta under Coding Tool. Mark the row."
+    )
+    fix(repo, "pool", f"{said}\n\nReviewed-by: Mark Page\nGenerated-by: Coding Tool")
+    assert said in " ".join(harvested(repo)[0].split())
+
+
+def test_harvests_at_once_write_each_entry_once(repo, tmp_path):
+    for name in "abc":
+        fix(repo, name)
+    caches = [os.environ | {"KB_CACHE_DIR": str(tmp_path / name)} for name in "xyz"]
+    children = [repo.spawn("harvest", env=environment) for environment in caches]
+    assert sum(len(child.communicate()[0].split()) for child in children) == 3
+    assert len(repo.files()) == 6

@@ -24,10 +24,23 @@ def leaks(repo, *apart):
     return [word for word in WORDS if word in text]
 
 
+def test_an_entry_takes_nothing_from_an_ignored_note(team):
+    team.write({"app.py": "print('Never name anyone')\n"})
+    assert "Call Xyzzy" in team.ok("new-entry", "Public", "-m", "Routine.").err
+    assert leaks(team) == []
+
+
 def test_an_ignored_journal_carries_its_own_work_on(team):
     team.write({"kb.toml": 'sources = ["private"]\njournal_dir = "private"'})
     entry = team.json("new-entry", "Mine too", "-m", "Routine.", "--link", "zorblax")
     assert "Call Xyzzy" in team.read(entry["path"])
+
+
+def test_an_entry_does_not_name_a_draft_that_was_renamed(repo):
+    repo.commit("Start", {"cards/zorblax.md": "---\ndraft: true\n---\n"}, when="2024-01-01T10:00")
+    repo.ok("mv", "zorblax", "capacity")
+    repo.write({"app.py": "x = 1\n"}).ok("new-entry", "-m", "Routine.")
+    assert leaks(repo) == []
 
 
 def test_a_card_from_an_ignored_note_stays_beside_it(team):

@@ -30,6 +30,7 @@ def first_id(base):
         ("**Round once**\n\nLast.\n\n**Pin it**\n\nDigest.\n", "once**", "once**" + REMARK),
         ("|Trap|Fix|\n|-|-|\n| Loss | Round once |\n| Drift | Pin |\n", "once", "once" + REMARK),
         ("[2026-01-03] [bug] Round.\n[2026-01-04] [bug] Pin.\n", "Round.", "Round." + REMARK),
+        ("Key Insight:\n\nRound once.\n", "once.", "once." + REMARK),
         ("Q: A cent?\nA: Round once.\n\nQ: Drift?\nA: Pin it.\n", "cent?", "cent?" + REMARK),
         ("## 2026-01-03 One\n\nIt.\n\n## 2026-01-04 Two\n\nSo.\n", "One\n", f"One\n\n{STATUS}\n"),
     ],

@@ -27,7 +27,7 @@ def unread(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
         elif start != path:
             starts[path] = start + "/" if start else "./"
     # What git ignores still counts where the settings name an ignored folder.
-    ignored = ignored_by_git(settings, {*starts, *starts.values()})
+    ignored = git.would_ignore(settings.root, {*starts, *starts.values()})
     hidden = [path for path, start in starts.items() if path in ignored and start not in ignored]
     return reasons | dict.fromkeys(hidden, "ignored by git")
 
@@ -51,8 +51,3 @@ def _skipped_folder(settings: Settings, start: str, path: str) -> str | None:
         if len(folder) > len(start) and discovery.is_skipped(settings, folder):
             return folder
     return None
-
-
-def ignored_by_git(settings: Settings, paths: Iterable[str]) -> set[str]:
-    """Those of the paths, which need not exist, that match git's ignore rules."""
-    return git.would_ignore(settings.root, paths)

@@ -6,17 +6,17 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from kb import git
 from kb.errors import GitError, KbError
 from kb.model import Note
 from kb.resolve.workspace import Workspace
-from kb.write import destinations
 
 _IGNORED = "ignored by git"
 
 
 def ignored(workspace: Workspace, paths: Iterable[str]) -> set[str]:
     """Those of the paths, which need not exist, at which a file is private by git's rules."""
-    found = destinations.ignored_by_git(workspace.settings, {"./", *paths})
+    found = git.would_ignore(workspace.settings.root, {"./", *paths})
     return set() if "./" in found else found  # rules above an ignored root say nothing of its notes
 
 

@@ -11,6 +11,7 @@ from kb.errors import GitError
 from kb.recall import Situation
 from kb.resolve.workspace import Workspace
 from kb.text.names import counted
+from kb.write import private
 from kb.write.create import new_note, work
 from kb.write.create.last_entry import last_entry, open_work
 from kb.write.create.new_note import Content, Editor
@@ -79,7 +80,7 @@ def _carry_on(workspace: Workspace, entry: Draft) -> None:
     if last and tasks:
         entry.remarks.append(f"{last.id} left {counted(len(tasks), 'task')} open:")
         entry.remarks += [f"  [ ] {task}" for task in tasks]
-        if not last.draft:  # a copy would publish them
+        if private.may_quote(workspace, last, new_note.path_for(workspace, entry)):
             heading = entry.heading_for("next", workspace.settings.vocabulary) or "Next"
             entry.add(heading, listed([f"[ ] {task}" for task in tasks]))
 
@@ -130,8 +131,9 @@ def _recalled(
         git.warn(error, "The entry links no lessons.")
         return
     seen = {workspace.references.note(reference).id for reference in content.links}
+    path = new_note.path_for(workspace, entry)
     for lesson in lessons:
         note = workspace.store[lesson.sources[0].id]
-        if note.id not in seen and not note.draft:
+        if note.id not in seen and private.may_quote(workspace, note, path):
             seen.add(note.id)
             yield f"{new_note.wiki_link(workspace, entry, note)} - {escaped(lesson.reasons[0])}"

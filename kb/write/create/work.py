@@ -11,8 +11,8 @@ from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.names import clipped, name_of
-from kb.write.create.commits import files_of, issues_in, revision
 from kb.write.create.last_entry import recent_entries
+from kb.write.history.commits import files_of, is_note_path, issues_in, revision
 
 UNKNOWN_REV = "unknown"  # the `rev` of an entry that was written while git failed
 
@@ -68,7 +68,7 @@ def since_last_entry(workspace: Workspace, since: str | None = None) -> Work:
         commits = _not_listed(workspace, entries, commits)
 
     def is_work(path: str) -> bool:
-        return workspace.repository.to_root(path) not in workspace.store.files
+        return not is_note_path(workspace, path)
 
     paths = files_of(top, commits)
     commits = [c for c in commits if not paths[c.id] or any(map(is_work, paths[c.id]))]

@@ -12,14 +12,16 @@ from kb.store.store import Store
 from kb.system import workers
 from kb.text.names import clipped
 from kb.text.words import Vocabulary
-from kb.write.create import commits
 from kb.write.create.last_entry import HARVESTED
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
 from kb.write.harvest.living import WorkingTree
 from kb.write.harvest.people import People
-from kb.write.history import changed_files, commit_sections
+from kb.write.history import changed_files, commit_sections, commits
+from kb.write.turns import turn
 
+_LOCK = ".kb-harvest.lock"
+_SECONDS_TO_WAIT = 600
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
 _BATCH = 500  # commits whose lists of files are in memory at once
 _LONGEST_TITLE = 120
@@ -48,11 +50,18 @@ def harvest(
     workspace: Workspace, since: str | None = None, limit: int = 50, *, dry_run: bool = False
 ) -> Harvest:
     """Write the best `limit` entries, or with 0 all of them."""
-    top = workspace.settings.git_top
-    if top is None:
-        raise KbError(
-            f"{workspace.settings.root} is not in a git repository, so it has no history."
-        )
+    settings = workspace.settings
+    if settings.git_top is None:
+        raise KbError(f"{settings.root} is not in a git repository, so it has no history.")
+    if dry_run:
+        return _harvest(workspace, since, limit, dry_run=True)
+    with turn(settings.root / _LOCK, "harvesting", _SECONDS_TO_WAIT):
+        # The notes are read again, because the harvest before this one may have added some.
+        return _harvest(Workspace.open(settings), since, limit, dry_run=False)
+
+
+def _harvest(workspace: Workspace, since: str | None, limit: int, *, dry_run: bool) -> Harvest:
+    top = workspace.repository.top
     bounds = [commits.revision(top, since)] if since else []
     workers.report("Reading the history", 0, 1)
     history = git.log(top, without=bounds)
@@ -157,11 +166,12 @@ def _draft(
 ) -> Draft:
     commit = candidate.commit.masked()
     issues = commits.issues_in(commit)
-    commit = commit._replace(message=people.left_out(commit.message))
+    commit = commit._replace(message=people.left_out(commit))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
     entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
     commit_sections.add_one(entry, commit, vocabulary)
     paths = [path for path in map(tree.path_today, candidate.files) if path]
+    paths = [path for path in paths if not tree.is_note(path)]
     files = [tree.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
     entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))
     commit_sections.add_issues(entry, issues)

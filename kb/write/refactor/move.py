@@ -194,7 +194,7 @@ def _allowed_by_id(before: Workspace, after: Workspace, rename: Rename) -> Itera
 
 def _unseen_by_git(settings: Settings, rename: Rename) -> Iterator[str]:
     if settings.git_top and rename.old.casefold() == rename.path.casefold():
-        if git.line(settings.root, "config", "--type=bool", "core.ignoreCase") == "true":
+        if git.ignores_case(settings.root):
             yield (
                 "git overlooks a change of letter case here. To record it, run: "
                 f'git rm -r --cached "{rename.old}" && git add "{rename.path}"'

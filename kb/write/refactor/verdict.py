@@ -21,6 +21,7 @@ _STATUS_VALUE = re.compile(
     r"(?im)^(?:\W{0,6}status\W{0,2}:(?:\*\*|__)? *|\| *\W{0,2}status\W{0,3} *\| *"
     r"|(?P<heading>#+ status *\n+))(?P<value>[^\s#][^\n]*?)(?= [|·]|$)"
 )
+_LABEL = re.compile(r"\S+(?: \S+){0,2}:[*_]*")  # alone on its line, such as `Key Insight:`
 # What has to stay at the end of a line: a block id, a break, a row's bar, a colon.
 _LINE_ENDING = re.compile(r"(?: \^[\w-]+|<br ?/?>|[ \t]*\||:|\\)?[ \t]*$")
 
@@ -118,8 +119,11 @@ class Stretch:
     def as_remark(self, verdict: Verdict) -> Iterator[Edit]:
         """In brackets, at the end of the first paragraph or else of its first line."""
         is_headed = bool(self._blocks) and self._blocks[0].level > 0
-        opening = next(iter(self._blocks[is_headed:]), None)
-        for number in dict.fromkeys((opening.last, opening.line) if opening else (self._first,)):
+        opening, following = self._blocks[is_headed:][:1], self._blocks[is_headed + 1 :][:1]
+        if following and following[0].kind == "paragraph" and _LABEL.fullmatch(opening[0].content):
+            opening = [*following, *opening]
+        numbers = [number for block in opening for number in (block.last, block.line)]
+        for number in dict.fromkeys(numbers or [self._first]):
             text, offset = self._lines.all[number - 1], self._lines.starts[number - 1]
             ending = _LINE_ENDING.search(text, max(len(text) - 80, 0))
             start = end = ending.start() if ending else len(text)
