@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.agent.events import Event
-from kb.agent.project import root_option
+from kb.agent.locating import root_option
 from kb.agent.session import Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning

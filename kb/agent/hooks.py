@@ -9,7 +9,7 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from kb.agent import adapters, project
+from kb.agent import adapters, locating
 from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
 from kb.agent.session import Session
@@ -49,13 +49,13 @@ def _context(event: Event, root: str | None) -> str:
         session.tidy()
     if event.is_cleared:
         session.forget()
-    home = project.project_settings(root, event.cwd)
+    home = locating.project_settings(root, event.cwd)
     places = [Path(os.path.realpath(place)) for place in event.files or [event.cwd]]
-    checkout = next(filter(None, (project.checkout_of(home, place) for place in places)), None)
+    checkout = next(filter(None, (locating.checkout_of(home, place) for place in places)), None)
     if event.files and not checkout:
         return ""
     checkout = checkout or home.top
-    for settings in project.settings_for(home, checkout):
+    for settings in locating.settings_for(home, checkout):
         try:
             workspace = Workspace.open(settings, wait=False)
             if workspace.store.files or settings is home:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from kb import git
 from kb.settings import Settings
 from kb.store import discovery
+from kb.text.names import is_inside
 from kb.text.patterns import GLOB, matcher, normalised
 
 
@@ -39,7 +40,7 @@ def _start_of(settings: Settings, path: str) -> str | None:
         source = normalised(written).lstrip("/") or "."
         if source == ".":
             starts.append("")
-        elif (path + "/").startswith(source + "/"):
+        elif is_inside(path, source):
             starts.append(source)
         elif (glob := GLOB.search(source)) and matcher((source,), anchored=True)(path):
             starts.append(source[: glob.start()].rpartition("/")[0])

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from kb.lessons.standing import is_outdated
 from kb.model import Lesson, Note
-from kb.site.render.destinations import Destinations
+from kb.site.render.hrefs import Destinations
 from kb.site.render.render import Renderer
 from kb.text.names import fold, slug
 

@@ -9,7 +9,7 @@ import jinja2
 from kb.model import Lesson, Note
 from kb.site.model import Site
 from kb.site.pages.lesson_cards import Card, card
-from kb.site.render.destinations import Destinations
+from kb.site.render.hrefs import Destinations
 from kb.site.render.render import Heading, Renderer
 from kb.text.names import counted, fold
 

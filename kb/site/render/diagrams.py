@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from kb.errors import KbError
 from kb.settings import Settings
-from kb.site.render.destinations import Destinations
+from kb.site.render.hrefs import Destinations
 
 _MARK = '<div class="highlight language-mermaid">'
 _COPY = "assets/kb/mermaid.js"

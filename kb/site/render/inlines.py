@@ -18,7 +18,7 @@ from kb.parse.syntax.located_link import is_external, split_destination
 from kb.site.model import html_id
 from kb.site.render import media
 from kb.site.render.blocks import own_html
-from kb.site.render.destinations import Destination, Destinations
+from kb.site.render.hrefs import Destination, Destinations
 from kb.site.render.sanitise import LINK_SCHEMES
 from kb.text.names import fold, name_of
 

@@ -18,8 +18,8 @@ from kb.parse.entries import read_heading
 from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
 from kb.site.render import anchors, blocks, formulas, media, sanitise
-from kb.site.render.destinations import Destination, Destinations
 from kb.site.render.grammar import parser
+from kb.site.render.hrefs import Destination, Destinations
 from kb.site.render.inlines import Inlines, wiki_link_of, words_of
 from kb.text import limits
 from kb.text.names import clipped, fold

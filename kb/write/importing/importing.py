@@ -12,7 +12,7 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store import discovery
 from kb.text.lines import decode
-from kb.text.names import fold, folder_of, is_markdown, stem_of, unused
+from kb.text.names import fold, folder_of, is_inside, is_markdown, stem_of, unused
 from kb.write import destinations, private
 from kb.write.destinations import folder_for
 from kb.write.edits import Rewrite, applied, readable
@@ -75,7 +75,7 @@ def plan(workspace: Workspace, given: Sequence[Path]) -> Import:
         if (
             is_whole
             and path in store.files
-            and path.startswith(folder_for(workspace.settings, own[0].type) + "/")
+            and is_inside(path, folder_for(workspace.settings, own[0].type))
         ):
             planned.remarks.append(f"{path} is already in place")
         else:

@@ -15,7 +15,15 @@ from kb.settings import Settings
 from kb.store import discovery
 from kb.system import files
 from kb.text.lines import read_text
-from kb.text.names import folder_of, is_legal_on_windows, is_markdown, name_of, nfc, stem_of
+from kb.text.names import (
+    folder_of,
+    is_inside,
+    is_legal_on_windows,
+    is_markdown,
+    name_of,
+    nfc,
+    stem_of,
+)
 from kb.text.patterns import normalised
 from kb.write import destinations, private
 from kb.write.refactor.spelling import LOGSEQ_SLASH, UNLINKABLE
@@ -33,7 +41,7 @@ def asked(workspace: Workspace, reference: str, given: str) -> Rename:
     has_slash = reference.endswith(("/", "\\"))
     if has_slash or not workspace.references.find(reference).step:
         folder = _folder_named(settings, reference)
-        if folder and (has_slash or any(p.startswith(folder + "/") for p in workspace.store.files)):
+        if folder and (has_slash or any(is_inside(p, folder) for p in workspace.store.files)):
             return Rename(folder, _destination(settings, folder, given, is_folder=True))
     note = workspace.references.note(reference)
     if workspace.store.part(note):
@@ -79,7 +87,7 @@ def check(settings: Settings, rename: Rename) -> None:
     source, target = settings.root / old, settings.root / new
     if new == old:
         raise KbError(f"{old} already has that name.")
-    if new.startswith(old + "/") and source.is_dir():
+    if new != old and is_inside(new, old) and source.is_dir():
         raise KbError(f"{old} cannot move into itself.")
     if not Path(os.path.realpath(target.parent)).is_relative_to(settings.root):
         raise KbError(f"{new} is outside the knowledge base.")
