@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 import kb
-from benchmarks import commands, editor, harvest, meaning, replay_speed, sites
+from benchmarks import commands, editor, harvest, meaning, replay_speed, retire, sites
 from benchmarks.table import make
 
-_PARTS = ("commands", "change", "editor", "meaning", "harvest", "sites")
+_PARTS = ("commands", "change", "editor", "meaning", "harvest", "retire", "sites")
 
 
 def main() -> None:
@@ -32,6 +32,7 @@ def main() -> None:
             "change": replay_speed.rows(large, asked.notes, asked.rounds),
             "meaning": meaning.rows(large, asked.notes, asked.rounds),
             "harvest": harvest.rows(work, asked.notes, max(asked.rounds // 3, 1)),
+            "retire": retire.rows(work, asked.notes, max(asked.rounds // 3, 1)),
             "editor": editor.rows(large, asked.notes, asked.rounds),
             "sites": sites.rows(work, small, large, asked.notes, max(asked.rounds // 3, 1)),
         }
