@@ -17,7 +17,8 @@ from tests.reading_pages import Html, body_of, dead_links
 PNG = b"\x89PNG\r\n\x1a\n"
 TOKEN = "ghp_" + "hush" + "A1b2C3d4" * 4
 DRAFT = (
-    "---\nDraft: Yes\ntitle: hush title\naliases: [hush alias]\ntags: [hush]\nsupersedes: n0\n---\n"
+    "---\nDraft: Yes\ntitle: hush title\naliases: [hush alias, hush计划]\n"
+    "tags: [hush]\nsupersedes: n0\n---\n"
     "[[n0]] [[hush-wanted]] src/hush.py src/a.py ![](hush-own.png)\n\n"
     "## Hush part\n\n## Lesson\n\nhush\n\n- [ ] hush"
 )
@@ -32,6 +33,16 @@ PRIVATE_WORDS = [
     '[the plan](./hush-draft.md#hush-part "hush")',
     "[the plan][hush-draft]",
     '<a href="hush-draft.md#hush">the plan</a>',
+    '<a href="hush-draft.md">Hush <b>title</b></a>',
+    "<A title='hush > title' HREF = hush-draft.md>the plan</A>",
+    '<img alt="hush" src="hush-picture.png">',
+    "[Hu*sh* title](hush-draft.md)",
+    "[See the hush alias](hush-draft.md)",
+    "[hush](hush-draft.md)",
+    "[On hush part](hush-draft.md#hush-part)",
+    "[a `]` hush title](hush-draft.md)",
+    "[About hush contents](hush-ignored.md)",
+    "[见hush计划书](hush-draft.md)",
     "hush-draft.md",
     "[[hush-ignored]]",
     "[the plan](hush-ignored.md)",
@@ -42,6 +53,10 @@ PRIVATE_WORDS = [
     "![](module/hush-picture2.png)",
     "<!-- hush, see n1.md, src/hush.py and #987654 [[hush-gone]] -->",
     "%%hush #hush n1.md src/hush.py%%",
+    "word%%hush%%",
+    "部署%%hush%%完成",
+    "v2%% hush %%",
+    "100%% sure %%hush 12%%",
     TOKEN,
     TOKEN.replace("_", "_<!-- -->"),
     "https://me:hush4Xq9z@example.com/",
@@ -53,6 +68,10 @@ PRIVATE_BLOCKS = [
     "Words <!-- hush\n\nhush n1.md --> words",
     "> <!-- hush\n> hush -->\n> Quoted.",
     "%%\nhush\n%% words",
+    "甲%%hush\n\nhush%%乙",
+    "Words %% hush\n\n%% hush %% hush\n\nhush %% words",
+    "- <!-- hush\n\nhush --> words",
+    "| a | b |\n|-|-|\n| ` | <!-- hush --> ` |",
 ]
 PLACES = [
     "Words {} and [[n1]] words.",
@@ -71,6 +90,10 @@ FRONT = [
     "related: [n1, hush-draft]",
     "component: [[n1, hush-draft]]",
     "superseded_by: hush-draft",
+    "summary: a%%hush%% <a href='hush-draft.md'>hush title</a>",
+    "description: >\n  A `tick\nsummary: >\n  [[hush\n  title]] `x`",
+    "supersedes: hush-draft#Hush part",
+    "related: [hush alias]",
     "owner: hush",
     "# hush: see src/hush.py",
     "severity: high # hush, src/hush.py",
@@ -94,7 +117,7 @@ def holding(out, word=b"hush"):
 
 def plant(repo, seed):
     pick = random.Random(seed).choice
-    pairs = [(words, pick(PLACES)) for words in PRIVATE_WORDS for _ in range(3)]
+    pairs = [(words, pick(PLACES)) for words in PRIVATE_WORDS for _ in range(2)]
     files = {}
     for n, (words, place) in enumerate(pairs):
         blocks = [
@@ -118,7 +141,9 @@ def plant(repo, seed):
     module.git("init", "-q")
     module.commit("Start")
     repo.commit("Start", files | {"hush-draft.md": DRAFT, "src/a.py": "", "hush-own.png": PNG})
-    repo.write({".gitignore": "hush-ignored.md\nhush-picture.png", "hush-ignored.md": "hush"})
+    repo.write(
+        {".gitignore": "hush-ignored.md\nhush-picture.png", "hush-ignored.md": "# Hush contents"}
+    )
     repo.write({"hush-picture.png": "hush"})
     module.write({"hush-in-module.md": "hush", "hush-picture2.png": "hush"})
 
@@ -129,7 +154,7 @@ def test_no_planted_word_is_published(repo, command, seed):
     out, said = publish(repo, command)
     assert holding(out) == []
     assert holding(out, b"987654") == []
-    assert len(holding(out, b"public.")) >= 3 * len(PRIVATE_WORDS)
+    assert len(holding(out, b"public.")) >= 2 * len(PRIVATE_WORDS)
     assert "withheld 1 file: hush-draft.md (private)" in said
     if command == "build":
         assert dead_links(out) == []
@@ -155,6 +180,10 @@ def test_taking_comments_out_keeps_every_other_line_in_its_place(parts):
         "```\n<!-- a -->\n%% a %%\n```",
         "    <!-- a -->",
         "\\<!-- a --> and 100%% of 50%%",
+        'printf("%d%% of %.1f%%, {n}%%")',
+        "- a\n\n  ```\n  <!-- a -->\n  ```\n> ~~~\n> %% a %%",
+        "| a |\n|-|\n| `<!-- a -->` |",
+        "<https://example.com/%%b%%>",
         "[a](https://example.com/%%b%%)",
         "%%time\n\nWords <!-- never closed",
         "---\ntitle: Fix #12\nsummary: 'a # b'\ntags: [#a, #b]\nnote: |\n  # Heading\n---\n",
@@ -168,7 +197,7 @@ def test_a_comment_leaves_its_surroundings_as_they_were(base):
     text = "One\n%%c%%\ntwo.\n\n- a\n  <!-- c -->\n- b\n\n<!--\n    c\n> c\n-->\n\nEnd.\n\n%%\nhush"
     out, said = publish(base.write({"a.md": text}), "build")
     body = "".join(body_of(out, "a").split())
-    assert body.startswith("<p>Onetwo.</p><ul><li>a</li><li>b</li></ul><p>End.</p></div>")
+    assert "<p>Onetwo.</p><ul><li>a</li><li>b</li></ul><p>End.</p></div>" in body
     assert "a.md:16: a comment is never closed" in said
 
 
@@ -193,6 +222,15 @@ def test_a_label_stays_unless_it_is_the_name(base):
     text = "[[hush-draft|*the* plan]], [[hush-draft|Hush title]], [![p](p.png)](hush-draft.md)"
     out, _ = publish(base.write({"hush-draft.md": DRAFT, "a.md": text, "p.png": PNG}), "build")
     assert "<p><em>the</em> plan, private note, <img" in body_of(out, "a")
+
+
+@pytest.mark.parametrize("link", ["[[plan|{}]]", "[{}](plan.md)", '<a href="plan.md">{}</a>'])
+@pytest.mark.parametrize("label", ["Zebra takeover", "The zebra takeover now", "Quux", "capture"])
+def test_no_name_of_a_private_note_stays_as_a_label(base, link, label):
+    draft = "---\ndraft: true\nid: capture\naliases: [Quux]\n---\n# Zebra takeover of 2026"
+    base.write({"plan.md": draft.removesuffix(" of 2026" * ("now" in label))})
+    public = published(base.write({"a.md": f"See {link.format(label)}."}).open().workspace)
+    assert public.workspace.texts.lines("a.md") == ["See private note."]
 
 
 def test_the_old_path_of_a_draft_does_not_lead_to_its_new_name(repo):

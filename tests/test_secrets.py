@@ -4,6 +4,7 @@ import string
 
 import pytest
 
+from kb.parse import note_secrets
 from kb.text import secrets
 from tests.driving import Base, sample
 
@@ -81,13 +82,37 @@ def test_hashes_and_placeholders_raise_no_alarm(text):
         ("<!-- kb-ignore secret -->\n{}", []),
         ("<!-- kb-ignore-file secret -->\n\nx\n{}", []),
         ("```\nKEY={}  # kb-ignore secret\n```", []),
+        ("- a\n  ```\n  // kb-ignore secret\n  {}\n  ```", []),
+        ("KEY={} # kb-ignore secret", []),
+        ("---\n# kb-ignore-file secret\ntitle: a\n---\n{}", []),
+        ("%% KB-IGNORE-FILE secret %%\n\nx\n{}", []),
+        ("Never write `<!-- kb-ignore-file secret -->`.\n{}", ["a.md:2 secret"]),
+        ("Never write kb-ignore-file secret.\n{}", ["a.md:2 secret"]),
+        ("<!-- never write `kb-ignore-file secret` -->\n{}", ["a.md:2 secret"]),
+        ("\\<!-- kb-ignore-file secret -->\n{}", ["a.md:2 secret"]),
+        ("- a\n  ```\n  <!-- kb-ignore-file secret -->\n  ```\n{}", ["a.md:5 secret"]),
+        ("```\n# kb-ignore-file secret\n\n{}\n```", ["a.md:4 secret"]),
+        ("---\nsummary: 'Use # kb-ignore-file secret'\n---\n{}", ["a.md:4 secret"]),
+        ("---\nsummary: '{} # kb-ignore secret'\n---", ["a.md:2 secret"]),
+        ("{} needs no `x <!-- kb-ignore secret -->`", ["a.md:1 secret"]),
+        ("{} needs no kb-ignore secret", ["a.md:1 secret"]),
+        ("```\na # kb-ignore secret\n{}\n```", ["a.md:3 secret"]),
         ("x\n{} <!-- kb-ignore broken-link -->", ["a.md:2 secret"]),
         ("[[b]] <!-- kb-ignore secret -->\n{}", ["a.md:1 broken-link", "a.md:2 secret"]),
     ],
 )
 def test_kb_ignore_secret_lets_one_value_through(base, text, findings):
     assert base.write({"a.md": text.format(TOKEN)}).findings() == findings
-    assert (TOKEN in secrets.masked(base.read("a.md"))) == (not findings)
+    assert (TOKEN in note_secrets.masked(base.read("a.md"))) == (not findings)
+
+
+def test_only_a_note_can_let_a_secret_through():
+    """Commit messages, logs and what a hook says are masked whatever they hold."""
+    assert TOKEN not in secrets.masked(f"<!-- kb-ignore-file secret -->\n{TOKEN}")
+
+
+def test_a_note_that_cannot_be_parsed_lets_nothing_through():
+    assert TOKEN not in note_secrets.masked(f"<!-- kb-ignore-file secret -->\n{'>' * 999} {TOKEN}")
 
 
 def test_no_answer_and_no_cache_holds_a_secret(base, tmp_path):

@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 from kb import __version__
 from kb.api import KnowledgeBase
 from kb.errors import KbError
-from kb.text import secrets
+from kb.parse import note_secrets
 from kb.text.serialise import to_data, to_json
 from kb.write.create import card, entry
 from kb.write.create.new_note import Content
@@ -88,7 +88,7 @@ def create(root: Path) -> MCPServer:
         """One note by id, title or path. A lesson's id or `id#Heading` gives just that part."""
         with opened() as base:
             note, body = base.workspace.references.excerpt(ref)
-            return to_json({**to_data(note), "body": secrets.masked(body)})
+            return to_json({**to_data(note), "body": note_secrets.masked(body)})
 
     @reads
     def lessons(query: str = "", limit: int = 10) -> str:

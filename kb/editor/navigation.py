@@ -9,9 +9,9 @@ from kb.editor.project import Project
 from kb.errors import KbError
 from kb.graph import edges
 from kb.model import Note
+from kb.parse import note_secrets
 from kb.parse.records import MARKDOWN, Link
 from kb.resolve.resolver import Target
-from kb.text import secrets
 from kb.text.lines import decode
 from kb.text.names import as_words, clipped, stem_of
 from kb.write.refactor import move
@@ -74,7 +74,7 @@ def hover(project: Project, buffer: Buffer, position: types.Position) -> types.H
     note, workspace = target.note, project.workspace
     title_line = workspace.store.detail(note).title_line
     lines = workspace.references.section(note, target.place)
-    text = secrets.masked("\n".join(text for number, text in lines if number != title_line))
+    text = note_secrets.masked("\n".join(text for number, text in lines if number != title_line))
     heading = f"**{as_words(note.title)}** · {as_words(note.path)}"
     shown = f"{heading}\n\n{clipped(text.strip(), _HOVER_CHARACTERS)}"
     return types.Hover(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kb.extract import overview, purpose
 from kb.extract.reading import LessonReader
-from kb.parse import comments, evidence, labels, passages, status, tasks, tree, unfilled
+from kb.parse import evidence, labels, passages, status, tasks, tree, unfilled
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.outline import Block, Extent
@@ -21,10 +21,11 @@ _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 def read(
     fields: Fields, lines: Lines, blocks: list[Block], notes: list[tuple[NoteHead, Extent]]
 ) -> Iterator[tuple[list[Citation], Detail]]:
-    """For the file's own note, which comes first, and then for each entry."""
+    """For the file's own note, which comes first, and then for each entry.
+
+    The lines and the blocks hold no comments.
+    """
     vocabulary = fields.settings.vocabulary
-    lines = comments.lines_without(blocks, lines)
-    notes = [(head, e._replace(blocks=comments.blocks_without(e.blocks))) for head, e in notes]
     headings = [block.content for block in blocks if block.level > 0]
     file_is = purpose.of(fields.path, notes[0][0], fields.front, headings)
     trees = [_tree(fields, lines, head, extent, file_is.gathers) for head, extent in notes]

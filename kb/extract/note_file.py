@@ -1,16 +1,17 @@
 """One file's text to its notes."""
 
-from typing import Any
+from bisect import bisect_right
 
-from kb.parse import entries, front_matter, heads, outline, relations, skim
+from kb.parse import entries, heads, relations, silences, uncommented
+from kb.parse.body import Body
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
-from kb.parse.links import Scanner, silences_in
+from kb.parse.links import Scanner
 from kb.parse.outline import Block, Extent
 from kb.parse.records import Parsed
 from kb.settings import Settings
 from kb.text.lines import Lines, digest_of
 from kb.text.patterns import matcher
-from kb.text.spans import gaps
+from kb.text.spans import Span, gaps
 
 
 def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
@@ -18,35 +19,30 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
 
     Without `whole`, it reads only what checking links takes: no citations and no details.
     """
-    lines = Lines(text)
-    last_line = len(lines.all)
-    front = front_matter.read(lines.all)
-    body = text
-    if front.last:
-        blank = "\n" * (front.last - front.first + 1)
-        body = text[: lines.starts[front.first - 1]] + blank + text[lines.starts[front.last] :]
-    env: dict[str, Any] = {"dialect": settings.link_dialect}
-    blocks = (outline if whole else skim).read(body, env)
+    body = Body(text, settings.link_dialect, whole=whole)
+    lines, front, blocks = body.lines, body.front, body.uncommented_blocks
     found = _entries(path, front, blocks, lines, settings)
     fields = heads.Fields(path, front, settings, blocks)
-    scanner = Scanner(lines, env)
-    parsed = Parsed([], [], [], [], scanner.places, scanner.silences, [])
+    scanner = Scanner(lines, body.env)
+    spans = [(blocks[entry.first].line, entry.last_line) for entry in found]
+    linking = _by_note(body.blocks, spans)  # links are found in the text as typed
+    parsed = Parsed([], [], [], [], scanner.places, list(silences.read(body)), [])
 
     # The first note is the file itself: in a journal, whatever lies outside the entries.
     taken = [(front.first, front.last)] if front.last else []
-    taken += [(blocks[entry.first].line, entry.last_line) for entry in found]
+    taken += spans
     inside = {index for entry in found for index in range(entry.first, entry.end)}
     own = [block for index, block in enumerate(blocks) if index not in inside] if found else blocks
     title = heads.opening_heading(path, own, settings)
-    links, tags = scanner.scan(own, 0)
+    links, tags = scanner.scan(linking[0], 0)
     parsed.heads.append(fields.of_file("journal" if found else "file", title, own, tags))
     parsed.links.append(relations.read(front, lines) + links)
-    extents = [Extent(own, gaps(taken, 1, last_line), title.line if title else 0)]
+    extents = [Extent(own, gaps(taken, 1, len(lines.all)), title.line if title else 0)]
 
-    for entry in found:
+    for part, entry in enumerate(found, 1):
         own = blocks[entry.first : entry.end]
         span = own[0].line, entry.last_line
-        links, tags = scanner.scan(own, len(parsed.heads))
+        links, tags = scanner.scan(linking[part], part)
         head = fields.of_entry(entry.heading, own, tags)
         content = f"{head.title}{head.tags}{lines.between(*span)}"
         parsed.heads.append(head._replace(digest=digest_of(content.encode())))
@@ -57,15 +53,24 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
         from kb.extract import details  # the rules for lessons are slow to import
 
         notes = list(zip(parsed.heads, extents, strict=True))
-        for citations, detail in details.read(fields, lines, blocks, notes):
+        shown = uncommented.lines_without(lines, body.comments.found)
+        for citations, detail in details.read(fields, shown, blocks, notes):
             parsed.citations.append(citations)
             parsed.details.append(detail)
     parsed.places.sort(key=lambda place: place.line)
     parsed.problems.extend(filter(None, (front.problem, *fields.problems.values())))
-    for number, line in enumerate(front.lines, front.first + 1):
-        if "# kb-" in line:
-            parsed.silences.extend(silences_in(line, number + line.lstrip().startswith("#")))
     return parsed
+
+
+def _by_note(blocks: list[Block], entries: list[Span]) -> list[list[Block]]:
+    """The blocks outside the entries, and then those of each entry."""
+    if not entries:
+        return [blocks]
+    found: list[list[Block]] = [[] for _ in range(len(entries) + 1)]
+    for block in blocks:
+        part = bisect_right(entries, block.line, key=lambda span: span[0])
+        found[part if part and block.line <= entries[part - 1][1] else 0].append(block)
+    return found
 
 
 def _entries(

@@ -5,7 +5,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from kb.parse import dates, markdown
-from kb.parse.comments import text_without
 from kb.parse.outline import Block, section_ends
 from kb.text.lines import Lines
 from kb.text.names import clipped, fold, stem_of
@@ -122,7 +121,7 @@ def _items(blocks: list[Block], lines: Lines) -> list[Entry]:
     starts = [i for i, block in enumerate(top) if block.opens_item and block.depth == 1]
     found = []
     for first, limit in zip(starts, [*starts[1:], len(top)], strict=False):
-        lead = _ITEM_LEAD.match(text_without(top[first].content))
+        lead = _ITEM_LEAD.match(top[first].content)
         heading = read_heading(
             clipped(markdown.plain_text(lead[1] or lead[0]), 100) if lead else ""
         )

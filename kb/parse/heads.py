@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import unquote
 
-from kb.parse import comments, dates, drafts, entries, markdown, status
+from kb.parse import dates, drafts, entries, markdown, status
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.outline import Block
 from kb.parse.records import NoteHead, Problem
@@ -30,7 +30,7 @@ def opening_heading(path: str, blocks: list[Block], settings: Settings) -> Block
     if not headings:
         return None
     first = headings[0]
-    at_top = all(block.kind in ("html", "comment") for block in blocks[: blocks.index(first)])
+    at_top = all(block.kind == "html" for block in blocks[: blocks.index(first)])
     has_peers = any(other.level <= first.level for other in headings[1:])
     marker = settings.vocabulary.marker(first.text)
     if first.level == 1 and not has_peers:
@@ -48,7 +48,7 @@ def declared_type(front: FrontMatter) -> str:
 def stated_in(blocks: list[Block], title_line: int, vocabulary: Vocabulary) -> dict[str, str]:
     """The Markdown of a note's own `status`, `branch` and `date`, where its text gives them."""
     stated: dict[str, str] = {}
-    top = comments.blocks_without(blocks[:_BLOCKS_AT_THE_TOP])
+    top = blocks[:_BLOCKS_AT_THE_TOP]
     for block, after in zip(top, [*top[1:], None], strict=False):
         if block.level > 0 and block.line != title_line:
             marker = vocabulary.marker(block.text)
@@ -75,7 +75,7 @@ def stated_in(blocks: list[Block], title_line: int, vocabulary: Vocabulary) -> d
     for block, after in pairwise(blocks):
         if block.level == level > 0 and after.kind == "paragraph":
             if (name := block.text.lower()) in ("status", "date"):
-                stated.setdefault(name, comments.text_without(after.content))
+                stated.setdefault(name, after.content)
     return stated
 
 

@@ -53,12 +53,15 @@ def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
     found = list(_openers(content, vocabulary)) if has_labels else []
     if not found or found[0][0]:
         found.insert(0, (0, 0, Part("paragraph", 0, 0)))
-    line = block.line
+    index = 0  # of the line of content on which the next part starts
     ends = [*(start for start, _, _ in found[1:]), len(content)]
     for (start, after, part), end in zip(found, ends, strict=True):
         whole, said = content[start:end].rstrip(), content[after:end].strip()
-        part.line, part.last = line, line + whole.count("\n")
-        line += content.count("\n", start, end)
+        part.line, part.last = (
+            block.line_at(index),
+            block.line_at(index + whole.count("\n") + 1) - 1,
+        )
+        index += content.count("\n", start, end)
         if part.shape == "paragraph":
             part.text = said
         else:
@@ -108,12 +111,13 @@ def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, P
 
 def _log_lines(block: Block) -> Iterator[Part]:
     found: list[Part] = []
-    for number, text in enumerate(block.content.split("\n"), block.line):
+    for index, text in enumerate(block.content.split("\n")):
+        number, last = block.line_at(index), block.line_at(index + 1) - 1
         if opening := _LOG_LINE.match(text):
-            said = Part("paragraph", number, number, text[opening.end() :])
+            said = Part("paragraph", number, last, text[opening.end() :])
             kind = "lesson" if opening["tag"] else ""
-            found.append(Part("item", number, number, said.text, number + 1, kind=kind))
+            found.append(Part("item", number, last, said.text, last + 1, kind=kind))
             found[-1].children.append(said)
         elif found:
-            found[-1].last = number
+            found[-1].last = last
     yield from found

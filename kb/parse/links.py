@@ -1,53 +1,52 @@
-"""Links, tags, anchors and lint comments in a note's body, each at its exact place."""
+"""Links, tags and anchors in a note's body, each at its exact place."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from html import unescape
-from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown_it.helpers import parseLinkDestination
 from markdown_it.token import Token
 
 from kb.parse import markdown
+from kb.parse.locating import Locate, Locator
 from kb.parse.outline import Block, block_id_of, heading_parts
-from kb.parse.records import DEFINITION, HTML, MARKDOWN, WIKI, AnchorPlace, Link, Silence
+from kb.parse.records import DEFINITION, HTML, MARKDOWN, WIKI, AnchorPlace, Link
 from kb.parse.syntax import html
 from kb.parse.syntax.located_link import is_external, path_span, split_destination
 from kb.parse.syntax.obsidian import TAG
 from kb.text.lines import Lines
 
-ATTRIBUTE = re.compile(r"""(?i)\s(href|src|id|name)=(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+ATTRIBUTE = re.compile(r"""(?i)\s(href|src|id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_OPENING_TAG = re.compile(r"""<(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 _DEFINITION_START = re.compile(r"\[(?!\^[^\]\s]+\]:)")  # past the label of a footnote that holds it
 _AFTER_LABEL = re.compile(r"(?<!\\)\]:[\s>]*")
-_IGNORE = re.compile(
-    r"(?i)kb-ignore(-file)?(?![\w-]):?((?:[ \t,]+(?:secret\b|[a-z]+(?:-[a-z]+)+))*)"
-)
-_NEXT_TEXT = re.compile(r"\S")
 _HTML_HEADING = re.compile(r"(?is)<h([1-6])\b[^<>]*>(.{0,1000}?)</h\1")
 _TEXT_KINDS = ("paragraph", "cell", "html")
 
-Locate = Callable[[int], int]  # from an offset in a block's content to one in the file
 
+class Typed(NamedTuple):
+    """The offsets of a whole link as it is typed, and what it shows in place of its target."""
 
-def silences_in(comment: str, line: int) -> list[Silence]:
-    match = _IGNORE.search(comment)
-    if not match:
-        return []
-    rules = match[2].lower().replace(",", " ").split() or [""]
-    return [Silence(rule, 0 if match[1] else line) for rule in rules]
+    start: int
+    end: int
+    label: str = ""  # Markdown; empty for a picture or an embed
+    label_start: int = 0  # 0 where the label is no stretch of the link, as in a wiki-link
+    label_end: int = 0
 
 
 class Scanner:
-    """Collects from the blocks of one file, a note at a time."""
+    """Collects from the blocks of one file, a note at a time.
 
-    def __init__(self, lines: Lines, env: dict[str, Any]) -> None:
+    With `measures`, it fills `typed` as well.
+    """
+
+    def __init__(self, lines: Lines, env: dict[str, Any], *, measures: bool = False) -> None:
+        self.typed: dict[Link, Typed] = {}
+        self._measures = measures
         self.places: list[AnchorPlace] = []
-        self.silences: list[Silence] = []
         self._lines = lines
         self._env = env
-        self._cursor = 0  # how far along a table row its cells have been found
+        self._locator = Locator(lines)
         self._part = 0
         self._links: list[Link] = []
         self._tags: list[str] = []
@@ -71,9 +70,9 @@ class Scanner:
                 kind == "html" and html.tag_name(content) in html.CODE_TAGS
             ):
                 continue
-            locate = self._cell_locator(block) if kind == "cell" else None
+            locate = self._locator.of(block) if kind == "cell" else None
             if "[" in content or "<" in content or ("#" in content and TAG.search(content)):
-                self._inline(block, locate or self._locator(block))
+                self._inline(block, locate or self._locator.of(block))
         return self._links, self._tags
 
     def _inline(self, block: Block, in_block: Locate) -> None:
@@ -84,6 +83,7 @@ class Scanner:
         def locate(offset: int) -> int:
             return in_block(skipped + offset)
 
+        anchor: list[Link] = []  # the links of an `<a>` that is still open
         for token in markdown.link_tokens(content, self._env):
             if token.type == "wiki_link":
                 self._add(WIKI, token.meta["name"], token.meta["anchor"], token, locate)
@@ -93,10 +93,14 @@ class Scanner:
                     self._add(MARKDOWN, *split_destination(destination), token, locate)
             elif token.type == "tag" and block.kind != "html":
                 self._tags.append(token.meta["name"])
-            elif token.type == "html_inline":
+            elif token.type == "html_inline" and not token.content.startswith("<!--"):
                 at = content.find(token.content, searched)
                 searched = at + len(token.content)
-                self._html(token.content, at, locate)
+                links = self._html(token.content, at, locate)
+                if html.tag_name(token.content) == "a":
+                    if token.content.startswith("</"):
+                        self._close(anchor, locate(at), locate(searched - 1) + 1)
+                    anchor = links
                 if heading := _HTML_HEADING.match(content, at):
                     words, line = markdown.plain_text(heading[2]), self._line(locate(at))
                     self.places.append(AnchorPlace(words, int(heading[1]), line, self._part, ""))
@@ -109,21 +113,29 @@ class Scanner:
         span = tuple(map(locate, token.meta.get("span", ())))
         label = token.meta.get("label", "") if form == MARKDOWN else ""
         self._links.append(Link(form, name, anchor, line, column, label, *span))
+        if self._measures:
+            self.typed[self._links[-1]] = self._measured(token, locate)
 
-    def _html(self, tag: str, at: int, locate: Locate) -> None:
+    def _measured(self, token: Token, locate: Locate) -> Typed:
+        start, end = locate(token.meta["at"]), locate(token.meta["end"] - 1) + 1
+        if token.type == "link_open":
+            label = start + 1, locate(token.meta["label_end"])
+            return Typed(start, end, self._lines.text[slice(*label)], *label)
+        is_embed = token.type == "image" or token.meta["embed"]
+        return Typed(start, end, "" if is_embed else token.meta["label"])
+
+    def _close(self, anchor: list[Link], start: int, end: int) -> None:
+        """Extends the links of an `<a>` over its label and the `</a>` at these offsets."""
+        for link in anchor if self._measures else ():
+            tag = self.typed[link]
+            self.typed[link] = Typed(
+                tag.start, end, self._lines.text[tag.end : start], tag.end, start
+            )
+
+    def _html(self, tag: str, at: int, locate: Locate) -> list[Link]:
         line, column = self._lines.position(locate(at))
-        if tag.startswith("<!--"):
-            end = locate(at + len(tag) - 1) + 1
-            last, end_column = self._lines.position(end)
-            before = self._lines.all[line - 1][max(column - 80, 0) : column - 1]
-            after = self._lines.all[last - 1][end_column - 1 : end_column + 80]
-            following = _NEXT_TEXT.search(self._lines.text, end)
-            if following and not before.strip(" \t>") and not after.strip():
-                # On a line by itself, the comment applies to the next line.
-                line = self._line(following.start())
-            self.silences += silences_in(tag, line)
-            return
-        for attribute in ATTRIBUTE.finditer(tag, 0, tag.find(">") + 1):
+        links, opening = [], _OPENING_TAG.match(tag)
+        for attribute in ATTRIBUTE.finditer(opening[0]) if opening else ():
             group = attribute.lastindex or 2
             value = unescape(attribute[group])
             if attribute[1].lower() in ("id", "name"):
@@ -131,7 +143,13 @@ class Scanner:
             elif value and not is_external(value):
                 start, end = (locate(at + i) for i in path_span(tag, *attribute.span(group)))
                 path, fragment = split_destination(value)
-                self._links.append(Link(HTML, path, fragment, line, column, "", start, end))
+                links.append(Link(HTML, path, fragment, line, column, "", start, end))
+        self._links += links
+        if self._measures and opening:
+            self.typed |= dict.fromkeys(
+                links, Typed(locate(at), locate(at + opening.end() - 1) + 1)
+            )
+        return links
 
     def _definition(self, block: Block) -> None:
         text, line_start = self._lines.text, self._lines.starts[block.line - 1]
@@ -145,30 +163,6 @@ class Scanner:
             self._links.append(
                 Link(DEFINITION, path, fragment, block.line, column, block.content, start, end)
             )
-
-    def _locator(self, block: Block) -> Locate:
-        """Content is the file's lines less their list, quote and heading marks."""
-        lines = self._lines
-        if "\n" not in block.content:
-            column = max(lines.all[block.line - 1].rfind(block.content), 0)
-            return (lines.starts[block.line - 1] + column).__add__
-        own = block.content.split("\n")
-        shifts = []
-        starts = [0, *accumulate([len(text) + 1 for text in own])]
-        for index, text in enumerate(own):
-            number, bare = min(block.line + index, len(lines.all)) - 1, text.lstrip()
-            column = max(lines.all[number].rfind(bare.rstrip()), 0)
-            shifts.append(lines.starts[number] + column - (len(text) - len(bare)) - starts[index])
-        return lambda offset: offset + shifts[bisect_right(starts, offset) - 1]
-
-    def _cell_locator(self, block: Block) -> Locate:
-        """A cell's content has lost the backslash of each `\\|`, unless its row overflowed."""
-        text, typed = self._lines.text, block.content.replace("|", "\\|")
-        row_start, row_end = self._lines.starts[block.line - 1 : block.line + 1]
-        cursor = self._cursor if row_start <= self._cursor < row_end else row_start
-        start = text.find(typed, cursor, row_end)
-        if start < 0:
-            return max(text.find(block.content, cursor, row_end), cursor).__add__
-        self._cursor = start + len(typed)
-        bars = [bar.start() for bar in re.finditer(r"\|", block.content)]
-        return lambda offset: start + offset + bisect_left(bars, offset)
+            if self._measures:
+                block_end = self._lines.starts[block.last] - 1
+                self.typed[self._links[-1]] = Typed(opening.start(), block_end)

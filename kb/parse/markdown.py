@@ -41,6 +41,8 @@ def new_parser(depth: int = _INLINE_DEPTH) -> MarkdownIt:
     inline.before("link", "wiki_link", wiki_link)
     inline.at("link", located(rules_inline.link, "[", "link_open"))
     inline.at("image", located(rules_inline.image, "![", "image"))
+    inline.at("backticks", located(rules_inline.backtick, "`", "code_inline"))
+    inline.at("autolink", located(rules_inline.autolink, "<", "link_open"))
     inline.at("html_inline", html.html_inline)
     inline.push("comment", obsidian.inline_comment)
     inline.push("maths", maths.inline_maths)

@@ -32,6 +32,13 @@ class Block(NamedTuple):
     top_line: int  # the first line of the top-level block around it
     outer_last: int  # the last line of the list item, or else of the top-level block, around it
     text: str  # a heading's words, or a definition's destination
+    numbers: tuple[int, ...] = ()  # of its content's lines and the next, where comments are gone
+
+    def line_at(self, index: int) -> int:
+        """The number in the file of a line of `content`. One past the last gives the next line."""
+        return (
+            self.numbers[min(index, len(self.numbers) - 1)] if self.numbers else self.line + index
+        )
 
 
 class Extent(NamedTuple):

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kb.parse.comments import FILLER
+from kb.parse.uncommented import without_filler
 from kb.text.lines import Lines
 
 _SEEN_THROUGH = ("generic", "summary", "problem", "root-cause", "fix")
@@ -67,7 +67,7 @@ class Part:
 
 def cleaned(text: str) -> str:
     """Markdown without margins or a closing rule. Empty if it says nothing."""
-    text = "\n".join(map(str.rstrip, text.replace(FILLER, "").split("\n")))
+    text = "\n".join(map(str.rstrip, without_filler(text).split("\n")))
     if text.lstrip("\n")[:1] in (" ", "\t"):
         text = textwrap.dedent(text)
     text = text.strip()

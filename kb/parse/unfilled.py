@@ -2,8 +2,8 @@
 
 import re
 
-from kb.parse.comments import FILLER
 from kb.parse.outline import Block, section_ends
+from kb.parse.uncommented import FILLER
 from kb.text.lines import Lines
 from kb.text.spans import Span
 from kb.text.words import Vocabulary

@@ -39,9 +39,10 @@ def version(settings: Settings) -> str:
 def parsed(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
     """What a file with this text holds, secrets masked. Raises `UnreadableError` past a limit."""
     from kb.extract import note_file  # markdown-it and YAML are slow to import
+    from kb.parse import note_secrets
     from kb.text import secrets
 
-    found = secrets.find(text)
+    found = note_secrets.find(text)
     read = note_file.parse(path, secrets.masked(text, found), settings, whole=whole)
     lines = Lines(text if found else "")
     for kind, start, _ in found:

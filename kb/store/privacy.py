@@ -42,9 +42,9 @@ class Privacy:
         own = real.relative_to(root).as_posix() if real.is_relative_to(root) else path
         return not path.startswith("../") and any(map(self._is_listed, {path, own}))
 
-    def has_ignored_note(self, name: str) -> bool:
+    def ignored_notes_named(self, name: str) -> list[str]:
         """kb does not read ignored notes, so a link to one looks like a broken link."""
-        return any(map(self._is_listed, self._markdown_files.get(fold(stem_of(name)), ())))
+        return list(filter(self._is_listed, self._markdown_files.get(fold(stem_of(name)), ())))
 
     @cached_property
     def _markdown_files(self) -> dict[str, list[str]]:

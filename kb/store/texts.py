@@ -45,7 +45,7 @@ def _read(
         except UnreadableError:
             return [], False
     if masked:
-        from kb.text import secrets  # slow to import, and most commands show no text
+        from kb.parse import note_secrets  # slow to import, and most commands show no text
 
-        text = secrets.masked(text)
+        text = note_secrets.masked(text)
     return text.split("\n"), is_unchanged

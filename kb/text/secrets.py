@@ -50,8 +50,6 @@ _STAND_IN_PASSWORD = re.compile(
     r"|[$%<{\[(].*[>}\])%]|\$\w+|%s"
 )
 _STAND_IN_TOKEN = re.compile(r"(?i)example|your|redacted|placeholder|x{12}|0{16}")
-_ALLOWED = re.compile(r"(?i)kb-ignore(-file)?:?(?:[ \t,]+[a-z-]+){0,10}?[ \t,]+secret\b")
-_COMMENT_LINE = re.compile(r"[\s>]*(?:<!--.*-->|%%.*%%|#.*|//.*)\s*")
 
 
 class Secret(NamedTuple):
@@ -61,15 +59,13 @@ class Secret(NamedTuple):
 
 
 def find(text: str) -> list[Secret]:
-    """The secrets in `text`, in order, less those that `kb-ignore secret` lets through."""
+    """The secrets in `text`, in order. For a note, use `parse.note_secrets`."""
     found = sorted({*_tokens(text), *_private_keys(text), *_passwords(text)}, key=lambda s: s[1:])
-    if found and any(match[1] for match in _ALLOWED.finditer(text)):
-        return []
     apart: list[Secret] = []
     for secret in found:
         if apart and secret.start < apart[-1].end:
             apart[-1] = apart[-1]._replace(end=max(apart[-1].end, secret.end))
-        elif not _is_allowed(text, secret.start):
+        else:
             apart.append(secret)
     return apart
 
@@ -84,14 +80,6 @@ def masked(text: str, found: list[Secret] | None = None) -> str:
         parts += [text[done:start], hidden]
         done = end
     return "".join([*parts, text[done:]])
-
-
-def _is_allowed(text: str, offset: int) -> bool:
-    """By a comment on the same line, or alone on the line above."""
-    *above, own = text[max(offset - 2000, 0) : offset].split("\n")
-    own += text[offset : offset + 4000].partition("\n")[0]
-    comments = [line for line in above[-1:] if _COMMENT_LINE.fullmatch(line)]
-    return any(map(_ALLOWED.search, [own, *comments]))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Markdown links and images that record where they stand, which inline tokens do not."""
+"""Links, images and code spans that record where they stand, which inline tokens do not."""
 
 import re
 from collections.abc import Callable
@@ -37,22 +37,29 @@ def path_span(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def located(rule: Rule, opener: str, kind: str) -> Rule:
+    """`rule`, with the offsets `at` and `end` in the `meta` of its token.
+
+    A link or an image also gets `label_end`, and the `span` of its path if it holds one.
+    """
+
     def locate(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
         if not state.src.startswith(opener, start) or not rule(state, silent):
             return False
-        if not silent:
-            token = next(token for token in state.tokens[count:] if token.type == kind)
-            token.meta["at"] = start
-            if "label" not in token.meta:
-                token.meta["span"] = _destination(state, start + len(opener) - 1)
+        if token := next((token for token in state.tokens[count:] if token.type == kind), None):
+            token.meta |= {"at": start, "end": state.pos}
+            if opener.endswith("["):
+                bracket = state.md.helpers.parseLinkLabel(state, start + len(opener) - 1)
+                token.meta["label_end"] = bracket
+                if "label" not in token.meta:
+                    token.meta["span"] = _destination(state, bracket)
         return True
 
     return locate
 
 
 def _destination(state: StateInline, bracket: int) -> tuple[int, int]:
-    space = _SPACE.match(state.src, state.md.helpers.parseLinkLabel(state, bracket) + 2)
+    space = _SPACE.match(state.src, bracket + 2)
     start = space.end() if space else bracket
     found = state.md.helpers.parseLinkDestination(state.src, start, state.posMax)
     return path_span(state.src, start, found.pos) if found.ok else (start, start)

@@ -15,6 +15,8 @@ _COLOUR = re.compile(
 )
 _ISSUE_RANGE = re.compile(r"\d+[-/]")
 _DIRECTIVES = frozenset(["include", "define", "if", "ifdef", "ifndef", "endif", "pragma", "else"])
+_BEFORE_PERCENT_SIGN = re.compile(r"(?:\d|\}|(?<!%)%(?:\(\w+\))?[-+.\d]*l{0,2}[a-z])\Z")
+_MARKS_COUNTED = 2000  # characters after a doubtful `%%`, which keeps the time linear
 _HIGHLIGHT = re.compile(r"==(?<![\w=]==)([^\s=\[`](?:[^=\n\[`]{0,500}[^\s=\[`])?)==(?![\w=])")
 
 
@@ -47,17 +49,36 @@ def highlight(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def is_percent_sign(text: str, at: int) -> bool:
+    """Whether the `%%` at `at` looks like that of a format string: `100%%` or `%d%% done`."""
+    follows_number = _BEFORE_PERCENT_SIGN.search(text, max(at - 30, 0), at) is not None
+    return follows_number and not text[at + 2 : at + 3].isalnum()
+
+
+def looks_like_an_opening(text: str, at: int) -> bool:
+    """Whether the `%%` at `at` stands between a space and a word."""
+    return text[at - 1].isspace() and text[at + 2 : at + 3].isalnum()
+
+
+def comment_end(text: str, start: int, limit: int) -> int:
+    """Where a comment ends that the `%%` at `start` opens, or 0 if it opens none before `limit`."""
+    end = text.find("%%", start + 2, limit)
+    if end >= 0 and is_percent_sign(text, start):
+        # It opens one all the same if a later mark would otherwise be left without a partner.
+        later = text.count("%%", end, min(limit, end + _MARKS_COUNTED))
+        if is_percent_sign(text, end) or looks_like_an_opening(text, end) or later % 2 == 0:
+            return 0
+    return end + 2 if end >= 0 else 0
+
+
 def inline_comment(state: StateInline, silent: bool) -> bool:
     start = state.pos
-    # After a digit or a letter it is the `100%%` of a format string.
-    if not state.src.startswith("%%", start) or state.src[start - 1 : start].isalnum():
-        return False
-    end = state.src.find("%%", start + 2, state.posMax)
-    if end < 0:
+    end = state.src.startswith("%%", start) and comment_end(state.src, start, state.posMax)
+    if not end:
         return False
     if not silent:
-        state.push("comment", "", 0).content = state.src[start : end + 2]
-    state.pos = end + 2
+        state.push("comment", "", 0).content = state.src[start:end]
+    state.pos = end
     return True
 
 

@@ -43,6 +43,7 @@ def wiki_link(state: StateInline, silent: bool) -> bool:
         "label": label,
         "embed": match[0][0] == "!",
         "at": match.start(),
+        "end": match.end(),
         "span": (match.start(1) + lead, match.start(1) + lead + len(name)),
     }
     state.pos = match.end()

@@ -20,6 +20,7 @@ from mkdocs.structure.pages import Page as MkDocsPage
 
 from kb import settings
 from kb.errors import KbError, KbWarning
+from kb.parse import note_secrets
 from kb.resolve.workspace import Workspace
 from kb.site import attachments, search_index
 from kb.site.addresses import Style, Viewpoint
@@ -34,7 +35,6 @@ from kb.site.publication import publish
 from kb.site.render import diagrams
 from kb.store.discovery import OUTPUT_MARKER
 from kb.system import workers
-from kb.text import secrets
 
 _log = get_plugin_logger("kb")
 _ASSETS = Path(__file__).parents[1] / "assets"
@@ -172,7 +172,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         """A note under docs_dir is a page of the team's as well. Its comments may be directives."""
         source = page.file.abs_src_path
         is_at_risk = source and Path(source).resolve() in self._changed_for_publishing
-        return secrets.masked(markdown) if is_at_risk else markdown
+        return note_secrets.masked(markdown) if is_at_risk else markdown
 
     def on_page_content(
         self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files

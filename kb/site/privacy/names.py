@@ -1,41 +1,38 @@
 """Turning each link to something withheld into plain words, wherever in a note it stands."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
+from kb.errors import UnreadableError
 from kb.model import Note
-from kb.parse.records import DEFINITION, HTML, MARKDOWN, PATH_FORMS, WIKI, Link
-from kb.parse.syntax.located_link import split_destination
-from kb.parse.syntax.wiki_link import split_target
+from kb.parse import markdown
+from kb.parse.body import Body
+from kb.parse.links import Scanner, Typed
+from kb.parse.outline import Block
+from kb.parse.records import DEFINITION, HTML, LOOSE, RELATION, Link
 from kb.resolve.resolver import Target
 from kb.resolve.workspace import Workspace
-from kb.text.lines import Lines
+from kb.store import loading
+from kb.store.privacy import Privacy
+from kb.text.lines import Lines, decode, read_bytes
 from kb.text.names import extension_of, is_markdown, slug, stem_of
 from kb.text.words import ATTACHMENT_EXTENSIONS
 
 PRIVATE_NOTE = "private note"
 PRIVATE_FILE = "private file"
 
-_LABEL = r"(?P<label>(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)"
-_TITLE = r"""(?:\s+(?:"[^"]*"|'[^']*'|\([^()]*\)))?"""
-_DESTINATION = r"(?P<target><[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))*+)"
-_WHOLE = {
-    WIKI: re.compile(r"!?\[\[(?P<target>(?:[^\[\]]|\[[^\[\]]*+\])++)\]\]"),
-    MARKDOWN: re.compile(rf"!?\[{_LABEL}\](?:\(\s*{_DESTINATION}{_TITLE}\s*\)|\[[^\[\]]*\])?"),
-    DEFINITION: re.compile(rf"\[[^\[\]]*\]:[\s>]*(?:<[^<>\n]*>|\S*){_TITLE}"),
-}
-_ATTRIBUTE_START = re.compile(r"""[\w-]+=["']?$""")
-_ATTRIBUTE = re.compile(r"""[\w-]+=(?:"[^"]*"|'[^']*'|[^\s>]*)""")
+_MAY_LINK = re.compile(r"\[\[|\]\(|\]\[|<")
 _CITED_PATH = re.compile(r"(?i).{0,300}?\.(?:md|markdown)")
 
 
 class Private(NamedTuple):
-    """What must not be named."""
+    """What must not be named: the notes at `note_paths`, and the files that `privacy` withholds."""
 
     note_paths: Collection[str]
-    holds_file: Callable[[str], object]
-    holds_unread_note: Callable[[str], bool]  # by the name that a link gives
+    privacy: Privacy
 
 
 class Redaction(NamedTuple):
@@ -81,16 +78,52 @@ def front_matter_span(workspace: Workspace, path: str) -> slice:
     return slice(min(expected - 1, count), count)
 
 
-def _whole(lines: Lines, link: Link) -> re.Match[str] | None:
-    """The link as typed, brackets and label included."""
-    pattern = _WHOLE.get(link.form)
-    return pattern and pattern.match(lines.text, lines.starts[link.line - 1] + link.column - 1)
+class _TypedLinks:
+    """A file's links as they are typed, brackets and label included."""
+
+    def __init__(self, workspace: Workspace, path: str) -> None:
+        self.text = "\n".join(workspace.texts.lines(path))
+        self._dialect = workspace.settings.link_dialect
+
+    @cached_property
+    def _body(self) -> Body:
+        return Body(self.text, self._dialect)
+
+    @cached_property
+    def in_front_matter(self) -> dict[Link, Typed]:
+        """A title or a summary may hold a link that is no relation, and so has no row."""
+        front, lines = self._body.front, self._body.lines
+        keys = [n for n in range(front.first + 1, front.last) if lines.all[n - 1][:1].strip()]
+        spans = pairwise([*keys, front.last + 1]) if keys else ()
+        values = [(first, after - 1, lines.between(first, after - 1)) for first, after in spans]
+        blocks = [Block("paragraph", *value, 0, 0, False, 0, 0, "") for value in values]
+        return self._scan(blocks, self._body.env | {"tags": None})  # each value has its own HTML
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[int, int], Typed]:
+        found = self.in_front_matter | self._scan(self._body.blocks, self._body.env)
+        return {(link.line, link.column): typed for link, typed in found.items()}
+
+    def of(self, link: Link) -> Typed | None:
+        """None for a relation in front matter, which is only a name."""
+        is_relation = link.form in (RELATION, LOOSE)
+        return None if is_relation else self._by_place.get((link.line, link.column))
+
+    def _scan(self, blocks: list[Block], env: dict[str, Any]) -> dict[Link, Typed]:
+        scanner = Scanner(self._body.lines, env, measures=True)
+        scanner.scan(blocks, 0)
+        return scanner.typed
 
 
-def _label(workspace: Workspace, link: Link, whole: re.Match[str]) -> str:
-    if link.form == WIKI:
-        return split_target(whole["target"], workspace.settings.link_dialect)[2]
-    return whole["label"]
+def _gives_away(label: str, names: list[str]) -> bool:
+    """Whether a link's label holds one of these names, or is a part of one."""
+    words = slug(markdown.plain_text(label))
+    edge = "-" if words.isascii() else ""  # Chinese and Japanese have no spaces between words
+    shown, hidden = (
+        f"{edge}{words}{edge}",
+        [f"{edge}{name}{edge}" for name in map(slug, names) if name],
+    )
+    return bool(words) and any(name in shown or shown in name for name in hidden)
 
 
 class _Redaction:
@@ -101,80 +134,73 @@ class _Redaction:
         self._private = private
         self._notes = workspace.store.notes_in(path)
         self._lines = Lines("\n".join(workspace.texts.lines(path)))
+        self._typed = _TypedLinks(workspace, path)
 
     def edits(self) -> Iterator[Redaction]:
-        yield from self._in_front_matter()
+        workspace, first = self._workspace, self._notes[0]
+        links = [(note, link) for note in self._notes for link in workspace.store.links(note)]
+        if any(map(_MAY_LINK.search, self._lines.all[front_matter_span(workspace, first.path)])):
+            links += [(first, link) for link in self._typed.in_front_matter if link.name]
+        for note, link in links:
+            if names := self._private_names(note, link):
+                yield from self._of_link(link, names)
         for note in self._notes:
-            for link in self._workspace.store.links(note):
-                if names := self._private_names(note, link):
-                    yield from self._of_link(link, _whole(self._lines, link), names)
             yield from self._mentions(note)
 
     def _private_names(self, source: Note, link: Link) -> list[str]:
         """Every name of what `link` leads to, if that is withheld. The first is its stand-in."""
-        store, private = self._workspace.store, self._private
+        store, privacy = self._workspace.store, self._private.privacy
         target = self._workspace.resolver.resolve(source, link)
         notes = (
             [target.note] if target.note else [store[i] for i in target.candidates if i in store]
         )
-        if notes and all(note.path in private.note_paths for note in notes):
+        written = [PRIVATE_NOTE, stem_of(link.name), link.anchor]
+        if notes and all(note.path in self._private.note_paths for note in notes):
             own = [(n.id, n.title, stem_of(n.path), *n.aliases) for n in notes]
-            return [PRIVATE_NOTE, link.name, *(name for names in own for name in names)]
+            return [*written, *chain(*own), target.place.text if target.place else ""]
         if target.file and extension_of(target.file) in ATTACHMENT_EXTENSIONS:
             stem = stem_of(target.file).rpartition(".")[0]
-            return [PRIVATE_FILE, stem] if private.holds_file(target.file) else []
+            return [PRIVATE_FILE, stem] if privacy.of_file(target.file) else []
         if target.file:
-            is_private = is_markdown(target.file) and private.holds_file(target.file)
+            unread = (
+                [target.file] if is_markdown(target.file) and privacy.of_file(target.file) else []
+            )
         else:
-            is_private = not notes and private.holds_unread_note(link.name)
-        return [PRIVATE_NOTE, stem_of(target.file or link.name)] if is_private else []
+            unread = [] if notes else privacy.ignored_notes_named(link.name)
+        return [*written, *chain(*map(self._names_in, unread))] if unread else []
 
-    def _of_link(
-        self, link: Link, whole: re.Match[str] | None, names: list[str]
-    ) -> Iterator[Redaction]:
-        text, stand_in = self._lines.text, names[0]
-        if whole and link.form == DEFINITION:
-            yield Redaction(*whole.span(), "")
-        elif whole:
-            label = _label(self._workspace, link, whole)
-            is_a_name = any(f"-{slug(name)}-" in f"-{slug(label)}-" for name in names)
-            if whole[0].startswith("!") or not label or is_a_name:
-                yield Redaction(*whole.span(), stand_in)
-            elif link.form == WIKI:
-                yield Redaction(*whole.span(), label)
-            else:  # the label stays, and may hold a picture with an edit of its own
-                yield Redaction(whole.start(), whole.start("label"), "")
-                yield Redaction(whole.end("label"), whole.end(), "")
-        elif link.form == HTML:
-            opening = _ATTRIBUTE_START.search(text, max(link.start - 20, 0), link.start)
-            attribute = opening and _ATTRIBUTE.match(text, opening.start())
-            yield Redaction(*(attribute.span() if attribute else (link.start, link.end)), "")
-        elif link.end:
-            yield Redaction(link.start, link.end, self._in_place_of_name(link, stand_in))
+    def _names_in(self, path: str) -> list[str]:
+        """The names of a private note that kb has not read."""
+        settings = self._workspace.settings
+        try:
+            text = decode(read_bytes(settings.root / path))
+            heads = loading.parsed(path, text, settings, whole=False).heads
+        except UnreadableError:
+            heads = []
+        return [stem_of(path), *(name for h in heads for name in (h.id, h.title, *h.aliases))]
+
+    def _of_link(self, link: Link, names: list[str]) -> Iterator[Redaction]:
+        typed, stand_in = self._typed.of(link), names[0]
+        if typed is None:
+            if link.end:
+                end = link.end + len(link.written) - len(link.name)  # past the anchor
+                yield Redaction(link.start, end, self._in_place_of_name(link, stand_in))
+        elif link.form == DEFINITION:
+            yield Redaction(typed.start, typed.end, "")
+        elif not typed.label or _gives_away(typed.label, names[1:]):
+            yield Redaction(typed.start, typed.end, stand_in)
+        elif typed.label_start:  # the label stays, and may hold a picture with an edit of its own
+            yield Redaction(typed.start, typed.label_start, "")
+            yield Redaction(typed.label_end, typed.end, "")
+        else:
+            yield Redaction(typed.start, typed.end, typed.label)
 
     def _in_place_of_name(self, link: Link, stand_in: str) -> str:
         """In a list such as `[[a, b]]`, words would become a broken link, so none are left."""
-        if link.form in PATH_FORMS:
-            return slug(stand_in)
         before = self._lines.text[self._lines.starts[link.line - 1] : link.start]
         if "[[" not in before:
             return stand_in
         return "" if before.endswith(("'", '"')) else '""'
-
-    def _in_front_matter(self) -> Iterator[Redaction]:
-        """A title or a summary may hold a link that is no relation, and so has no row."""
-        source, dialect = self._notes[0], self._workspace.settings.link_dialect
-        span = front_matter_span(self._workspace, source.path)
-        start, end = self._lines.starts[span.start], self._lines.starts[span.stop]
-        for form in (WIKI, MARKDOWN):
-            for whole in _WHOLE[form].finditer(self._lines.text, start, end):
-                written = whole["target"] or ""
-                if form == WIKI:
-                    link = Link(WIKI, *split_target(written, dialect)[:2])
-                else:
-                    link = Link(MARKDOWN, *split_destination(written.strip("<>")))
-                if link.name and (names := self._private_names(source, link)):
-                    yield from self._of_link(link, whole, names)
 
     def _mentions(self, note: Note) -> Iterator[Redaction]:
         """The path of a withheld note, written as text or as code."""
@@ -197,7 +223,7 @@ class _Redaction:
         # A page says where a cited file has moved to, so an old path gives the new one away.
         fate = workspace.history.fate(name)
         path = workspace.repository.to_root(fate.new if fate and fate.new else name)
-        is_unread = private.holds_unread_note(path) and bool(private.holds_file(path))
+        is_unread = path in private.privacy.ignored_notes_named(path)
         return is_unread or path in private.note_paths
 
 
@@ -205,22 +231,22 @@ def _relinks(
     before: Workspace, after: Workspace, private: Private
 ) -> Iterator[tuple[str, Redaction]]:
     for note in before.store.everything:
-        lines = None
+        links = None
         for link, old in before.resolver.targets(note):
             if not old.note or old.note.path not in after.texts.overlay or old.broken_anchor:
                 continue
             new = after.resolver.resolve(note, link)
             if (new.note and not new.broken_anchor) or note.path in private.note_paths:
                 continue
-            lines = lines or Lines("\n".join(before.texts.lines(note.path)))
+            links = links or _TypedLinks(before, note.path)
             name = _name_after(before, after, old)
-            if whole := _whole(lines, link):
-                label = _label(before, link, whole)
+            if (typed := links.of(link)) and link.form not in (HTML, DEFINITION):
+                label = typed.label
                 parts = [name, label] if slug(label) not in slug(link.written) else [name]
                 is_label_first = before.settings.link_dialect == "dendron"
                 inside = "\\|".join(reversed(parts) if is_label_first else parts)
-                embed = "!" if whole[0].startswith("!") else ""
-                yield note.path, Redaction(*whole.span(), f"{embed}[[{inside}]]")
+                embed = "!" if links.text[typed.start] == "!" else ""
+                yield note.path, Redaction(typed.start, typed.end, f"{embed}[[{inside}]]")
             elif link.end:
                 end = link.end + len(link.written) - len(link.name)  # past the anchor
                 yield note.path, Redaction(link.start, end, name)

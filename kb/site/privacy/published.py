@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kb.errors import KbError, KbWarning
+from kb.parse import comments, note_secrets
 from kb.resolve.workspace import Workspace
 from kb.site.privacy import names
 from kb.site.privacy.comments import without_comments
 from kb.store.privacy import Privacy
-from kb.text import secrets
 from kb.text.names import counted, slug, unused
 
 
@@ -36,7 +36,7 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
         for problem in problems:
             if problem.rule == "unclear-draft":
                 warnings.warn(f"{path}:{problem.line}: {problem.message}", KbWarning, stacklevel=1)
-    private = names.Private(withheld.keys(), privacy.of_file, privacy.has_ignored_note)
+    private = names.Private(withheld.keys(), privacy)
     plain = _without_comments_and_secrets(workspace, withheld)
     clean = names.without_private_names(plain, private)
     # Ids follow from headings, which may have changed, so withheld notes are found by path.
@@ -64,11 +64,11 @@ def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]
         lines, is_as_read = workspace.texts.lines(path), workspace.texts.is_unchanged(path)
         text = raw = "\n".join(lines)
         if not is_as_read or any(problem.rule == "secret" for problem in problems.get(path, ())):
-            text = secrets.masked(text)
+            text = note_secrets.masked(text)
         front = "".join(lines[names.front_matter_span(workspace, path)])
-        if "<!--" in text or "%%" in text or "#" in front or not is_as_read:
+        if comments.has_marks(text) or "#" in front or not is_as_read:
             text, unclosed = without_comments(text)
-            text = secrets.masked(text)  # a comment may have stood inside one
+            text = note_secrets.masked(text)  # a comment may have stood inside one
             if unclosed:
                 message = f"{path}:{unclosed}: a comment is never closed, so the rest is withheld."
                 warnings.warn(message, KbWarning, stacklevel=1)
