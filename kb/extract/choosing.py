@@ -1,6 +1,5 @@
 """How to look for a note's lessons, which depends on what the note is for."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -9,7 +8,6 @@ from kb.extract.finding import Finder, LessonPart
 from kb.extract.purpose import Purpose
 from kb.parse.parts import Part
 
-_WHY = re.compile(r"(?i)why|rationale|motivation")
 _SHORTEST_OPENING = 80  # characters
 
 
@@ -76,7 +74,4 @@ def _gist(note: Part, purpose: Purpose) -> Part | None:
         gist = note.first("fix", "summary", "problem") or (opening if purpose.is_solution else None)
         return None if gist and _lists_changes(gist) and not note.first("problem") else gist
     summary = note.first("summary") if purpose.is_card else None
-    if summary is None:
-        return None
-    says_why = any(_WHY.fullmatch(child.name) for child in note.children)
-    return summary if says_why or any(prose.explains(p.text) for p in summary.walk()) else None
+    return summary if summary and any(prose.explains(p.text) for p in summary.walk()) else None

@@ -109,15 +109,8 @@ class Finder:
             return [LessonPart(part, kind)]
         if shapes.has_subtopics(part, self.repeated):
             return self.gathered_in(part, kind)
-        if not own or shapes.are_alike(own) or shapes.has_stories(part):
+        if not own or shapes.are_alike(own):
             is_topic = shapes.is_topic(part, self.repeated, singly=singly)
             return self.gathered_in(part, kind) if is_topic else [LessonPart(part, kind)]
         listed = [f for c in own if c.kind in MARKED for f in self._marked(c) if f.part is not c]
-        solved = [
-            LessonPart(c, kind) for field in own for c in field.children if shapes.is_story(c)
-        ]
-        is_labelled = all(c.shape != "section" for c in own) and part.title
-        is_one = is_labelled and (prose.is_statement(part.title) or part.first("problem", "fix"))
-        if len(listed) > 1 and not is_one:
-            return listed
-        return solved if len(solved) > 1 else [LessonPart(part, kind)]
+        return listed if len(listed) > 1 else [LessonPart(part, kind)]

@@ -30,35 +30,26 @@ def _is_topic_after_all(part: Part, parent: Part) -> bool:
     is_word = " " not in part.name and part.name.lower() not in _NEVER_TOPICS
     if part.shape == "item":
         is_plural = is_word and part.name.endswith("s")  # `Dates:` is a topic and `Date:` a field
-        return is_plural and prose.is_advice(part.text, fewest_words=4)
+        return is_plural and _advises(part, 4)
     said = [child for child in part.children if child.shape not in ("rule", "code")]
     is_named = part.shape == "section" and (is_word or len(parent.children) == 1)
-    return is_named and bool(said) and all(map(_advises, said))
+    return is_named and bool(said) and all(_advises(c, 10) for c in said)
 
 
-def _advises(part: Part) -> bool:
-    if is_story(part):
-        return not PLACEHOLDER_TITLE.search(part.name)
-    return part.shape == "item" and prose.is_advice(part.text, fewest_words=10)
+def _advises(part: Part, fewest_words: int) -> bool:
+    return part.shape == "item" and prose.is_advice(part.text, fewest_words=fewest_words)
 
 
 def opens_a_collection(part: Part) -> bool:
-    """`Known issues` does. `The FAQ page is blank`, with a fix below it, does not."""
+    """Whether a title such as `Known issues` stands over several lessons."""
     is_bare = part.shape != "item" or (part.children and part.children[0].shape == "item")
-    is_named = bool(part.name and is_bare) and part.kind != "next" and gathers_lessons(part.name)
-    return is_named and (part.shape == "section" or not prose.is_statement(part.name))
+    return bool(part.name and is_bare) and part.kind != "next" and gathers_lessons(part.name)
 
 
 def is_story(part: Part) -> bool:
     """Whether a part has a title, and a cause, a fix or a lesson of its own."""
     is_titled = part.shape == "group" or (bool(part.title) and part.shape != "label")
     return is_titled and part.first("fix", "lesson", "root-cause") is not None
-
-
-def has_stories(part: Part) -> bool:
-    """Whether a part holds several stories, and has no problem of its own that they are about."""
-    own = any(child.kind == "problem" and not is_story(child) for child in part.children)
-    return not own and sum(c.shape != "item" and is_story(c) for c in part.children) > 1
 
 
 def is_subject(part: Part) -> bool:
@@ -81,8 +72,7 @@ def are_alike(parts: list[Part]) -> bool:
 
 def tell_one_story(parts: list[Part]) -> bool:
     kinds = {part.kind for part in parts if not is_subject(part)}
-    is_solved = "fix" in kinds and not kinds.isdisjoint(("problem", "root-cause"))
-    return is_solved and not any(part.shape == "section" and is_subject(part) for part in parts)
+    return "fix" in kinds and not kinds.isdisjoint(("problem", "root-cause"))
 
 
 def has_subtopics(part: Part, repeated: Container[str]) -> bool:
@@ -104,8 +94,8 @@ def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
         return False  # fields that kb has no word for
     opening = children[0].text if children and children[0].shape == "paragraph" else ""
     says = prose.is_statement(part.title)
-    if any(child.shape == "section" and (child.title or child.children[1:]) for child in children):
-        return not (says and opening) or has_stories(part)
+    if any(child.shape == "section" for child in children):
+        return not (says and opening)
     parallel = [c for c in children if c.shape in (*LISTED, *HEADED) and c.kind != "generic"]
     if parallel and all(is_story(c) or c.kind in MARKED for c in parallel):
         has_own_subjects = any(c.title or c.first("problem") for c in parallel)

@@ -60,7 +60,7 @@ def _breaks(first: Part, part: Part, is_file: bool, is_plural: bool) -> bool:
         return not is_case if is_plural or is_file else prose.is_preamble(first.text)
     if part.shape == "label":
         return part.name == first.name
-    if is_plural and prose.poses_a_case(part.text) and (is_case or prose.is_preamble(first.text)):
+    if is_plural and is_case and prose.poses_a_case(part.text):
         return not first.text.endswith("?") or part.text.endswith("?")
     # In a file with nothing but prose, each paragraph is a lesson.
     return is_file and not first.text.endswith("?") and not prose.leans(part.text)
