@@ -239,6 +239,26 @@ def test_the_old_path_of_a_draft_does_not_lead_to_its_new_name(repo):
     assert holding(publish(repo, "export")[0]) == []
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_only_a_name_that_was_public_becomes_an_old_address(repo, is_committed):
+    def text(n):
+        return "".join(f"Line {line} of note {n * 111}, {'abcde'[n] * 20}.\n" for line in range(9))
+
+    old = ["hush a.md", "unread/hush-b.md", "on-hush-draft.md", "known.md"]
+    files = {name: text(n) for n, name in enumerate(old)}
+    files["hush a.md"] = "\ufeff---\r\ndraft: true\r\n---\r\n" + text(0)
+    repo.commit("Start", files | {"kb.toml": 'exclude = ["unread/"]', "hush-draft.md": DRAFT})
+    for n, name in enumerate(old):
+        repo.git("mv", name, f"n{n}.md")
+    repo.write({"n0.md": text(0)})
+    if is_committed:
+        repo.commit("Publish")
+    assert set(repo.open().workspace.history.changes) == set(old)
+    out, _ = publish(repo, "build")
+    assert holding(out) == []
+    assert (out / "notes/known/index.html").exists()
+
+
 def test_a_root_that_git_ignores_as_a_whole_is_published(repo):
     repo.commit("Start", {".gitignore": "mine/"})
     for root in ("mine", "mine/deeper"):

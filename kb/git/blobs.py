@@ -25,8 +25,8 @@ def blob_texts(top: Path, blobs: Sequence[str]) -> Iterator[str]:
     if blobs:
         with output(top, "cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as stream:
             for header in stream:
-                _, _, *size = header.split()  # a missing blob has none
-                yield (as_text(stream.read(int(size[0]) + 1)[:-1]) or "") if size else ""
+                size = header.split()[-1]  # or the word `missing`
+                yield (as_text(stream.read(int(size) + 1)[:-1]) or "") if size.isdigit() else ""
 
 
 def committed_text(top: Path, path: str) -> str | None:

@@ -10,8 +10,9 @@ from kb.resolve import moves
 from kb.site.model import Site
 from kb.site.pages import backlinks, note_page, overviews
 from kb.site.pages.pages import Page
+from kb.site.privacy import old_names
 from kb.system import workers
-from kb.text.names import is_markdown, stem_of
+from kb.text.names import stem_of
 
 _BATCH = 50
 
@@ -41,6 +42,7 @@ def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication
 def _redirects(site: Site, renamed: Mapping[str, str]) -> dict[str, Note]:
     """A note also answers at its aliases, its file's name, and the names that it once had."""
     workspace, redirects = site.workspace, {}
+    old_files = old_names.of_files(site.published)
     former_ids = defaultdict(list)
     for former, path in moves.former_ids(workspace.settings).items():
         former_ids[workspace.store.ids.of_file.get(path)].append(former)
@@ -52,8 +54,7 @@ def _redirects(site: Site, renamed: Mapping[str, str]) -> dict[str, Note]:
         if is_name_public:
             names += former_ids[note.id]
         if is_name_public and not workspace.store.part(note):
-            paths = workspace.history.former_names(workspace.repository.from_root(note.path))
-            names += [stem_of(path) for path in (note.path, *paths) if is_markdown(path)]
+            names += [stem_of(note.path), *old_files.get(note.path, ())]
         for name in names:
             if page := site.addresses.claim("notes", name):
                 redirects[page] = note
