@@ -410,6 +410,8 @@ def test_the_mcp_server_reads_and_writes(project):
         made = await call("new_entry", title="Zebra", lessons=["Stripes differ."], links=["pool"])
         assert (await call("search", query="zebra"))[0]["id"] == made["id"]
         assert (await call("lessons", query="stripes"))[0]["title"] == "Zebra"
+        assert await call("lessons", limit=0) == await call("lessons", limit=10**30) != []
+        assert await call("search", query="zebra", limit=0)
         card = await call("new_card", title="Stripes", from_ref=made["id"])
         assert f"[[{made['id']}" in (await call("show", ref=card["id"]))["body"]
         assert "Did you mean pool" in await call("show", ref="pol")

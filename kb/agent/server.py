@@ -15,6 +15,7 @@ from kb import __version__
 from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.parse import note_secrets
+from kb.text import limits
 from kb.text.serialise import to_data, to_json
 from kb.write.create import card, entry
 from kb.write.create.new_note import Content
@@ -32,6 +33,7 @@ def _as_text(value: object) -> object:
 # Some versions of the SDK parse a string that looks like JSON, unless its type is exactly `str`.
 Text = Annotated[str, BeforeValidator(_as_text)]
 Count = Annotated[int, Field(ge=0)]
+Limit = Annotated[int, Field(description="0 for all")]
 
 
 def create(root: Path) -> MCPServer:
@@ -47,10 +49,10 @@ def create(root: Path) -> MCPServer:
             raise ToolError(str(error)) from None
 
     @reads
-    def search(query: str, limit: int = 10) -> str:
+    def search(query: str, limit: Limit = 10) -> str:
         """Search the notes for words, a question or an error line. Takes tag: and type: too."""
         with opened() as base:
-            return to_json(base.search(query, limit))
+            return to_json(base.search(query, limits.at_most(limit)))
 
     @reads
     def recall(
@@ -91,10 +93,10 @@ def create(root: Path) -> MCPServer:
             return to_json({**to_data(note), "body": note_secrets.masked(body)})
 
     @reads
-    def lessons(query: str = "", limit: int = 10) -> str:
+    def lessons(query: str = "", limit: Limit = 10) -> str:
         """The best lessons and dead ends, for a subject if one is given."""
         with opened() as base:
-            return to_json(base.lessons(query, max(limit, 0)))
+            return to_json(base.lessons(query, max(limits.at_most(limit), 0)))
 
     @adds
     def new_entry(

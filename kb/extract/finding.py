@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.extract import prose, shapes, untitled
+from kb.extract import shapes, untitled
 from kb.extract.shapes import HEADED, LISTED, MARKED, TELLING
 from kb.parse.parts import Part
 from kb.parse.unfilled import PLACEHOLDER_TITLE
