@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb.model import Note
 from kb.resolve import moves
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages import backlinks, note_page, overviews
 from kb.site.pages.pages import Page
 from kb.site.privacy import old_names

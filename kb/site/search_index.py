@@ -22,7 +22,7 @@ from kb.model import Note
 from kb.resolve.selection import newest_first
 from kb.search import content, scoring
 from kb.site import search_text
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages.pages import Page
 from kb.site.search_text import PageSection
 from kb.store import caches

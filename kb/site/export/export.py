@@ -8,8 +8,8 @@ import yaml
 from kb.parse.yaml_text import quoted
 from kb.site import attachments, output_folder, theme
 from kb.site.addresses import Style, Viewpoint
+from kb.site.contents import Site
 from kb.site.export import plain_markdown
-from kb.site.model import Site
 from kb.site.pages.overviews import NAVIGATION
 from kb.site.pages.pages import Page
 from kb.site.privacy.published import Published

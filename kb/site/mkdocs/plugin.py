@@ -24,9 +24,9 @@ from kb.parse import note_secrets
 from kb.resolve.workspace import Workspace
 from kb.site import attachments, search_index
 from kb.site.addresses import Style, Viewpoint
-from kb.site.mkdocs import navigation, watch
+from kb.site.contents import Site
+from kb.site.mkdocs import menu, watch
 from kb.site.mkdocs.themed import FinishedPage, Frames
-from kb.site.model import Site
 from kb.site.pages import graph_data
 from kb.site.pages.overviews import NAVIGATION
 from kb.site.pages.pages import Writer
@@ -163,7 +163,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
                 listed.insert(0, url)  # at the front, so that the user's own styles win
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
-        navigation.add(nav, config.nav, self._navigation, at_top=not self._prefix)
+        menu.add(nav, config.nav, self._navigation, at_top=not self._prefix)
         return nav
 
     def on_page_markdown(

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from kb.model import Note
 from kb.parse import sentences, skim
 from kb.parse.outline import Block, heading_parts
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages.pages import Writer
 from kb.text.names import clipped
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from kb.model import Note
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages.pages import Writer
 
 _NEIGHBOURS = 12

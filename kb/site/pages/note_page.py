@@ -8,7 +8,7 @@ from kb.graph.edges import Edge
 from kb.model import Note
 from kb.parse.front_matter import as_text, canonical_key
 from kb.parse.records import LOOSE, RELATION
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages import graph_data
 from kb.site.pages.pages import Page, Writer
 from kb.site.render import diagrams

@@ -11,7 +11,7 @@ from kb.lessons.todo import Task, open_work
 from kb.model import Lesson, Note
 from kb.resolve.selection import newest_first
 from kb.site.addresses import HOME
-from kb.site.model import Group, Site
+from kb.site.contents import Group, Site
 from kb.site.pages.pages import Page, Writer
 from kb.site.render.render import Heading
 from kb.text.names import fold, slug

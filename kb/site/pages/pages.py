@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from kb.model import Lesson, Note
-from kb.site.model import Site
+from kb.site.contents import Site
 from kb.site.pages.lesson_cards import Card, card
 from kb.site.render.hrefs import Destinations
 from kb.site.render.render import Heading, Renderer

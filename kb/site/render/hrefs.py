@@ -8,7 +8,7 @@ from kb.resolve.evidence import Cited
 from kb.resolve.resolver import Target
 from kb.site import attachments
 from kb.site.addresses import Viewpoint
-from kb.site.model import Site
+from kb.site.contents import Site
 
 
 class Destination(NamedTuple):

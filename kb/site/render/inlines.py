@@ -15,7 +15,7 @@ from kb.parse.links import ATTRIBUTE
 from kb.parse.records import HTML, MARKDOWN, WIKI, Link
 from kb.parse.syntax.html import with_text_escaped
 from kb.parse.syntax.located_link import is_external, split_destination
-from kb.site.model import html_id
+from kb.site.contents import html_id
 from kb.site.render import media
 from kb.site.render.blocks import own_html
 from kb.site.render.hrefs import Destination, Destinations
