@@ -49,7 +49,8 @@ LINKS = {
         "private note a private note private note"
     ),
     "see plan.md, `mine.md` and shown.md": "see private note, `private note` and shown.md",
-    "[[shown]] [[missing]] ![](shown.png) [a](a.py)": "[[shown]] [[missing]] ![](shown.png) [a](a.py)",
+    "[[shown]] [[missing]] ![](shown.png)": "[[shown]] [[missing]] ![](shown.png)",
+    "[a](a.py)": "[a](a.py)",
     "a [[Zebra\ntakeover]] b": "a private note\n b",
     "[ref]: plan.md 'Zebra'": "",
 }
