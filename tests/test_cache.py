@@ -10,8 +10,7 @@ from unittest import mock
 
 import pytest
 
-from kb import KbError, settings
-from kb.extract import note_file
+from kb import KbError, extract, settings
 from kb.resolve.workspace import Workspace
 from kb.store import caches, loading
 from kb.system import workers
@@ -107,7 +106,7 @@ def test_a_cache_that_cannot_be_written_is_bypassed(base, tmp_path, monkeypatch)
 def test_a_fresh_checkout_reuses_a_restored_cache(base, tmp_path):
     notes = base.write({"a.md": "# A", "b.md": "# B"}).open().notes
     other = Base(shutil.copytree(base.root, tmp_path / "checkout")).write({"c.md": "# C"})
-    with mock.patch.object(note_file, "parse", wraps=note_file.parse) as parsing:
+    with mock.patch.object(extract, "parse", wraps=extract.parse) as parsing:
         assert other.open().notes[:2] == notes
     assert [call.args[0] for call in parsing.call_args_list] == ["c.md"]
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from kb.extract import note_file
+from kb import extract
 from kb.parse.body import Body
 from kb.settings import Settings
 
@@ -65,7 +65,7 @@ COMMENTS = ['<!-- kb-trigger: {"regex": "a|`b"} -->', "%% b.py %%", "<!-- a\n{}-
 
 
 def said(text, root):
-    parsed = note_file.parse("journal.md" if "# Journal" in text else "a.md", text, Settings(root))
+    parsed = extract.parse("journal.md" if "# Journal" in text else "a.md", text, Settings(root))
     lessons = [lesson for detail in parsed.details for lesson in detail.lessons]
     assert lessons
     return (

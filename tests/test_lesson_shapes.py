@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.extract import note_file
+from kb import extract
 from kb.settings import Settings
 from tests.driving import BIN, SHARED
 
@@ -17,7 +17,7 @@ LIST = "- Round money once.\n- Freeze the clock.\n"
 
 
 def read(text, path="lessons.md"):
-    details = note_file.parse(path, text, SETTINGS).details
+    details = extract.parse(path, text, SETTINGS).details
     return [lesson for detail in details for lesson in detail.lessons]
 
 
@@ -26,7 +26,7 @@ def headlines(text, path="lessons.md"):
 
 
 def own_files(text, path):
-    parsed = note_file.parse(path, text, SETTINGS)
+    parsed = extract.parse(path, text, SETTINGS)
     return [
         [cited.text for cited in citations if lesson.holds(cited.line)]
         for citations, detail in zip(parsed.citations, parsed.details, strict=True)
@@ -288,7 +288,7 @@ PIECES = [
 )
 def test_any_mix_of_shapes_gives_sound_lessons(pieces, path):
     text = "\n".join(pieces)
-    for detail in note_file.parse(path, text, SETTINGS).details:
+    for detail in extract.parse(path, text, SETTINGS).details:
         assert len({lesson.slug for lesson in detail.lessons}) == len(detail.lessons)
         for lesson in detail.lessons:
             assert 0 < len(lesson.headline) <= 200

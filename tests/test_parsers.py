@@ -1,5 +1,6 @@
 """Properties of the parsers: they never raise, and each position points at its text."""
 
+import re
 from pathlib import Path
 from unittest import mock
 from urllib.parse import unquote
@@ -8,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb.extract.note_file import parse
-from kb.parse import markdown
+from kb.extract import parse
+from kb.parse import markdown, outline, skim
 from kb.parse.records import DEFINITION, MARKDOWN, RELATION, WIKI
 from kb.settings import Settings
 from kb.text.names import fold, fold_all
@@ -79,19 +80,33 @@ def test_positions_point_at_their_text(text, name, chosen):
 
 @settings(max_examples=1500)
 @given(texts | documents, st.sampled_from(["a.md", "JOURNAL.md"]))
-def test_the_read_for_lint_equals_a_read_by_the_whole_grammar(text, name):
+def test_the_quick_reads_equal_a_read_by_the_whole_grammar(text, name):
     grammar = markdown.new_parser()
 
     def for_lint(parsed):
         return parsed.heads, parsed.links, parsed.places, parsed.silences, parsed.problems
 
-    quick = parse(name, text, SETTINGS, whole=False)
-    with mock.patch.multiple(
-        markdown,
-        linking_part=lambda content: (0, content),
-        link_tokens=lambda content, env: grammar.inline.parse(content, grammar, env, []),
+    quick, links_only = parse(name, text, SETTINGS), parse(name, text, SETTINGS, whole=False)
+    with (
+        mock.patch.object(skim, "read", outline.read),
+        mock.patch.multiple(
+            markdown,
+            linking_part=lambda content: (0, content),
+            link_tokens=lambda content, env: grammar.inline.parse(content, grammar, env, []),
+        ),
     ):
-        assert for_lint(parse(name, text, SETTINGS)) == for_lint(quick)
+        assert parse(name, text, SETTINGS) == quick
+    assert for_lint(links_only) == for_lint(quick)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*PIECES, *["`", "`a_b`", "` x `", "a "] * 20])).map("".join))
+def test_plain_text_and_code_spans_are_the_same_with_and_without_the_parser(text):
+    never = re.compile("(?!)")
+    quick = markdown.plain_text(text), markdown.code_spans(text)
+    with mock.patch.multiple(markdown, _WORDS_AND_CODE=never, _UNHIDDEN_CODE=never):
+        assert markdown.plain_text(text) == quick[0]
+        assert markdown.code_spans(text) == quick[1]
 
 
 @settings(max_examples=500)

@@ -1,1 +1,11 @@
-"""Finding the lessons of one note, in whatever shape it keeps them."""
+"""One file's text to its notes, with their lessons and open work. It knows no other file."""
+
+from typing import TYPE_CHECKING
+
+from kb.system import lazy
+
+if TYPE_CHECKING:
+    from kb.extract.lessons.prose import leans
+    from kb.extract.note_file import parse
+else:
+    __getattr__ = lazy.exports(__name__, note_file="parse", **{"lessons.prose": "leans"})

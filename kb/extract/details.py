@@ -3,13 +3,16 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from kb.extract import overview, purpose
-from kb.extract.reading import LessonReader
-from kb.parse import evidence, labels, passages, status, tasks, tree, unfilled
+from kb.extract import passages, purpose, symbols, tasks, unfilled
+from kb.extract.lessons import overview
+from kb.extract.lessons.reading import LessonReader
+from kb.extract.tree import labels
+from kb.extract.tree.building import TreeBuilder
+from kb.extract.tree.parts import Part, cleaned
+from kb.parse import evidence, status
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.outline import Block, Extent
-from kb.parse.parts import Part, cleaned
 from kb.parse.records import Citation, Detail, NoteHead
 from kb.text.lines import Lines
 from kb.text.names import clipped
@@ -57,6 +60,8 @@ def read(
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,
+            code_blocks=[(b.line, b.last) for b in extent.blocks if b.kind == "code"],
+            symbols=symbols.read(extent.blocks),
         )
         yield citations, detail
 
@@ -74,7 +79,7 @@ def _tree(fields: Fields, lines: Lines, head: NoteHead, extent: Extent, gathers:
     note = Part("note", first if head.role == "entry" else 1, last, rest=start)
     labels.named(note, name, vocabulary)
     for stretch in _stretches(extent):
-        note.children += tree.TreeBuilder(lines, vocabulary).sections(*stretch)
+        note.children += TreeBuilder(lines, vocabulary).sections(*stretch)
     if head.role == "entry" and not title and note.children:  # an item of a list
         item = note.children[0]
         note.text, note.rest, note.children = item.text, item.rest, item.children

@@ -19,7 +19,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
 
     Without `whole`, it reads only what checking links takes: no citations and no details.
     """
-    body = Body(text, settings.link_dialect, whole=whole)
+    body = Body(text, settings.link_dialect, skimmed=True)
     lines, front, blocks = body.lines, body.front, body.uncommented_blocks
     found = _entries(path, front, blocks, lines, settings)
     fields = heads.Fields(path, front, settings, blocks)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kb.extract.unfilled import PLACEHOLDER_TITLE
 from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
 from kb.parse.records import NoteHead
-from kb.parse.unfilled import PLACEHOLDER_TITLE
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
 from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
 

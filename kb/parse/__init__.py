@@ -1,1 +1,1 @@
-"""One file's text to notes, links, citations and lessons. It knows no other file."""
+"""The syntax of one file: front matter, blocks, entries, fields, links and citations."""

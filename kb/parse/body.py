@@ -9,9 +9,9 @@ from kb.text.lines import Lines
 
 
 class Body:
-    """Raises `UnreadableError` past a limit. Without `whole`, the blocks are only skimmed."""
+    """Raises `UnreadableError` past a limit. With `skimmed`, `skim.read` finds the blocks."""
 
-    def __init__(self, text: str, dialect: str = "", *, whole: bool = True) -> None:
+    def __init__(self, text: str, dialect: str = "", *, skimmed: bool = False) -> None:
         self.lines = lines = Lines(text)
         self.front = front = front_matter.read(lines.all)
         self._markdown = text
@@ -19,7 +19,7 @@ class Body:
             blank = "\n" * (front.last - front.first + 1)
             above, below = text[: lines.starts[front.first - 1]], text[lines.starts[front.last] :]
             self._markdown = above + blank + below
-        self._read = outline.read if whole else skim.read
+        self._read = skim.read if skimmed else outline.read
         self.env: dict[str, Any] = {"dialect": dialect}  # the parser adds the link definitions
         self.blocks = self._read(self._markdown, self.env)
         self.comments = comments.Comments(lines, self.blocks, self.env)

@@ -20,7 +20,13 @@ from kb.parse.syntax.wiki_link import wiki_link
 from kb.text import limits
 
 _INLINE_DEPTH = 20  # each `[` costs this many steps at worst
-_MARKUP = re.compile(r"[`*_\[<&\\~=%$]")
+# Text with no markup but code spans in single backticks, which is read without the parser.
+_WORDS_AND_CODE = re.compile(r"(?:[^`*_\[<&\\~=%$]++|`[^`]++`(?!`))*+")
+# Text in which every backtick belongs to such a span: no link, HTML or formula can hide one.
+_UNHIDDEN_CODE = re.compile(
+    r"(?:[^`\[<\\%$]++|`[^`]++`(?!`)|\[[^`\]<\\%$]*+\](?:\([^`()<\\%$\s]*+\)|(?!\()))*+"
+)
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
 # Words and closed code spans, which can neither hold a link nor change the meaning of one.
 _WORDS_BEFORE = re.compile(r"(?:[^\[<#\\`%$ ]*+(?:`[^`]++`(?!`)[^\[<#\\`%$ ]*+)*+ )++")
@@ -96,11 +102,26 @@ def link_tokens(content: str, env: EnvType) -> list[Token]:
     return parser.inline.parse(content, parser, env, [])
 
 
+def code_spans(content: str) -> list[tuple[int, str]]:
+    """The offset and the text of each code span in inline Markdown."""
+    if _UNHIDDEN_CODE.fullmatch(content):
+        return [(span.start(), _code(span)) for span in _CODE_SPAN.finditer(content)]
+    tokens = link_tokens(content, {})
+    return [(t.meta["at"], t.content) for t in tokens if t.type == "code_inline"]
+
+
+def _code(span: re.Match[str]) -> str:
+    code = span[1].replace("\n", " ")
+    return code[1:-1] if code[0] == " " == code[-1] and code.strip() else code
+
+
 def plain_text(content: str, dialect: str = "") -> str:
     """Inline Markdown as the words that a reader sees, on one line."""
-    if _MARKUP.search(content):
+    if not _WORDS_AND_CODE.fullmatch(content):
         parser = _text_parser()
         content = text_of(parser.inline.parse(content, parser, {"dialect": dialect}, []))
+    elif "`" in content:
+        content = _CODE_SPAN.sub(_code, content)
     return " ".join(content.split())
 
 

@@ -4,7 +4,9 @@ Lines and columns count from 1. Offsets count characters of the text with LF lin
 """
 
 import datetime
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 from kb.model import Note
@@ -144,6 +146,10 @@ class Detail(NamedTuple):
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
+    code_blocks: Sequence[Sequence[int]] = ()  # the first and last line of each
+    symbols: Sequence[
+        tuple[str, int]
+    ] = ()  # identifiers that prose writes as code, and their lines
     # For each block: its kind, its first and last line, and where its text starts in the first.
     layout: Sequence[tuple[str, int, int, int]] = ()
 
@@ -166,6 +172,12 @@ class Detail(NamedTuple):
     def lesson(self, slug: str) -> StoredLesson | None:
         """The lesson with this slug, which may be the overview."""
         return next((one for one in (*self.lessons, self.overview) if one.slug == slug), None)
+
+    def symbols_in(self, first: int, last: int) -> Sequence[tuple[str, int]]:
+        """The symbols on these lines, in reading order."""
+        line = itemgetter(1)
+        start = bisect_left(self.symbols, first, key=line)
+        return self.symbols[start : bisect_right(self.symbols, last, key=line)]
 
     def traits(self) -> Iterator[str]:
         """What few notes have, so that the store can find those notes without reading the rest."""

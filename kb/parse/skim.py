@@ -1,7 +1,7 @@
-"""A cheaper read for finding links: markdown-it is given only the text whose form is in doubt.
+"""A cheaper read of the blocks: markdown-it is given only the text whose form is in doubt.
 
 A heading, paragraph, fence or list of one-line items, alone at the margin, needs no parser.
-A property test holds this read to the same notes, links and anchors as `outline.read`.
+A property test holds this read to the same notes, links and lessons as `outline.read`.
 """
 
 import re
@@ -28,7 +28,7 @@ _PLAIN = re.compile(
 
 
 def read(text: str, env: dict[str, Any]) -> list[Block]:
-    """As `outline.read`, except that `top_line` and `outer_last` are not to be relied on."""
+    """As `outline.read`, except for the `top_line` and `outer_last` of a plain list's items."""
     plain: list[Block] = []
     rest: list[str] = []
     done, line = 0, 1

@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kb.recall import vocabulary
-from kb.recall.code_in_notes import is_identifier
 from kb.text import terms
+from kb.text.names import is_identifier
 from kb.text.secrets import masked
 from kb.text.words import SURE_EXTENSIONS
 

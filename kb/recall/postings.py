@@ -12,7 +12,6 @@ from pathlib import Path
 
 from kb.errors import NotReadyError
 from kb.recall import vocabulary
-from kb.recall.code_in_notes import prose_and_examples
 from kb.recall.stories import Stories, Story
 from kb.resolve.workspace import Workspace
 from kb.store import caches
@@ -25,9 +24,7 @@ _SCHEMA = {
     "recall_note_terms": "(number INTEGER PRIMARY KEY, terms TEXT)",
     "recall_postings": "(term TEXT PRIMARY KEY, postings BLOB, checksum INTEGER)",
 }
-_SIBLINGS = [
-    Path(__file__).with_name(name) for name in ("code_in_notes.py", "stories.py", "vocabulary.py")
-]
+_SIBLINGS = [Path(__file__).with_name(name) for name in ("stories.py", "vocabulary.py")]
 _POSTINGS_OF = (
     f"SELECT term, CAST(postings AS BLOB), checksum FROM recall_postings WHERE term {ONE_OF}"
 )
@@ -152,7 +149,7 @@ class LessonIndex:
     def _weighed(self, stories: list[Story]) -> Postings:
         postings = defaultdict(list)
         for story in stories:
-            prose, examples = prose_and_examples(self._stories.text(story))
+            prose, examples = self._stories.prose_and_examples(story)
             counts = Counter(vocabulary.terms_of(prose))
             weights = dict.fromkeys(vocabulary.terms_of(examples), _EXAMPLE_WEIGHT)
             weights |= {term: 1 + math.log(count) for term, count in counts.items()}

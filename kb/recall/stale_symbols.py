@@ -83,7 +83,6 @@ def _is_code(path: str) -> bool:
 
 def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tuple[str, Row]]:
     from kb.lessons.merging import is_outdated, lessons_of
-    from kb.recall.code_in_notes import symbols_in
     from kb.recall.symbols import Symbols
 
     workspace = workspace.whole()
@@ -91,7 +90,8 @@ def _read(workspace: Workspace, head: str, paths: Sequence[str]) -> Iterator[tup
     tellings = [t for n in notes for t in lessons_of(workspace, n) if not is_outdated(workspace, t)]
     if len(notes) > _MANY_NOTES:  # one pass over the history is cheaper than a blame for each
         removed = _removed_words(workspace, head)
-        tellings = [t for t in tellings if not removed.isdisjoint(symbols_in(t.text))]
+        named = {t: workspace.store.detail(t.note).symbols_in(t.line, t.last) for t in tellings}
+        tellings = [t for t in tellings if any(name in removed for name, _ in named[t])]
     gone = Symbols(workspace, head).gone(tellings)
     rows = {(t.note.path, (g.line, g.column, g.name)) for t in tellings for g in gone.get(t.id, ())}
     yield from sorted(rows)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 
 from kb.model import Note
 from kb.parse.records import Detail, StoredLesson
@@ -82,6 +83,26 @@ class Stories:
         lines = self._workspace.masked_texts.lines(story.note.path)
         parts = ("\n".join(lines[first - 1 : last]) for first, last in story.stretches)
         return "\n".join(parts)[:_LONGEST_TEXT]
+
+    def prose_and_examples(self, story: Story) -> tuple[str, str]:
+        """The text outside the code blocks, and that inside."""
+        lines = self._workspace.masked_texts.lines(story.note.path)
+        blocks = self._workspace.store.detail(story.note).code_blocks
+        prose: list[str] = []
+        examples: list[str] = []
+        for first, last in story.stretches:
+            for start, end in blocks[bisect_left(blocks, first, key=itemgetter(1)) :]:
+                if start > last:
+                    break
+                prose += lines[first - 1 : start - 1]
+                examples += lines[max(start, first) - 1 : min(end, last)]
+                first = end + 1
+            prose += lines[first - 1 : last]
+        return "\n".join(prose)[:_LONGEST_TEXT], "\n".join(examples)[:_LONGEST_TEXT]
+
+    def symbols(self, story: Story) -> set[str]:
+        detail = self._workspace.store.detail(story.note)
+        return {name for span in story.stretches for name, _ in detail.symbols_in(*span)}
 
 
 def _stretches(lessons: Sequence[StoredLesson]) -> list[Span]:

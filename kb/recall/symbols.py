@@ -2,14 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from kb import git
 from kb.parse.records import StoredLesson
-from kb.recall.code_in_notes import symbols_in
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.text.names import extension_of
@@ -42,13 +40,13 @@ class Symbols:
 
     def gone(self, tellings: Sequence[StoredLesson]) -> dict[str, list[Gone]]:
         """By the id of each lesson that has lost at least half of its symbols, those symbols."""
-        named = {telling: names for telling in tellings if (names := _named_by(telling))}
+        named = {telling: names for telling in tellings if (names := self._named_by(telling))}
         alive = self._held({self._head: set().union(*named.values())})[self._head]
         absent = {
-            telling: self._located(telling, [name for name in names if name not in alive])
+            telling: [self._located(telling, n, names[n]) for n in sorted(names.keys() - alive)]
             for telling, names in named.items()
         }
-        suspects = [t for t in named if len(absent[t]) >= max(len(alive & named[t]), 1)]
+        suspects = [t for t in named if len(absent[t]) >= max(len(alive.intersection(named[t])), 1)]
         writers = self._writers({telling.note.path for telling in suspects})
         wanted = defaultdict(set)
         for telling in suspects:
@@ -59,20 +57,22 @@ class Symbols:
         for telling in suspects:
             commits = writers[telling.note.path]
             lost = [g for g in absent[telling] if g.name in held.get(commits.get(g.line, ""), ())]
-            if len(lost) >= max(len(alive & named[telling]), 1):
+            if len(lost) >= max(len(alive.intersection(named[telling])), 1):
                 stale[telling.id] = lost
         return stale
 
-    def _located(self, telling: StoredLesson, names: Iterable[str]) -> list[Gone]:
-        """Where each name first stands: in the lesson, or else in what encloses it."""
-        found: list[Gone] = []
-        stretches = [(telling.line, telling.last), *telling.stretches]
-        for name in sorted(names):
-            lines = self._workspace.masked_texts.lines(telling.note.path)
-            numbered = (pair for a, b in stretches for pair in enumerate(lines[a - 1 : b], a))
-            places = (Gone(name, n, line.index(name) + 1) for n, line in numbered if name in line)
-            found += islice(places, 1)
-        return found
+    def _named_by(self, telling: StoredLesson) -> dict[str, int]:
+        """The first symbols of a lesson, each with the line on which it first stands."""
+        named: dict[str, int] = {}
+        detail = self._workspace.store.detail(telling.note)
+        for name, line in detail.symbols_in(telling.line, telling.last):
+            if len(named) < _MOST_NAMES:
+                named.setdefault(name, line)
+        return named
+
+    def _located(self, telling: StoredLesson, name: str, line: int) -> Gone:
+        text = self._workspace.masked_texts.lines(telling.note.path)[line - 1]
+        return Gone(name, line, max(text.find(name), 0) + 1)
 
     def _writers(self, paths: Collection[str]) -> dict[str, dict[int, str]]:
         """For each note file, the commit that wrote each of its committed lines."""
@@ -104,8 +104,3 @@ class Symbols:
     def _grep(self, commit: str, names: list[str]) -> set[str]:
         found = git.grep(self._top, commit, names, self._timeout)
         return {name for path, name in found if extension_of(path) not in _PROSE}
-
-
-def _named_by(telling: StoredLesson) -> set[str]:
-    names = symbols_in(f"{telling.headline}\n{telling.text}")
-    return set(islice(dict.fromkeys(names), _MOST_NAMES))

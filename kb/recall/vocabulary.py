@@ -3,8 +3,8 @@
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from kb.recall.code_in_notes import is_identifier
 from kb.text import terms
+from kb.text.names import is_identifier
 
 # Every program is full of these. In a few notes they would look rare.
 _KEYWORDS = """

@@ -7,6 +7,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from kb import extract
 from kb.errors import NotReadyError, UnreadableError
 from kb.parse.records import Parsed, Problem
 from kb.settings import Settings
@@ -38,12 +39,11 @@ def version(settings: Settings) -> str:
 
 def parsed(path: str, text: str, settings: Settings, *, whole: bool = True) -> Parsed:
     """What a file with this text holds, secrets masked. Raises `UnreadableError` past a limit."""
-    from kb.extract import note_file  # markdown-it and YAML are slow to import
     from kb.parse import note_secrets
     from kb.text import secrets
 
     found = note_secrets.find(text)
-    read = note_file.parse(path, secrets.masked(text, found), settings, whole=whole)
+    read = extract.parse(path, secrets.masked(text, found), settings, whole=whole)
     lines = Lines(text if found else "")
     for kind, start, _ in found:
         message = f"this looks like a secret ({kind}). Revoke it, and take it out of the note"

@@ -8,6 +8,7 @@ MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _PLAIN = re.compile(r"[a-z0-9./]+(?:-[a-z0-9./]+)*")
+_JOINT = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _NOT_ASCII_WORD = re.compile(r"[^a-z0-9]+")
 _LEADING_DATE = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d[-_ .]+(?=.)")
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\..*)?")
@@ -39,6 +40,11 @@ def fold_all(names: Iterable[str]) -> list[str]:
 def _is_letter_or_digit(character: str) -> bool:
     # Combining marks are the vowels of Hindi and Thai, so they count as letters.
     return unicodedata.category(character)[0] in "LNM" and character != "\ufe0f"
+
+
+def is_identifier(word: str) -> bool:
+    """Whether a word joins several, as `max_rows` and `maxRows` do and no word of English does."""
+    return bool(_JOINT.search(word))
 
 
 def slug(text: str) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kb.recall import vocabulary
-from kb.recall.code_in_notes import is_identifier
 from kb.recall.postings import LessonIndex
 from kb.recall.reasons import FLOOR, Reason
 from kb.recall.stories import Stories, Story
 from kb.text import terms
+from kb.text.names import is_identifier
 
 if TYPE_CHECKING:
     from kb.search.meaning import Meaning

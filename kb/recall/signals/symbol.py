@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from kb.git import Hunk
 from kb.recall import vocabulary
-from kb.recall.code_in_notes import is_identifier, symbols_in
 from kb.recall.postings import LessonIndex
 from kb.recall.reasons import Reason
 from kb.recall.stories import Stories, Story
+from kb.text.names import is_identifier
 
 _WEIGHT = 0.3
 _ELSEWHERE = 0.3  # of the weight, where only the story around the lesson has the name
@@ -51,7 +51,7 @@ def _names(stories: Stories, story: Story, name: str, hunks: Sequence[Hunk]) -> 
     """Many files have a `run()` or a `parse()`, so such a name counts only with its file."""
     files = {path for hunk in hunks for path in (hunk.old_path, hunk.place.path)}
     is_certain = is_identifier(name) or not files.isdisjoint(stories.files(story))
-    return is_certain and name in symbols_in(stories.text(story))
+    return is_certain and name in stories.symbols(story)
 
 
 def _reason(story: Story, name: str, weight: float, hunks: Sequence[Hunk]) -> Reason:

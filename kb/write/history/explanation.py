@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kb.extract.prose import leans
+from kb.extract import leans
 from kb.parse.sentences import split as split_sentences
 from kb.text.words import LESSON_KINDS
 from kb.write.history.message import Paragraph

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from kb.extract.tree.parts import Part
+from kb.extract.unfilled import PROMPT
 from kb.parse import markdown
-from kb.parse.parts import Part
 from kb.parse.sentences import split as split_sentences
-from kb.parse.unfilled import PROMPT
 
 _VERB = re.compile(
     r"(?i)\b(?:is|are|was|were|has|have|does|did|do|can|cannot|must|should|will|may|needs?|never"

@@ -1,6 +1,6 @@
 """The marked stretches of a note."""
 
-from kb.parse.parts import Part
+from kb.extract.tree.parts import Part
 from kb.parse.records import Passage
 from kb.text.lines import Lines
 from kb.text.words import LESSON_KINDS

@@ -1,8 +1,8 @@
 """The items, rows and stretches of prose that stand directly under a title about lessons."""
 
-from kb.extract import prose
-from kb.extract.shapes import LISTED
-from kb.parse.parts import Part
+from kb.extract.lessons import prose
+from kb.extract.lessons.shapes import LISTED
+from kb.extract.tree.parts import Part
 
 _LONGEST_INSTRUCTIONS = 3  # paragraphs
 

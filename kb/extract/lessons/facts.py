@@ -2,8 +2,8 @@
 
 import re
 
+from kb.extract.tree.parts import Part
 from kb.parse import dates, status
-from kb.parse.parts import Part
 from kb.parse.status import Standing
 from kb.text.lines import Lines
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb.parse.parts import Part, cleaned
+from kb.extract.tree.parts import Part, cleaned
 from kb.text.words import LESSON_KINDS, gathers_lessons
 
 _BOX = re.compile(r"\[([ xX-])\]\s+")

@@ -5,10 +5,10 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.extract import shapes, untitled
-from kb.extract.shapes import HEADED, LISTED, MARKED, TELLING
-from kb.parse.parts import Part
-from kb.parse.unfilled import PLACEHOLDER_TITLE
+from kb.extract.lessons import shapes, untitled
+from kb.extract.lessons.shapes import HEADED, LISTED, MARKED, TELLING
+from kb.extract.tree.parts import Part
+from kb.extract.unfilled import PLACEHOLDER_TITLE
 from kb.text.words import gathers_lessons, records_work
 
 _SEVERAL = re.compile(r"(?i)s\b|learned|learnt")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from kb.extract import prose
+from kb.extract.lessons import prose
+from kb.extract.tree.parts import Part
 from kb.parse import entries, status
-from kb.parse.parts import Part
 from kb.text.names import clipped, slug
 from kb.text.stop_words import STOP_WORDS
 

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from itertools import groupby, pairwise
 
-from kb.parse import labels, markdown
+from kb.extract.tree import labels
+from kb.extract.tree.parts import Part, cleaned
+from kb.parse import markdown
 from kb.parse.outline import Block
-from kb.parse.parts import Part, cleaned
 from kb.text.lines import Lines
 from kb.text.words import LESSON_KINDS, Vocabulary
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from kb.extract import choosing, facts, prose, wording
-from kb.extract.finding import LessonPart
+from kb.extract.lessons import choosing, facts, prose, wording
+from kb.extract.lessons.finding import LessonPart
+from kb.extract.lessons.surroundings import Surroundings
 from kb.extract.purpose import Purpose
-from kb.extract.surroundings import Surroundings
+from kb.extract.tree.parts import Part
 from kb.parse.heads import Fields
-from kb.parse.parts import Part
 from kb.parse.records import StoredLesson
 from kb.parse.status import Standing
 from kb.text.lines import Lines

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from kb.parse.parts import Part
+from kb.extract.tree.parts import Part
 from kb.text.spans import Span, gaps, merged
 
 # Stretches that one part lends. A bound keeps the cost linear in the number of lessons.

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.extract import prose
-from kb.extract.finding import Finder, LessonPart
+from kb.extract.lessons import prose
+from kb.extract.lessons.finding import Finder, LessonPart
 from kb.extract.purpose import Purpose
-from kb.parse.parts import Part
+from kb.extract.tree.parts import Part
 
 _SHORTEST_OPENING = 80  # characters
 

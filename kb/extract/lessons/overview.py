@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kb.extract.wording import HEADLINE_LENGTH
+from kb.extract.lessons.wording import HEADLINE_LENGTH
 from kb.parse.front_matter import FrontMatter
 from kb.parse.outline import Extent
 from kb.parse.records import NoteHead, StoredLesson

@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from kb.extract import prose
-from kb.parse.parts import Part
-from kb.parse.unfilled import PLACEHOLDER_TITLE
+from kb.extract.lessons import prose
+from kb.extract.tree.parts import Part
+from kb.extract.unfilled import PLACEHOLDER_TITLE
 from kb.text.words import gathers_lessons
 
 MARKED = ("lesson", "dead-end")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from kb.extract.tree.parts import Part
 from kb.parse import markdown, status
 from kb.parse.outline import Block
-from kb.parse.parts import Part
 from kb.text.words import Vocabulary
 
 # `**Rule:** x`, `**Rule**: x`, `**Rule: x**`, a bold line, or `Rule: x` at the start of a sentence.
