@@ -60,7 +60,6 @@ def read(
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,
-            code_blocks=[(b.line, b.last) for b in extent.blocks if b.kind == "code"],
             symbols=symbols.read(extent.blocks),
         )
         yield citations, detail

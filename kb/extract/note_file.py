@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from kb.parse import entries, heads, relations, silences, uncommented
+from kb.parse import entries, heads, layout, relations, silences, uncommented
 from kb.parse.body import Body
 from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
 from kb.parse.links import Scanner
@@ -25,7 +25,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
     fields = heads.Fields(path, front, settings, blocks)
     scanner = Scanner(lines, body.env)
     spans = [(blocks[entry.first].line, entry.last_line) for entry in found]
-    linking = _by_note(body.blocks, spans)  # links are found in the text as typed
+    as_typed = _by_note(body.blocks, spans)  # with their comments
     parsed = Parsed([], [], [], [], scanner.places, list(silences.read(body)), [])
 
     # The first note is the file itself: in a journal, whatever lies outside the entries.
@@ -34,7 +34,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
     inside = {index for entry in found for index in range(entry.first, entry.end)}
     own = [block for index, block in enumerate(blocks) if index not in inside] if found else blocks
     title = heads.opening_heading(path, own, settings)
-    links, tags = scanner.scan(linking[0], 0)
+    links, tags = scanner.scan(as_typed[0], 0)
     parsed.heads.append(fields.of_file("journal" if found else "file", title, own, tags))
     parsed.links.append(relations.read(front, lines) + links)
     extents = [Extent(own, gaps(taken, 1, len(lines.all)), title.line if title else 0)]
@@ -42,7 +42,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
     for part, entry in enumerate(found, 1):
         own = blocks[entry.first : entry.end]
         span = own[0].line, entry.last_line
-        links, tags = scanner.scan(linking[part], part)
+        links, tags = scanner.scan(as_typed[part], part)
         head = fields.of_entry(entry.heading, own, tags)
         content = f"{head.title}{head.tags}{lines.between(*span)}"
         parsed.heads.append(head._replace(digest=digest_of(content.encode())))
@@ -54,9 +54,11 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
 
         notes = list(zip(parsed.heads, extents, strict=True))
         shown = uncommented.lines_without(lines, body.comments.found)
-        for citations, detail in details.read(fields, shown, blocks, notes):
+        for (citations, detail), own in zip(
+            details.read(fields, shown, blocks, notes), as_typed, strict=True
+        ):
             parsed.citations.append(citations)
-            parsed.details.append(detail)
+            parsed.details.append(detail._replace(layout=layout.of(own, lines)))
     parsed.places.sort(key=lambda place: place.line)
     parsed.problems.extend(filter(None, (front.problem, *fields.problems.values())))
     return parsed

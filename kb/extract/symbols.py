@@ -30,7 +30,7 @@ def read(blocks: list[Block]) -> list[tuple[str, int]]:
 def _written_as_code(content: str) -> list[tuple[int, str]]:
     """Code spans, and calls such as `close()` that were typed without backticks."""
     spans = markdown.code_spans(content)
-    if content.count("()") > sum(code.count("()") for _, code in spans):
+    if content.count("()") > "\n".join([code for _, code in spans]).count("()"):
         return sorted(spans + [(call.start(), call[0]) for call in _BARE_CALL.finditer(content)])
     return spans
 

@@ -35,7 +35,7 @@ def _collect(part: Part, work: Tasks, is_checklist: bool) -> None:
         is_checklist = False
         work.open.extend(task for task in _listed(part) if task[0])
     # Somebody works through a list that has a tick in it, whatever it is called.
-    in_use = any(child.text[:4].lower() == "[x] " for child in part.children)
+    in_use = any(child.text.startswith(("[x] ", "[X] ")) for child in part.children)
     introduced = False
     for child in part.children:
         if child.shape == "paragraph":
@@ -48,7 +48,11 @@ def _collect(part: Part, work: Tasks, is_checklist: bool) -> None:
             elif text:
                 work.ticked.append(text)
         if child.children:
-            _collect(child, work, is_checklist or _names_a_checklist(child))
+            _collect(
+                child,
+                work,
+                is_checklist or (bool(child.name or child.kind) and _names_a_checklist(child)),
+            )
 
 
 def _names_a_checklist(part: Part) -> bool:

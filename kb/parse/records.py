@@ -146,10 +146,7 @@ class Detail(NamedTuple):
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty
-    code_blocks: Sequence[Sequence[int]] = ()  # the first and last line of each
-    symbols: Sequence[
-        tuple[str, int]
-    ] = ()  # identifiers that prose writes as code, and their lines
+    symbols: Sequence[tuple[str, int]] = ()  # each name that prose writes as code, and its line
     # For each block: its kind, its first and last line, and where its text starts in the first.
     layout: Sequence[tuple[str, int, int, int]] = ()
 
@@ -172,6 +169,12 @@ class Detail(NamedTuple):
     def lesson(self, slug: str) -> StoredLesson | None:
         """The lesson with this slug, which may be the overview."""
         return next((one for one in (*self.lessons, self.overview) if one.slug == slug), None)
+
+    def code_in(self, first: int, last: int) -> list[tuple[int, int]]:
+        """The stretches of these lines that code blocks take, less their fences."""
+        start = bisect_left(self.layout, first, key=itemgetter(2))
+        blocks = self.layout[start : bisect_right(self.layout, last, key=itemgetter(1))]
+        return [(max(a, first), min(b, last)) for kind, a, b, _ in blocks if kind == "code"]
 
     def symbols_in(self, first: int, last: int) -> Sequence[tuple[str, int]]:
         """The symbols on these lines, in reading order."""

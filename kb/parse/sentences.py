@@ -5,9 +5,9 @@ from itertools import pairwise
 
 # Code and brackets are matched only to step over them.
 _END = re.compile(
-    r"`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
-    r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<!\b\d)(?<!\betc)"
-    r"[.!?][*_\"”')]{0,3}(?=\s|$)|[。！？]|\n\n)"
+    r"(?=[`(.!?。！？\n])(?:`[^`]{1,300}`|\([^()]{0,200}\)(?=[^\n])"
+    r"|(?P<end>[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)(?<!\.\..)(?<!\b\d.)(?<!\betc.)"
+    r"[*_\"”')]{0,3}(?=\s|$)|[。！？]|\n\n))"
 )
 
 

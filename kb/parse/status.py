@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kb.text.words import RETIRED_STATUSES
 
 _RETIRED = "|".join(sorted(RETIRED_STATUSES))
+_HAS_SUCH_A_WORD = re.compile(_RETIRED).search  # on lower case, far quicker than those below
 _STATUS = re.compile(
     rf"(?i)^\W*(?:{_RETIRED})\b|(?<!partly )(?<!partially )(?<!not )\bsuper[sc]eded\W{{1,4}}by\b"
     rf"|(?:~~|→|->|\bnow)\W{{0,4}}(?:{_RETIRED})\b"
@@ -45,12 +46,14 @@ def of_text(text: str) -> Standing:
     """What a paragraph says of itself, in brackets or by being struck out."""
     if text.lstrip("*_").startswith("~~") and text.find("~~", 4) > min(len(text) // 2, 20):
         return Standing(True, of_status(text[text.rfind("~~") :]).successor)
-    return _standing(_IN_TEXT.search(text))
+    return _standing(_HAS_SUCH_A_WORD(text.lower()) and _IN_TEXT.search(text))
 
 
 def of_title(title: str) -> Standing:
     found = of_text(title)
-    return found if found.retired else _standing(_IN_TITLE.search(title))
+    if found.retired or not _HAS_SUCH_A_WORD(title.lower()):
+        return found
+    return _standing(_IN_TITLE.search(title))
 
 
 def is_banner(paragraph: str) -> bool:

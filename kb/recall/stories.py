@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from operator import itemgetter
 
 from kb.model import Note
 from kb.parse.records import Detail, StoredLesson
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
-from kb.text.spans import Span, merged
+from kb.text.spans import Span, gaps, merged
 
 _LONGEST_TEXT = 40_000  # characters of a story that are read
 _MOST_LESSONS = 50  # that one story can have
@@ -87,17 +86,13 @@ class Stories:
     def prose_and_examples(self, story: Story) -> tuple[str, str]:
         """The text outside the code blocks, and that inside."""
         lines = self._workspace.masked_texts.lines(story.note.path)
-        blocks = self._workspace.store.detail(story.note).code_blocks
+        detail = self._workspace.store.detail(story.note)
         prose: list[str] = []
         examples: list[str] = []
-        for first, last in story.stretches:
-            for start, end in blocks[bisect_left(blocks, first, key=itemgetter(1)) :]:
-                if start > last:
-                    break
-                prose += lines[first - 1 : start - 1]
-                examples += lines[max(start, first) - 1 : min(end, last)]
-                first = end + 1
-            prose += lines[first - 1 : last]
+        for stretch in story.stretches:
+            code = detail.code_in(*stretch)
+            prose += (line for a, b in gaps(code, *stretch) for line in lines[a - 1 : b])
+            examples += (line for a, b in code for line in lines[a - 1 : b])
         return "\n".join(prose)[:_LONGEST_TEXT], "\n".join(examples)[:_LONGEST_TEXT]
 
     def symbols(self, story: Story) -> set[str]:

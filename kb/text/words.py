@@ -217,6 +217,7 @@ class Vocabulary:
                     self._whole[_plain(phrase)] = kind
                     if phrase.endswith("*"):
                         self._openings.append((_plain(phrase) + " ", kind))
+        self._any_opening = tuple(opening for opening, _ in self._openings)
         self.marker = lru_cache(maxsize=4096)(self._marker)
 
     def is_generic(self, heading: str) -> bool:
@@ -244,9 +245,8 @@ class Vocabulary:
             text = " ".join(words)
             if kind := self._whole.get(text):
                 return kind
-            for opening, kind in self._openings:
-                if text.startswith(opening):
-                    return kind
+            if text.startswith(self._any_opening):
+                return next(kind for opening, kind in self._openings if text.startswith(opening))
             if words.pop(0) not in _QUALIFIERS:
                 break
         return None

@@ -23,7 +23,7 @@ def repeated_names(notes: Iterable[Part]) -> set[str]:
 
 
 def is_collection(note: Part, purpose: Purpose) -> bool:
-    """A card that is merely called `Retry gotchas` has a Problem and a Solution of its own."""
+    """Whether a note is a list of lessons. One with a Problem and a Solution section is not."""
     kinds = {child.kind for child in note.children if child.shape == "section" and not child.title}
     return purpose.gathers and not {"problem", "fix"} <= kinds
 
@@ -50,7 +50,7 @@ def lessons_in(
     if purpose.is_lesson and not (purpose.gathers or marked):
         return [LessonPart(note)]
     if is_collection(note, purpose) or (note.kind == "lesson" and not note.title):
-        # The report of one day's work has other sections beside the lessons that it marks.
+        # In the report of one day's work, only the marked sections are lessons.
         return marked if marked and purpose.is_dated else finder.gathered_in(note)
     if purpose.among_lessons and not (tells_a_problem and marked):
         return finder.in_collection(note)

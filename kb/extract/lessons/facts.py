@@ -8,7 +8,7 @@ from kb.parse.status import Standing
 from kb.text.lines import Lines
 
 _DATE_NAMES = ("date", "logged", "added", "created")
-# A date opens a lesson, or stands in brackets. One in a sentence is about something else.
+# A lesson's date opens it or stands in brackets. A date inside a sentence is not the lesson's.
 _DATE_PLACE = re.compile(r"^[\W_]{0,4}(?=\d)|[(\[](?:\w+:? )?(?=\d{4}-)")
 _OPENING = 40  # characters
 
@@ -37,7 +37,7 @@ def date_of(part: Part, lines: Lines) -> dates.Spelled | None:
 
 
 def _first_text(part: Part) -> str:
-    """What a part opens with, unless that is a list, whose items speak for themselves."""
+    """A part's opening paragraph. An item's date or status is not that of its section."""
     opening = (child.text for child in part.children[:1] if child.shape in ("paragraph", "label"))
     return part.text or next(opening, "")
 

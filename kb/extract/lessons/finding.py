@@ -23,9 +23,9 @@ class LessonPart(NamedTuple):
 @dataclass(frozen=True)
 class Finder:
     repeated: Container[str]  # headings and labels that recur in the file, and so name fields
-    rules: bool  # whether `Rules` stands over advice here, and not over a specification
-    only_marked: bool  # as in a plan, whose solution is untried and whose learnings are links
-    decisions: bool
+    rules: bool  # whether a `Rules` section holds advice here; in a specification it does not
+    only_marked: bool  # only a marker makes a lesson, as in a plan, whose solution is untried
+    decisions: bool  # whether a `Decision` section is a lesson
 
     def marked_in(self, part: Part) -> list[LessonPart]:
         """The lessons of a part that is not itself about lessons."""
@@ -42,7 +42,7 @@ class Finder:
             elif child.children:
                 found += self.marked_in(child)
         if part.shape == "label" or (part.shape != "note" and part.kind and not part.title):
-            return found  # a field speaks of the part around it
+            return found  # a `Fix:` or the like belongs to its parent, which is judged next
         if any(f.kind == "lesson" and not f.implied for f in found):
             is_card = part.first("problem", "fix") is not None
             return [f for f in found if not (f.implied and is_card)]
@@ -71,12 +71,12 @@ class Finder:
         return [LessonPart(part, part.kind)]
 
     def gathered_in(self, part: Part, kind: str = "lesson") -> list[LessonPart]:
-        """One lesson for each of the parallel parts under a title about lessons."""
+        """The lessons under a title such as `Gotchas`: one for each item, row or subsection."""
         children = shapes.substance(part)
         if shapes.tell_one_story(children):
             return [LessonPart(part, kind)]
         headed, loose = shapes.headed_and_loose(children)
-        # Where most sections are one lesson each, a section of bare bullets is one too.
+        # If most sections are one lesson each, so is a section that has only bullets.
         singly = 2 * sum(map(shapes.is_explained, headed)) > len(headed)
         found = [f for child in headed for f in self._parallel(child, kind, singly)]
         takes_prose = part.kind in MARKED and not gathers_lessons(part.name)

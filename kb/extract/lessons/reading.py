@@ -1,8 +1,8 @@
-"""The lessons of a file's notes, each with its words, scope, date and status."""
+"""The lessons of a file's notes, each with its words, lines, date and status."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from typing import NamedTuple
 
 from kb.extract.lessons import choosing, facts, prose, wording
 from kb.extract.lessons.finding import LessonPart
@@ -22,6 +22,15 @@ _LONGEST_FIX = 2000
 _LONGEST_PROBLEM = 500
 
 
+class _Facts(NamedTuple):
+    """What a part says of itself. The lessons within it inherit these."""
+
+    title: str
+    fix: str
+    date: str
+    standing: Standing
+
+
 class LessonReader:
     """Reads the `notes` of one file, whose `lines` have no comments."""
 
@@ -30,11 +39,7 @@ class LessonReader:
         self._lines = lines
         self._purpose = purpose
         self._repeated = choosing.repeated_names(notes)
-        # Many lessons ask these of the same enclosing parts.
-        self._title_of = cache(self._own_title)
-        self._fix_of = cache(self._own_fix)
-        self._date_of = cache(lambda part: fields.date(facts.date_of(part, lines)))
-        self._standing_of = cache(lambda part: facts.standing_of(part, lines, is_lesson=False))
+        self._facts: dict[Part, _Facts] = {}  # many lessons ask for those of one enclosing part
 
     def read(
         self, note: Part, role: str, standing: Standing, spans: list[Span], cited: list[int]
@@ -86,10 +91,9 @@ class LessonReader:
         if kind == "root-cause" and (problem := _nearest(story, "problem")):
             said = problem.markdown(self._lines).partition("\n\n")[0]
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
-        # The note's own date and status come from its head.
         within = [outer for outer in (part, *around) if outer.shape != "note"]
         standings = [facts.standing_of(own, self._lines, is_lesson=True) for own in within[:1]]
-        standings += map(self._standing_of, within[1:])
+        standings += (self._facts_of(outer).standing for outer in within[1:])
         return StoredLesson(
             kind,
             words.slug() or kind,
@@ -98,9 +102,9 @@ class LessonReader:
             text,
             part.line,
             part.last,
-            surroundings.scope_of(part),
-            next(filter(None, map(self._fix_of, (part, *story))), ""),
-            next(filter(None, map(self._date_of, within)), ""),
+            surroundings.stretches_of(part),
+            next(filter(None, (self._facts_of(p).fix for p in (part, *story))), ""),
+            next(filter(None, (self._facts_of(p).date for p in within)), ""),
             *next((standing for standing in standings if standing.retired), Standing()),
         )
 
@@ -133,9 +137,20 @@ class LessonReader:
             return ""
         return "" if self._fields.settings.vocabulary.is_generic(title) else title
 
-    def _own_fix(self, part: Part) -> str:
-        fix = part.first("fix")
-        return clipped(fix.markdown(self._lines), _LONGEST_FIX) if fix else ""
+    def _title_of(self, part: Part) -> str:
+        return self._facts_of(part).title
+
+    def _facts_of(self, part: Part) -> _Facts:
+        if part not in self._facts:
+            fix, is_note = part.first("fix"), part.shape == "note"
+            self._facts[part] = _Facts(
+                self._own_title(part),
+                clipped(fix.markdown(self._lines), _LONGEST_FIX) if fix else "",
+                # The note's own date and status come from its head.
+                "" if is_note else self._fields.date(facts.date_of(part, self._lines)),
+                Standing() if is_note else facts.standing_of(part, self._lines, is_lesson=False),
+            )
+        return self._facts[part]
 
 
 def _nearest(parts: Iterable[Part], kind: str) -> Part | None:

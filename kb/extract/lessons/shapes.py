@@ -26,7 +26,7 @@ def substance(part: Part) -> list[Part]:
 
 
 def _is_topic_after_all(part: Part, parent: Part) -> bool:
-    """`Dates` or `Templates` over sentences of advice is a topic like any other."""
+    """Whether a title such as `Dates` or `Templates` has advice below it, and so is a topic."""
     is_word = " " not in part.name and part.name.lower() not in _NEVER_TOPICS
     if part.shape == "item":
         is_plural = is_word and part.name.endswith("s")  # `Dates:` is a topic and `Date:` a field
@@ -88,10 +88,10 @@ def _is_subtopic(part: Part) -> bool:
 
 
 def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
-    """Whether a title gathers several lessons. With `singly`, bare bullets are one."""
+    """Whether a part holds several lessons. With `singly`, untitled bullets are one lesson."""
     children = [child for child in substance(part) if child.shape != "rule"]
     if len({c.name for c in children if c.name in repeated and not is_story(c)}) > 1:
-        return False  # fields that kb has no word for
+        return False  # labels that recur in the file are fields, even if kb does not know them
     opening = children[0].text if children and children[0].shape == "paragraph" else ""
     says = prose.is_statement(part.title)
     if any(child.shape == "section" for child in children):
@@ -116,7 +116,7 @@ def is_topic(part: Part, repeated: Container[str], *, singly: bool) -> bool:
 
 def headed_and_loose(parts: list[Part]) -> tuple[list[Part], list[Part]]:
     """The parts that have a title of their own, and the rest."""
-    # `**Caching:** …` is a title where such labels are all there is, and else a field.
+    # A label such as `**Caching:**` is a title if no `Fix:` or section stands beside it.
     labels_title = sum(part.shape == "label" for part in parts) > 1 and not any(
         (part.kind in TELLING and not _is_subtopic(part)) or part.shape == "section"
         for part in parts

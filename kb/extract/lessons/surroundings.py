@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from kb.extract.tree.parts import Part
 from kb.text.spans import Span, gaps, merged
 
-# Stretches that one part lends. A bound keeps the cost linear in the number of lessons.
-_MOST_LENT = 12
-_MOST_OTHER_LESSONS = 3  # in sections with titles of their own, in a card about one problem
-# Over several subjects, a paragraph or table that cites more files is an overview of them all.
+# How many stretches a lesson inherits from one enclosing part. This keeps the cost linear.
+_MOST_INHERITED = 12
+# A card about one problem may hold this many lessons outside its Problem, Fix and like sections.
+_MOST_OTHER_LESSONS = 3
+# In a note on several subjects, no lesson inherits a paragraph that cites more files than this.
 _MOST_SHARED_FILES = 2
 
 
@@ -37,12 +38,12 @@ class Surroundings:
         self._parents = {child: part for part in note.walk() for child in part.children}
         self._holders: Counter[Part] = Counter()  # how many lessons each part holds
         for lesson in lessons:
-            # A stretch of prose is made up for the lesson, so its first block gives the parent.
+            # A lesson made of loose paragraphs is not in the tree. Its parent is theirs.
             if lesson not in self._parents and lesson is not note:
                 self._parents[lesson] = self._parents[lesson.children[0]]
                 self._holders.update(lesson.children)
             self._holders.update((lesson, *self.around(lesson)))
-        self._lent: dict[Part, list[Span]] = {}
+        self._inherited: dict[Part, list[Span]] = {}
         self._single: dict[Part, bool] = {}
 
     def around(self, part: Part) -> Iterator[Part]:
@@ -52,6 +53,7 @@ class Surroundings:
             yield part
 
     def has_one_subject(self, part: Part) -> bool:
+        """Whether the lessons within a part share its problem, fix and citations."""
         if part not in self._single:
             others = sum(self._holders[c] for c in part.children if not _is_field(c))
             is_card = any(_is_field(field) for field in part.fields("problem", "fix", "root-cause"))
@@ -59,20 +61,23 @@ class Surroundings:
             self._single[part] = not is_guide and others <= (_MOST_OTHER_LESSONS if is_card else 0)
         return self._single[part]
 
-    def scope_of(self, lesson: Part) -> list[Span]:
+    def stretches_of(self, lesson: Part) -> list[Span]:
+        """The lesson's own lines, and those that it inherits."""
         spans, inner = [(lesson.line, lesson.last)], lesson
         for outer in self.around(lesson):
-            if outer not in self._lent:
+            if outer not in self._inherited:
                 apart = [(c.line, c.last) for c in self._apart(outer)]
                 apart += self._entries if outer is self._note else []
-                self._lent[outer] = gaps(sorted(apart), outer.line, outer.last)[:_MOST_LENT]
-            for first, last in self._lent[outer]:
+                self._inherited[outer] = gaps(sorted(apart), outer.line, outer.last)[
+                    :_MOST_INHERITED
+                ]
+            for first, last in self._inherited[outer]:
                 spans += gaps([(inner.line, inner.last)], first, last)
             inner = outer
         return merged(spans)
 
     def _apart(self, part: Part) -> Iterator[Part]:
-        """The children that keep their evidence to themselves."""
+        """Children whose citations their siblings do not inherit."""
         is_single = self.has_one_subject(part)
         kinds = Counter(child.kind for child in part.children if child in self._holders)
         is_split = any(
@@ -96,7 +101,7 @@ class Surroundings:
 
 
 def _is_field(part: Part) -> bool:
-    """Whether a part is one side of its parent's story, such as `Problem` or `Prevention`."""
+    """Whether a part describes its parent, as `Problem` and `Prevention` do."""
     is_log_line = part.shape == "item" and not part.name
     is_subject = part.has_peers or (part.title and part.first("fix"))
     return bool(part.kind) and not is_log_line and not is_subject

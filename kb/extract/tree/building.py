@@ -81,7 +81,7 @@ class TreeBuilder:
             else:
                 found += self._leaves(block)
             index = end
-        return _under_titles(_under_labels(found))
+        return _under_titles(_under_labels(found)) if len(found) > 1 else found
 
     def _leaves(self, block: Block) -> list[Part]:
         if block.kind == "paragraph":
@@ -163,6 +163,8 @@ def _mark_peers(parts: list[Part]) -> None:
     titled = [
         p for p in parts if p.kind in ("problem", "generic") and p.title and p.shape != "label"
     ]
+    if len(titled) < 2:
+        return
     # Problems are peers under any word, while `Context: x` and `Impact: y` are not.
     keys = [part.kind if part.kind == "problem" else part.name[:4] for part in titled]
     counts = Counter(keys)
@@ -234,13 +236,13 @@ def _is_subject(part: Part) -> bool:
 
 def _grouped(parts: list[Part]) -> list[Part]:
     """Problem, Solution, Problem, Solution in a row are two groups, as are two `Lesson:` labels."""
-    labelled = next((p for p in parts if p.name and p.shape in ("label", "item")), None)
-    telling = next((part for part in parts if part.kind in _TELLING_KINDS), None)
-    if telling is None:
+    telling = [part for part in parts if part.kind in _TELLING_KINDS]
+    if len(telling) < 2:
         return parts
+    labelled = next((p for p in parts if p.name and p.shape in ("label", "item")), None)
     groups = _groups_from(labelled, parts) if labelled and labelled.kind != "fix" else None
-    if groups is None and telling.kind == "problem":
-        groups = _groups_from(telling, parts)
+    if groups is None and telling[0].kind == "problem":
+        groups = _groups_from(telling[0], parts)
     return groups or parts
 
 

@@ -23,6 +23,7 @@ _LOG_LINE = re.compile(
     r"(?m)^(?:\[\d{4}-\d\d-\d\d[^\]\n]{0,20}\] (?P<tag>\[[\w -]{1,30}\]):?"
     r"|\[?\d{4}-\d\d-\d\d\]?(?::| [-–—|])?) +(?=\S)"
 )
+_MONTH_AND_DAY = re.compile(r"-\d\d-\d\d")
 _SHORT_NAMES = re.compile(r"(?:(Q)|A)\d{0,3}(?=[:.]|$)\.?")
 _LONGEST_LABEL = 4  # words; a longer one that kb does not know is a title
 
@@ -42,7 +43,8 @@ def named(part: Part, name: str, vocabulary: Vocabulary) -> Part:
 def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
     """The paragraph as a run of `paragraph`, `label` and `titled` parts."""
     content = block.content
-    logged = [line["tag"] for line in _LOG_LINE.finditer(content)] if "-" in content else []
+    may_be_a_log = "-" in content and _MONTH_AND_DAY.search(content)
+    logged = [line["tag"] for line in _LOG_LINE.finditer(content)] if may_be_a_log else []
     if any(logged) or (len(logged) > 1 and _LOG_LINE.match(content)):
         yield from _log_lines(block)
         return
@@ -51,7 +53,11 @@ def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
         return
     has_labels = ":" in content or "**" in content or "__" in content or "：" in content
     found = list(_openers(content, vocabulary)) if has_labels else []
-    if not found or found[0][0]:
+    if not found:
+        last = block.line_at(content.rstrip().count("\n") + 1) - 1
+        yield Part("paragraph", block.line_at(0), last, content.strip())
+        return
+    if found[0][0]:
         found.insert(0, (0, 0, Part("paragraph", 0, 0)))
     index = 0  # of the line of content on which the next part starts
     ends = [*(start for start, _, _ in found[1:]), len(content)]
@@ -80,7 +86,7 @@ def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, P
         start, bold = match.start(), match["bold"]
         if not bold:
             label = match["plain"] and named(Part("label", 0, 0), match["plain"], vocabulary)
-            if label and label.kind and label.name != "Todos":  # which names a feature
+            if label and label.kind and label.name != "Todos":  # `Todos:` is a feature's name
                 yield start, match.end(), label
             continue
         near = max(start - 12, 0)
