@@ -11,7 +11,7 @@ from kb.parse.records import NoteHead
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
 from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
 
-# `adr-template` is a form for notes, while `email-template` may be a note on a bug.
+# Names of blank forms, such as `adr-template`. `email-template` may be a real note.
 _TEMPLATE_NAME = re.compile(
     r"(?:\b(?:\d+|adr|decision|incident|report|post-?mortem|lessons?|learned|learnings?|note|card"
     r"|entry|journal|solution|retro\w*|plan|template)\b|-)*"
@@ -45,10 +45,10 @@ class Purpose(NamedTuple):
 def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -> Purpose:
     stem, folder = fold(stem_of(path)), fold(name_of(folder_of(path)))
     is_page = stem not in ("readme", "index")
-    solutions = "/solutions/" if head.date else "/docs/solutions/"  # and not those of exercises
+    solutions = "/solutions/" if head.date else "/docs/solutions/"  # not an exercise's
     is_solution = bool(front.key("problem_type")) or (is_page and solutions in f"/{path}")
     is_postmortem = bool(head.date) and any(map(TIMELINE.fullmatch, headings))
-    title = head.title if head.date or head.type != "note" else ""  # `Debug mode` is a manual
+    title = head.title if head.date or head.type != "note" else ""  # not a manual's title
     said = " ".join((folder, head.type, title, *head.tags, front.text("kind")))
     return Purpose(
         is_template=_is_template(path, head, headings),

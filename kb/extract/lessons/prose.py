@@ -61,7 +61,7 @@ def is_statement(title: str) -> bool:
 
 
 def is_a_claim(title: str) -> bool:
-    """Whether a title can be a headline by itself, as a question or a long label cannot."""
+    """Whether a title can be a headline by itself. A question or a long topic cannot."""
     is_title_case = all(word[0].isupper() for word in title.split() if word[3:] and word.isalpha())
     says = _VERB.search(title) is not None or not is_title_case
     return says and is_statement(title) and not title.endswith("?")
@@ -91,7 +91,7 @@ def leans(text: str) -> bool:
 
 
 def stands_alone(run: Sequence[Part]) -> bool:
-    """Whether prose beside a list of lessons is one more."""
+    """Whether paragraphs beside a list of lessons are a lesson of their own."""
     text = run[0].text
     is_complete = len(run) > 1 or (len(text) > 60 and not text.endswith(":"))
     return run[0].shape != "code" and is_complete and not leans(text)

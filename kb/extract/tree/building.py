@@ -101,7 +101,7 @@ class TreeBuilder:
             return item
         others = [*lead.children, *children[1:]]
         if lead.kind and any(other.kind in _TELLING_KINDS for other in others):
-            return item  # `Problem: x. Fix: y` is a whole, while `Problem: x` is a field
+            return item  # with both `Problem:` and `Fix:`, the item is named after neither
         item.name, item.kind, item.title, item.children = lead.name, lead.kind, lead.title, others
         if lead.kind not in ("", "generic", "aside") and len(children) == 1:
             item.text, item.rest = lead.text, lead.rest
@@ -165,7 +165,7 @@ def _mark_peers(parts: list[Part]) -> None:
     ]
     if len(titled) < 2:
         return
-    # Problems are peers under any word, while `Context: x` and `Impact: y` are not.
+    # `Error: x` and `Bug: y` are two problems, but `Context: x` and `Impact: y` are two fields.
     keys = [part.kind if part.kind == "problem" else part.name[:4] for part in titled]
     counts = Counter(keys)
     for part, key in zip(titled, keys, strict=True):

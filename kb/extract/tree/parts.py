@@ -44,7 +44,7 @@ class Part:
             waiting += reversed(part.children)
 
     def fields(self, *kinds: str) -> Iterator["Part"]:
-        """The parts of these kinds that speak of this one, and not of a titled part within it."""
+        """Its own parts of these kinds, such as its `fix`. Those of a titled child are left out."""
         for child in self.children:
             if child.has_peers:
                 continue
