@@ -120,3 +120,37 @@ def test_a_secret_is_neither_found_nor_shown(base):
     base.write({"a.md": f"The login used {token} once."})
     assert base.json("search", token.removeprefix("ghp_")) == []
     assert token[8:] not in base.json("search", "login")[0]["snippet"]
+
+
+BLOCKS = """# Deploys
+
+1. Check the kettle.
+
+   ~~~toml
+   # drain the boiler
+   --force-with-lease
+   ~~~
+
+> - The gasket
+>   perishes.
+
+Valves
+------
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "line", "snippet"),
+    [
+        ("kettle", 3, "Check the kettle."),
+        ("boiler", 6, "# drain the boiler"),
+        ("lease", 7, "--force-with-lease"),
+        ("gasket", 10, "The gasket"),
+        ("perishes", 11, "perishes."),
+        ("valves", 13, "Valves"),
+    ],
+)
+def test_a_snippet_loses_the_marks_of_its_block_and_no_others(base, query, line, snippet):
+    (hit,) = base.write({"a.md": BLOCKS}).json("search", query)
+    assert (hit["line"], hit["snippet"]) == (line, snippet)
+    assert base.json("search", "toml") == []

@@ -13,9 +13,17 @@ _UNSEARCHED_KEYS = frozenset(
 )
 
 
+class Line(NamedTuple):
+    """`text` is without the marks of the list, quote or heading that it is in."""
+
+    number: int
+    text: str
+    kind: str  # that of its block, or `field` for a value from the front matter
+
+
 class Section(NamedTuple):
     heading: str  # empty above the first heading, and under the note's title
-    lines: list[tuple[int, str]]  # numbered, the heading's own line first
+    lines: list[Line]  # the heading's own line first
 
 
 def keys(workspace: Workspace) -> dict[str, str]:
@@ -38,18 +46,23 @@ def sections(workspace: Workspace, note: Note) -> list[Section]:
     headings = {place.line: place.text for place in workspace.store.places(note) if place.level}
     headings[detail.title_line] = ""
     unfilled = {line for first, last in detail.unfilled for line in range(first, last + 1)}
-    found = [Section("", [(note.line, text) for text in _texts(values)]), Section("", [])]
-    for number, line in workspace.masked_texts.numbered_body(note):
-        if number in unfilled:
+    fields = [Line(note.line, text, "field") for text in _texts(values)]
+    found = [Section("", fields), Section("", [])]
+    lines = workspace.masked_texts.lines(note.path)
+    for kind, first, last, start in detail.layout:
+        if first in unfilled:
             continue
-        if number in headings:
-            found.append(Section(headings[number], []))
-        found[-1].lines.append((number, line))
+        if first in headings:
+            found.append(Section(headings[first], []))
+        for number, line in enumerate(lines[first - 1 : last], first):
+            # The later lines of a quote repeat the marks that stand before its first.
+            shown = line[start:] if number == first else line[:start].lstrip("> ") + line[start:]
+            found[-1].lines.append(Line(number, shown, kind))
     return found
 
 
 def text(workspace: Workspace, note: Note) -> str:
-    return "\n".join(line for section in sections(workspace, note) for _, line in section.lines)
+    return "\n".join(line.text for section in sections(workspace, note) for line in section.lines)
 
 
 def _texts(value: object) -> Iterator[str]:

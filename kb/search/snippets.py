@@ -39,14 +39,12 @@ def best(sections: list[Section], weights: Mapping[str, float]) -> Snippet | Non
 
     most, chosen = 0.0, None
     for heading, lines in sections:
-        matched = [(number, text, matches(text)) for number, text in lines if may_match(text)]
-        held = {term for _, _, found in matched for term in found}
+        matched = [(line, matches(line.text)) for line in lines if may_match(line.text)]
+        held = {term for _, found in matched for term in found}
         around = sum(weights[term] for term in weights if term in held)
-        for number, text, found in matched:
+        for (number, text, kind), found in matched:
             own = sum(weights[term] for term in weights if term in found)
-            weight = _SECTION_WEIGHT * around + own * (
-                _HEADING_WEIGHT if text.startswith("#") else 1
-            )
+            weight = _SECTION_WEIGHT * around + own * (_HEADING_WEIGHT if kind == "heading" else 1)
             if found and weight > most:
                 rarest = found[max(found, key=weights.__getitem__)]
                 share = around / sum(weights.values())
@@ -55,17 +53,17 @@ def best(sections: list[Section], weights: Mapping[str, float]) -> Snippet | Non
 
 
 def first_from(sections: list[Section], line: int) -> Snippet | None:
-    """The first line of prose from `line` on."""
+    """The first line of text from `line` on."""
     for heading, lines in sections[1:]:  # the first holds the front matter
-        for number, text in lines:
-            if number >= line and terms.words(text) and not text.startswith(("#", "```", "~~~")):
+        for number, text, kind in lines:
+            if number >= line and kind != "heading" and terms.words(text):
                 return Snippet(number, heading, shortened(text))
     return None
 
 
 def shortened(text: str, word: str = "") -> str:
     """One line of `text` that shows `word`."""
-    text = " ".join(text.split()).lstrip("#>- ")
+    text = " ".join(text.split())
     start = text.find(word) - _LEAD
     if start <= 0 or len(text) <= _LENGTH:
         return clipped(text, _LENGTH)

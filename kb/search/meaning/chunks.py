@@ -12,7 +12,6 @@ from kb.resolve.workspace import Workspace
 from kb.search import content
 
 _WORDS = 80
-_MARKUP = re.compile(r"\]\([^()\s]*\)|https?://\S+|^\s*(?:```|~~~)\S*|[][`*#>|]|(?<!\S)-+(?!\S)")
 # Scripts without spaces would make one word of a whole paragraph.
 _WORD = re.compile(r"\S{1,40}")
 
@@ -28,15 +27,24 @@ def of(workspace: Workspace, note: Note) -> Iterator[Chunk]:
     spans = [span for lesson in workspace.store.detail(note).lessons for span in lesson.stretches]
     edges = sorted({edge for first, last in spans for edge in (first, last + 1)})
     for section in content.sections(workspace, note):
-        for _, stretch in groupby(section.lines, lambda numbered: bisect(edges, numbered[0])):
+        for _, stretch in groupby(section.lines, lambda line: bisect(edges, line.number)):
             lines = list(stretch)
             # A heading with no text under it says too little.
-            if any(line.strip() and not line.startswith("#") for _, line in lines):
+            if any(line.text.strip() and line.kind != "heading" for line in lines):
                 yield from _in_equal_sizes(lines)
 
 
-def _in_equal_sizes(lines: list[tuple[int, str]]) -> Iterator[Chunk]:
-    words = [(at, word) for at, line in lines for word in _WORD.findall(_MARKUP.sub(" ", line))]
+def _words(line: content.Line) -> list[str]:
+    """What a reader sees, less addresses and bare marks, which mean nothing to a model."""
+    from kb.parse import markdown  # slow to import, and needed only when a note has changed
+
+    text = line.text if line.kind == "code" else markdown.plain_text(line.text)
+    said = (word for word in text.split() if "://" not in word and word.strip("|-#>"))
+    return _WORD.findall(" ".join(said))
+
+
+def _in_equal_sizes(lines: list[content.Line]) -> Iterator[Chunk]:
+    words = [(line.number, word) for line in lines for word in _words(line)]
     if words:
         size = math.ceil(len(words) / math.ceil(len(words) / _WORDS))
         for start in range(0, len(words), size):
