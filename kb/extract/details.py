@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from kb.extract import passages, purpose, symbols, tasks, unfilled
+from kb.extract import purpose, symbols, tasks, unfilled
 from kb.extract.lessons import overview
 from kb.extract.lessons.reading import LessonReader
 from kb.extract.tree import labels
@@ -13,10 +13,10 @@ from kb.parse import evidence, status
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.outline import Block, Extent
-from kb.parse.records import Citation, Detail, NoteHead
+from kb.parse.records import Citation, Detail, NoteHead, Passage
 from kb.text.lines import Lines
 from kb.text.names import clipped
-from kb.text.words import Vocabulary
+from kb.text.words import TELLING_KINDS, Vocabulary
 
 _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 
@@ -51,7 +51,12 @@ def read(
             spans=extent.spans,
             title_line=extent.title_line,
             summary=summary,
-            passages=passages.read(note, lines),
+            passages=[
+                Passage(part.kind, part.line, part.last)
+                for part in note.walk()
+                if part.kind in TELLING_KINDS and part is not note
+                if part.title or part.markdown(lines)
+            ],
             tasks=work.open,
             meta=front.values,
             lessons=found,

@@ -54,11 +54,9 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
 
         notes = list(zip(parsed.heads, extents, strict=True))
         shown = uncommented.lines_without(lines, body.comments.found)
-        for (citations, detail), own in zip(
-            details.read(fields, shown, blocks, notes), as_typed, strict=True
-        ):
+        for part, (citations, detail) in enumerate(details.read(fields, shown, blocks, notes)):
             parsed.citations.append(citations)
-            parsed.details.append(detail._replace(layout=layout.of(own, lines)))
+            parsed.details.append(detail._replace(layout=layout.of(as_typed[part], lines)))
     parsed.places.sort(key=lambda place: place.line)
     parsed.problems.extend(filter(None, (front.problem, *fields.problems.values())))
     return parsed

@@ -64,10 +64,8 @@ def _without_date(text: str, spelled: dates.Spelled) -> str:
     if (joint := _RANGE.match(text, end)) and (until := dates.find(text, joint.end())):
         end = until.end if until.start == joint.end() else end
     trailer = _AFTER.match(text, end)
-    before, after = (
-        _BEFORE.sub("", text[: spelled.start]),
-        text[trailer.end() if trailer else end :],
-    )
+    before = _BEFORE.sub("", text[: spelled.start])
+    after = text[trailer.end() if trailer else end :]
     if before[-1:] + after[:1] in ("()", "[]"):
         before, after = before[:-1], after[1:]
     elif before.count("(") > before.count(")") and after.startswith(")"):

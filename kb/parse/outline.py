@@ -93,21 +93,8 @@ def read(text: str, env: dict[str, Any]) -> list[Block]:
             last = opener.map[1] if opener.map else last
         else:
             kind = "cell" if opener.tag in ("th", "td") else "paragraph"
-        depth = len(ends) - 1
-        found.append(
-            Block(
-                kind,
-                lines[0] + 1,
-                last,
-                content,
-                level,
-                depth,
-                fresh_item,
-                top_line,
-                ends[-1],
-                words,
-            )
-        )
+        place = len(ends) - 1, fresh_item, top_line, ends[-1]
+        found.append(Block(kind, lines[0] + 1, last, content, level, *place, words))
         fresh_item = False
     return found
 

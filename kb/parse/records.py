@@ -81,11 +81,9 @@ class Citation(NamedTuple):
 
 
 class Passage(NamedTuple):
-    """A marked stretch of a note, from `line` to `last` inclusive. Only a fix has its `text`."""
+    """A lesson, dead end, cause, problem or fix as marked, from `line` to `last` inclusive."""
 
     kind: str
-    title: str  # empty where only the note's title says anything
-    text: str
     line: int
     last: int
 

@@ -74,6 +74,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
 }
 
 LESSON_KINDS = ("lesson", "dead-end", "root-cause")
+TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
 
 # A title, heading or file name that ends in one of these gathers lessons: `Mock Gotchas`.
 _GATHERS = re.compile(

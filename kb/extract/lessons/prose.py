@@ -149,11 +149,8 @@ def sentences(text: str) -> Iterator[str]:
     for sentence in split_sentences(text):
         marks = [mark for mark in _BOLD_MARK.finditer(sentence) if mark[0] == "**"]
         if len(marks) % 2 and text.count("**") > 1:  # the bold text runs over several sentences
-            odd = (
-                marks[-1]
-                if marks[-1].start() == 0 or sentence[marks[-1].start() - 1].isspace()
-                else marks[0]
-            )
+            opens = not sentence[marks[-1].start() - 1 : marks[-1].start()].strip()
+            odd = marks[-1] if opens else marks[0]
             sentence = sentence[: odd.start()] + sentence[odd.end() :]
         if plain := markdown.plain_text(sentence).lstrip("-–—:： "):
             yield plain

@@ -9,7 +9,7 @@ from kb.extract.tree.parts import Part, cleaned
 from kb.parse import markdown
 from kb.parse.outline import Block
 from kb.text.lines import Lines
-from kb.text.words import LESSON_KINDS, Vocabulary
+from kb.text.words import LESSON_KINDS, TELLING_KINDS, Vocabulary
 
 _CALLOUT = re.compile(r"\[!([\w-]+)\][+-]?[ \t]*(.*)")
 _HTML_HEADING = re.compile(
@@ -17,7 +17,6 @@ _HTML_HEADING = re.compile(
 )
 _TAG = re.compile(r"<[^<>]*>")
 _CONTINUES_A_LESSON = re.compile(r"(?i)action|corollary|why|how to apply|example|status")
-_TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
 _FEWEST_WORDS_IN_A_ROW = 12  # a table with shorter rows holds data, as code does
 _SUMMARY_LEVEL = 7  # a `<summary>` ranks below every heading
 
@@ -100,7 +99,7 @@ class TreeBuilder:
         if lead is None or lead.shape not in ("label", "titled"):
             return item
         others = [*lead.children, *children[1:]]
-        if lead.kind and any(other.kind in _TELLING_KINDS for other in others):
+        if lead.kind and any(other.kind in TELLING_KINDS for other in others):
             return item  # with both `Problem:` and `Fix:`, the item is named after neither
         item.name, item.kind, item.title, item.children = lead.name, lead.kind, lead.title, others
         if lead.kind not in ("", "generic", "aside") and len(children) == 1:
@@ -112,7 +111,7 @@ class TreeBuilder:
         names = [markdown.plain_text(cell.content) for cell in header]
         kinds = [marker.kind for marker in map(self._vocabulary.marker, names) if marker]
         words = sum(cell.content.count(" ") for row in rows for cell in row)
-        if not set(kinds) & {*_TELLING_KINDS} and words < _FEWEST_WORDS_IN_A_ROW * len(rows):
+        if not set(kinds) & {*TELLING_KINDS} and words < _FEWEST_WORDS_IN_A_ROW * len(rows):
             return [Part("code", cells[0].line, cells[-1].line)]
         found = []
         for row in rows:
@@ -144,11 +143,8 @@ def _heading(block: Block) -> tuple[int, str, str]:
     """A heading's level and words, and in HTML the text below. Any other block has level 0."""
     if block.kind == "html" and not block.depth and (tag := _HTML_HEADING.match(block.content)):
         level = int(tag[1][1]) if tag[1][1].isdigit() else _SUMMARY_LEVEL
-        return (
-            level,
-            markdown.plain_text(_TAG.sub("", tag[2])),
-            _TAG.sub("", block.content[tag.end() :]).strip(),
-        )
+        below = _TAG.sub("", block.content[tag.end() :]).strip()
+        return level, markdown.plain_text(_TAG.sub("", tag[2])), below
     return max(block.level, 0), block.text, ""
 
 
@@ -213,7 +209,7 @@ def _belongs_to(label: Part, part: Part) -> bool:
     announces = previous is None or previous.text.rstrip("*_").endswith((":", "："))
     if part.shape == "titled":
         return previous is None
-    if part.shape == "item" and part.kind in _TELLING_KINDS:
+    if part.shape == "item" and part.kind in TELLING_KINDS:
         return False
     in_list = previous is not None and previous.shape == part.shape != "paragraph"
     return announces or in_list or part.shape == "code"
@@ -230,13 +226,9 @@ def _under_titles(parts: list[Part]) -> list[Part]:
     return found
 
 
-def _is_subject(part: Part) -> bool:
-    return part.shape == "section" and part.first("fix") is not None
-
-
 def _grouped(parts: list[Part]) -> list[Part]:
     """Problem, Solution, Problem, Solution in a row are two groups, as are two `Lesson:` labels."""
-    telling = [part for part in parts if part.kind in _TELLING_KINDS]
+    telling = [part for part in parts if part.kind in TELLING_KINDS]
     if len(telling) < 2:
         return parts
     labelled = next((p for p in parts if p.name and p.shape in ("label", "item")), None)
@@ -255,12 +247,12 @@ def _groups_from(first: Part, parts: list[Part]) -> list[Part] | None:
     ]
     runs = [parts[start:end] for start, end in pairwise([*starts, len(parts)])]
     is_whole = (first.kind, first.shape) == ("lesson", "label") or all(
-        any(part.kind in _TELLING_KINDS for part in run[1:]) for run in runs
+        any(part.kind in TELLING_KINDS for part in run[1:]) for run in runs
     )
     has_titles = any(
         part.shape == "titled"
         or (part.shape == "section" and first.shape != "section")
-        or _is_subject(part)
+        or (part.shape == "section" and part.first("fix"))
         for part in parts[starts[0] :]
     )
     if len(runs) < 2 or not is_whole or has_titles:

@@ -63,10 +63,8 @@ def pieces(block: Block, vocabulary: Vocabulary) -> Iterator[Part]:
     ends = [*(start for start, _, _ in found[1:]), len(content)]
     for (start, after, part), end in zip(found, ends, strict=True):
         whole, said = content[start:end].rstrip(), content[after:end].strip()
-        part.line, part.last = (
-            block.line_at(index),
-            block.line_at(index + whole.count("\n") + 1) - 1,
-        )
+        part.line = block.line_at(index)
+        part.last = block.line_at(index + whole.count("\n") + 1) - 1
         index += content.count("\n", start, end)
         if part.shape == "paragraph":
             part.text = said
@@ -86,7 +84,7 @@ def _openers(content: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int, P
         start, bold = match.start(), match["bold"]
         if not bold:
             label = match["plain"] and named(Part("label", 0, 0), match["plain"], vocabulary)
-            if label and label.kind and label.name != "Todos":  # `Todos:` is a feature's name
+            if label and label.kind:
                 yield start, match.end(), label
             continue
         near = max(start - 12, 0)
