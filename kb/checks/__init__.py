@@ -9,9 +9,4 @@ if TYPE_CHECKING:
     from kb.checks.checker import Breach, Checker
     from kb.checks.scanning import scan
 else:
-    __getattr__ = lazy.exports(
-        __name__,
-        cards="Check invalid_checks",
-        checker="Breach Checker",
-        scanning="scan",
-    )
+    __getattr__ = lazy.exports(__name__)

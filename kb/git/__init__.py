@@ -29,29 +29,12 @@ if TYPE_CHECKING:
         merge_base,
         remote_url,
     )
-    from kb.git.running import at_once, line, warn
+    from kb.git.running import at_once, warn
     from kb.git.sources import Skipped, is_binary_file, is_generated, text_of
     from kb.git.text_diff import change_between
     from kb.git.working_tree import added_lines, all_changed, change_since
 else:
-    __getattr__ = lazy.exports(
-        __name__,
-        blaming="blame ignored_revisions",
-        blobs="blob_texts committed_text grep",
-        changed="FileChange changed_in changed_since moved_or_deleted",
-        commit_patches="Patch patches",
-        definitions="Definitions defined_by described",
-        history="Commit commits has_rewritten log",
-        hunks="Change Hunk",
-        listing="files files_at ignored_in uncommitted would_ignore",
-        names="on_disk spelled",
-        revisions="branch commit_id common_ancestor default_branch ignores_case is_shallow "
-        "merge_base remote_url",
-        running="at_once line warn",
-        sources="Skipped is_binary_file is_generated text_of",
-        text_diff="change_between",
-        working_tree="added_lines all_changed change_since",
-    )
+    __getattr__ = lazy.exports(__name__)
 
 
 def top_level(folder: Path) -> Path | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kb.errors import GitError
 from kb.git import history, names
-from kb.git.running import output
+from kb.git.running import ask
 
 _OPTIONS = ("--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file")
 _GROUP = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$")
@@ -41,15 +41,14 @@ def blame(
     command = ["blame", *_OPTIONS, *options, *source, "--", file]
     stdin = (text or "").encode(errors="replace")
     try:
-        with output(top, *command, stdin=stdin, timeout=timeout, variables=_MEMORY_LIMIT) as stream:
-            answer = stream.read().decode(errors="replace")
+        answer = ask(top, *command, stdin=stdin, timeout=timeout, variables=_MEMORY_LIMIT)
     except GitError as error:
         if "over limit" in str(error):
             raise GitError(f"an old version of {path} is too large for git blame.") from None
         raise
     return {
         number: writer
-        for writer, first, count in _GROUP.findall(answer)
+        for writer, first, count in _GROUP.findall(answer.decode(errors="replace"))
         if writer.strip("0")
         for number in range(int(first), int(first) + int(count))
     }

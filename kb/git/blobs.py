@@ -46,9 +46,9 @@ def grep(
     patterns = as_input("|".join(words[at : at + _WORDS_A_PATTERN]) for at in starts)
     options = ["-I", "-z", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
     command = ["grep", *options, "-f", "-", commit, "--", *names.all_but(_huge(top, commit))]
-    with output(top, *command, stdin=patterns, timeout=timeout, allowed=(1,)) as stream:
-        rows = (names.decoded(row).rpartition("\0") for row in set(records(stream, b"\n")))
-        return {(path.removeprefix(f"{commit}:"), word) for path, _, word in rows if path}
+    found = records(top, *command, separator=b"\n", stdin=patterns, timeout=timeout, allowed=[1])
+    rows = (names.decoded(row).rpartition("\0") for row in set(found))
+    return {(path.removeprefix(f"{commit}:"), word) for path, _, word in rows if path}
 
 
 def _huge(top: Path, commit: str) -> Iterator[str]:

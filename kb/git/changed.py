@@ -1,13 +1,13 @@
 """Which files a commit or the working tree changed. Only a search for renames reads any file."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kb.git import blobs, listing, names
 from kb.git.history import ONLY_THESE, as_input
-from kb.git.running import output, records
+from kb.git.running import records
 from kb.git.sources import HUGE_FILE
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
@@ -118,22 +118,21 @@ def _of_commits(
 
 
 def _read(top: Path, command: Sequence[str], stdin: bytes, timeout: float | None) -> Changes:
-    found: Changes = {}
-    with output(top, *command, stdin=stdin, timeout=timeout) as stream:
-        for commit, file in _parsed(map(names.decoded, records(stream, b"\0"))):
-            found.setdefault(commit, []).append(file)
-    return found
-
-
-def _parsed(fields: Iterator[str]) -> Iterator[tuple[str, FileChange]]:
     """`--raw -z` gives a commit's id, and for each file `:MODE MODE BLOB BLOB STATUS` and paths."""
+    fields = map(
+        names.decoded, records(top, *command, separator=b"\0", stdin=stdin, timeout=timeout)
+    )
+    found: Changes = {}
     commit = ""
     for field in map(str.strip, fields):
         if not field.startswith(":"):
             commit = field or commit
-        elif len(facts := field[1:].split()) == 5:  # fewer if git was stopped
-            status, old = facts[4][0], next(fields, "")
-            path = next(fields, "") if status == "R" else old
+        else:
+            facts = field[1:].split()
+            status, old = facts[4][0], next(fields)
+            path = next(fields) if status == "R" else old
             old_blob, new_blob = (blob if blob.strip("0") else "" for blob in facts[2:4])
             old, is_submodule = "" if status == "A" else old, _SUBMODULE_MODE in facts[:2]
-            yield commit, FileChange(status, path, old, old_blob, new_blob, is_submodule)
+            file = FileChange(status, path, old, old_blob, new_blob, is_submodule)
+            found.setdefault(commit, []).append(file)
+    return found

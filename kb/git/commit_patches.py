@@ -10,7 +10,7 @@ from kb.git import blobs, names, sources
 from kb.git.changed import FileChange, changed_in, size_of
 from kb.git.history import ONLY_THESE, as_input
 from kb.git.hunks import FILE_START, PATCH_OPTIONS, Hunk, hunks_in, paths_in
-from kb.git.running import output, records
+from kb.git.running import records
 from kb.git.sources import Skipped
 
 _BATCH = 500  # commits whose lists of files are in memory at once
@@ -101,10 +101,11 @@ def _by_file(
         return
     command = ["log", "--format=%n%x01%H", "--no-notes", *ONLY_THESE, *PATCH_OPTIONS, *options]
     commit = ""
-    with output(top, *command, stdin=as_input(ids), timeout=timeout) as stream:
-        for record in records(stream, FILE_START):
-            text, *later = record.split(_COMMIT_START)
-            if commit:
-                yield commit, text
-            if later:
-                commit = later[-1].decode().strip()
+    for record in records(
+        top, *command, separator=FILE_START, stdin=as_input(ids), timeout=timeout
+    ):
+        text, *later = record.split(_COMMIT_START)
+        if commit:
+            yield commit, text
+        if later:
+            commit = later[-1].decode().strip()

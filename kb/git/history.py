@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.git import names
-from kb.git.running import line, output, records
+from kb.git.running import line, records
 
 # Options that make `git log` show just the commits on its input, and pass over unknown ones.
 ONLY_THESE = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
@@ -97,8 +97,8 @@ def _read(
     top: Path, arguments: Sequence[str], revisions: Iterable[str], timeout: float | None
 ) -> list[Commit]:
     command = ("log", "-z", "--no-notes", _FORMAT, *arguments)
-    with output(top, *command, stdin=as_input(revisions), timeout=timeout) as stream:
-        rows = [record.decode(errors="replace").split("\n", 5) for record in records(stream, b"\0")]
+    found = records(top, *command, separator=b"\0", stdin=as_input(revisions), timeout=timeout)
+    rows = [record.decode(errors="replace").split("\n", 5) for record in found]
     return [
         Commit(commit, parents.partition(" ")[0], _valid(written, made), author, _clean(message))
         for commit, parents, written, made, author, message in rows

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from kb.errors import GitError, KbWarning, NotReadyError
 
@@ -32,7 +32,7 @@ _SETTINGS = """
     i18n.logOutputEncoding=UTF-8 log.decorate=false log.follow=false log.showRoot=true
     log.showSignature=false""".split()
 # By default git keeps whole packs mapped, however large they are.
-_MEMORY = ["core.packedGitWindowSize=16m", "core.packedGitLimit=96m"]
+_SETTINGS += ["core.packedGitWindowSize=16m", "core.packedGitLimit=96m"]
 _THREADS = 6
 _CHUNK = 1 << 18
 
@@ -88,7 +88,7 @@ def output(
 def _start(
     folder: Path, arguments: Sequence[str], variables: Mapping[str, str]
 ) -> "subprocess.Popen[bytes]":
-    settings = [word for setting in _SETTINGS + _MEMORY for word in ("-c", setting)]
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     kept = {name: value for name, value in os.environ.items() if name not in _DROPPED_VARIABLES}
     try:
         return subprocess.Popen(
@@ -111,15 +111,9 @@ def _failure(name: str, said: bytes, status: int) -> GitError:
     return GitError(f"git {name} failed: {' '.join(sentences) or f'exit status {status}.'}")
 
 
-def ask(
-    folder: Path,
-    *arguments: str,
-    timeout: float | None = None,
-    stdin: bytes = b"",
-    allowed: Container[int] = (),
-) -> bytes:
-    """The whole answer, for a command whose answer is short."""
-    with output(folder, *arguments, timeout=timeout, stdin=stdin, allowed=allowed) as stream:
+def ask(folder: Path, *arguments: str, **options: Any) -> bytes:
+    """The whole answer, for a command whose answer is short. The options are those of `output`."""
+    with output(folder, *arguments, **options) as stream:
         return stream.read()
 
 
@@ -128,12 +122,13 @@ def line(folder: Path, *arguments: str) -> str | None:
     return ask(folder, *arguments, allowed=(1,)).decode(errors="replace").strip() or None
 
 
-def records(stream: BufferedReader, separator: bytes) -> Iterator[bytes]:
-    """The stream split at each separator. Only the present record and one chunk are in memory."""
+def records(folder: Path, *arguments: str, separator: bytes, **options: Any) -> Iterator[bytes]:
+    """The answer split at each separator. Only the present record and one chunk are in memory."""
     rest = b""
-    while chunk := stream.read(max(_CHUNK, len(rest))):
-        *whole, rest = (rest + chunk).split(separator)
-        yield from whole
+    with output(folder, *arguments, **options) as stream:
+        while chunk := stream.read(max(_CHUNK, len(rest))):
+            *whole, rest = (rest + chunk).split(separator)
+            yield from whole
     if rest:
         yield rest
 

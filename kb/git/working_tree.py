@@ -9,7 +9,7 @@ from kb.git import blobs, listing, names, sources
 from kb.git.changed import FileChange, changed_since, size_of
 from kb.git.definitions import described
 from kb.git.hunks import FILE_START, PATCH_OPTIONS, Change, Hunk, hunks_in, lines_at
-from kb.git.running import output, records
+from kb.git.running import records
 from kb.git.sources import Skipped
 
 _MOST_FILES = 100
@@ -102,10 +102,10 @@ def _hunks(
     for start in range(0, len(known), _FILES_A_COMMAND):
         batch = known[start : start + _FILES_A_COMMAND]
         paths = names.only({path for file in batch for path in (file.old_path, file.path)})
-        with output(top, "diff", *PATCH_OPTIONS, *options, commit, "--", *paths) as stream:
-            for patch in records(stream, FILE_START):
-                if binary_too or b"\0" not in patch:
-                    yield from hunks_in(patch)
+        command = ("diff", *PATCH_OPTIONS, *options, commit, "--", *paths)
+        for patch in records(top, *command, separator=FILE_START):
+            if binary_too or b"\0" not in patch:
+                yield from hunks_in(patch)
 
 
 def _bounded(hunks: Sequence[Hunk], skipped: Skipped) -> Iterator[Hunk]:

@@ -11,11 +11,4 @@ if TYPE_CHECKING:
     from kb.recall.situation import Situation
     from kb.recall.stale_symbols import gone_symbols
 else:
-    __getattr__ = lazy.exports(
-        __name__,
-        budget="LIMIT most_notes within",
-        formats="as_github as_markdown as_text headline_of",
-        recaller="Recaller",
-        situation="Situation",
-        stale_symbols="gone_symbols",
-    )
+    __getattr__ = lazy.exports(__name__)

@@ -50,9 +50,6 @@ def is_skipped(settings: Settings, folder: str) -> bool:
         return False
 
 
-ignored_by_git = git.ignored_in
-
-
 class Walker:
     """Lists files under the root, less what git ignores and what tools made."""
 
@@ -71,7 +68,7 @@ class Walker:
     def _ask_git(self, folder: str) -> None:
         """Each repository knows only its own rules, so a submodule is asked separately."""
         try:
-            found = ignored_by_git(Path(self.root, folder)) if self._asks_git else ()
+            found = git.ignored_in(Path(self.root, folder)) if self._asks_git else ()
             self._ignored |= {posixpath.join(folder, path) for path in found}
         except GitError as error:
             self.git_failure = self.git_failure or error

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from kb import git
 from kb.model import Note
 from kb.store import discovery
 from kb.store.store import Store
@@ -68,6 +69,6 @@ class Privacy:
         if folder not in self._by_folder:
             full = self._settings.root / folder
             has_rules = os.path.exists(full / ".git") if folder else self._settings.git_top
-            listed = discovery.ignored_by_git(full) if has_rules else ()
+            listed = git.ignored_in(full) if has_rules else ()
             self._by_folder[folder] = set(map(nfc, listed))
         return self._by_folder[folder]

@@ -1,19 +1,23 @@
 """Packages that import their parts on first use, so that a command pays only for what it calls."""
 
+import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
 
+_IMPORT = re.compile(r"(?m)^    from (kb\S+) import (\([^)]*|.*)")
 
-def exports(package: str, **names_by_module: str) -> Callable[[str], object]:
-    """A package's `__getattr__`. Each keyword is a module, with its names parted by spaces."""
-    homes = {name: module for module, names in names_by_module.items() for name in names.split()}
+
+def exports(package_name: str, **_: str) -> Callable[[str], object]:
+    """A package's `__getattr__`, for the names that it imports under `if TYPE_CHECKING:`."""
+    package = vars(sys.modules[package_name])
+    imports = _IMPORT.findall(package["__loader__"].get_data(package["__file__"]).decode())
+    homes = {name: module for module, names in imports for name in re.findall(r"\w+", names)}
 
     def find(name: str) -> object:
         if name not in homes:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        found = getattr(import_module(f"{package}.{homes[name]}"), name)
-        setattr(sys.modules[package], name, found)
-        return found
+            raise AttributeError(f"module {package_name!r} has no attribute {name!r}")
+        package[name] = getattr(import_module(homes[name]), name)
+        return package[name]
 
     return find
