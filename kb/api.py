@@ -13,7 +13,6 @@ from kb.resolve.workspace import Workspace
 from kb.text import limits
 
 if TYPE_CHECKING:
-    from kb.graph.graph import Graph
     from kb.recall import Recaller
     from kb.search.results import Searcher
 
@@ -24,7 +23,7 @@ class KnowledgeBase:
     """The notes under one root, as they were when it was opened. It never changes them.
 
     `open`, `root`, `notes`, `get`, `body`, `lint`, `lessons`, `search` and `recall` are public.
-    `workspace`, `graph`, `searcher` and `recaller` are the services that kb's own layers use.
+    `workspace`, `searcher` and `recaller` are the services that kb's own layers use.
     Each imports what it needs when called, so that no command pays for the others.
     """
 
@@ -75,12 +74,6 @@ class KnowledgeBase:
 
         found = ranked(self.workspace, query or "", since)[:limit]
         return [as_lesson(self.workspace, merged) for merged in found]
-
-    @cached_property
-    def graph(self) -> "Graph":
-        from kb.graph.graph import Graph
-
-        return Graph(self.workspace)
 
     @cached_property
     def searcher(self) -> "Searcher":

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from kb.lessons.sameness import likeness, say_the_same
-from kb.lessons.standing import is_outdated as is_outdated
-from kb.lessons.standing import lessons_of as lessons_of
+from kb.lessons.standing import is_outdated, lessons_of
 from kb.lessons.tellings import MergedLesson
 from kb.model import Note
 from kb.parse.records import StoredLesson

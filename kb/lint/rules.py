@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kb.model import Finding, Note
 from kb.parse.records import DEFINITION, HTML, LOOSE, MARKDOWN, RELATION, Link
+from kb.resolve.evidence import Stale
 from kb.resolve.resolver import Target
 from kb.resolve.suggestions import closest_of
 from kb.resolve.workspace import Workspace
@@ -161,7 +162,10 @@ def stale_paths(workspace: Workspace, notes: list[Note] | None = None) -> Iterat
         workspace = workspace.whole() if names else workspace
         notes = workspace.evidence.that_may_cite(names)
     for note in notes:
-        for stale in workspace.evidence.stale(note):
-            at = stale.cited.citation.line, stale.cited.citation.column
-            near = (stale.now,) if stale.now else ()
-            yield _finding("stale-path", note.path, at, str(stale), stale.cited.name, near)
+        yield from (of_stale(note.path, stale) for stale in workspace.evidence.stale(note))
+
+
+def of_stale(path: str, stale: Stale) -> Finding:
+    rule = "stale-path" if stale.kind == "file" else "stale-symbol"
+    near = (stale.now,) if stale.now else ()
+    return _finding(rule, path, (stale.line, stale.column), str(stale), stale.name, near)

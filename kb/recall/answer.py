@@ -1,19 +1,19 @@
 """Turning matches into the lessons that kb hands out, with stale advice marked and moved down."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import get_args
 
-from kb import git
+from kb.lessons.stale import lost_files, marks
 from kb.lessons.tellings import as_lesson
-from kb.model import LineRange, Note, RecalledLesson
+from kb.model import LineRange, RecalledLesson
 from kb.recall.ranking import Match
 from kb.recall.reasons import FLOOR, Kind, Reason
-from kb.recall.stories import Stories
+from kb.recall.situation import Situation
+from kb.resolve.evidence import Stale
 from kb.resolve.workspace import Workspace
 from kb.text.names import clipped
 
-_SYMBOLS_GONE, _FILES_MOVED = 0.5, 0.8  # of its weight, for stale advice
+_SYMBOLS_GONE, _FILES_GONE = 0.5, 0.8  # of its weight, for stale advice
 _MOST_EXAMINED = 30  # lessons that may move down for being stale
 _LEAST_SHARE = 0.1  # of the strongest reason's weight, for another reason to be worth saying
 _MOST_PLACES = 20
@@ -21,35 +21,28 @@ _LONGEST_FIX = 700
 
 
 class Answer:
-    def __init__(self, workspace: Workspace, stories: Stories) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._stories = stories
-        self._stale_files = cache(self._stale_in)
 
-    def gone_symbols(self, matches: Sequence[Match]) -> dict[str, list[str]]:
-        """By a lesson's id, the symbols that it names and that the code has lost."""
-        top = self._workspace.settings.git_top
+    def stale(self, matches: Sequence[Match], situation: Situation | None = None) -> dict[str, list[Stale]]:
+        """Without a situation only files are looked at, which is quicker."""
         tellings = [match.merged.tellings[0] for match in matches[:_MOST_EXAMINED]]
-        tellings = [t for t in tellings if "`" in t.text or "()" in t.text]
-        if not (top and tellings and (head := git.commit_id(top, "HEAD"))):
-            return {}
-        from kb.recall.symbols import Symbols
-
-        gone = Symbols(self._workspace, head).gone(tellings)
-        return {lesson: [one.name for one in found] for lesson, found in gone.items()}
+        if situation is None:
+            return lost_files(self._workspace, tellings)
+        return marks(self._workspace, tellings, situation.changed, situation.hunks)
 
     def lessons(
         self,
         matches: Sequence[Match],
-        gone: Mapping[str, Sequence[str]],
+        gone: Mapping[str, Sequence[Stale]],
         limit: int,
         *,
         with_fix: bool = False,
     ) -> list[RecalledLesson]:
         def weight(match: Match) -> float:
-            if match.merged.tellings[0].id in gone:
-                return match.weight * _SYMBOLS_GONE
-            return match.weight * (_FILES_MOVED if self._moved_files(match) else 1)
+            lost = [one for one in gone.get(match.merged.tellings[0].id, ()) if not one.now]
+            share = 1 if not lost else _FILES_GONE if lost[0].kind == "file" else _SYMBOLS_GONE
+            return match.weight * share
 
         order = sorted(matches[:_MOST_EXAMINED], key=weight, reverse=True)
         order += matches[_MOST_EXAMINED:]
@@ -59,8 +52,7 @@ class Answer:
             fix = next((t.fix for t in match.merged.tellings if t.fix), "")
             is_new_fix = with_fix and fix not in fixes and fix.split() != lesson.headline.split()
             fixes.add(fix)
-            stale = [f"{name} is no longer in the code" for name in gone.get(lesson.id, ())]
-            stale += self._moved_files(match)
+            stale = gone.get(lesson.id, ())
             found.append(
                 RecalledLesson(
                     lesson.title,
@@ -77,14 +69,6 @@ class Answer:
                 )
             )
         return found
-
-    def _stale_in(self, note: Note) -> dict[str, str]:
-        return {item.cited.name: str(item) for item in self._workspace.evidence.stale(note)}
-
-    def _moved_files(self, match: Match) -> list[str]:
-        stale = {} if match.replaces else self._stale_files(match.story.note)
-        files = self._stories.files(match.story) if stale else set()
-        return [stale[file] for file in sorted(stale.keys() & files)]
 
 
 def _worth_saying(match: Match) -> list[Reason]:

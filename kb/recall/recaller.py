@@ -36,7 +36,7 @@ class Recaller:
         self._workspace = workspace
         self._stories = Stories(workspace)
         self._citers = Citers(workspace, self._stories)
-        self._answer = Answer(workspace, self._stories)
+        self._answer = Answer(workspace)
         self.situations = Situations(workspace)
 
     def warm(self) -> None:
@@ -72,7 +72,7 @@ class Recaller:
         matches = ranking.ranked(self._workspace, reasons, situation.text, whole=whole)
         gone = {}
         with _or_remark(remarks, "Advice about code that is gone is not marked"):
-            gone = self._answer.gone_symbols(matches)
+            gone = self._answer.stale(matches, situation)
         lessons = self._answer.lessons(matches, gone, limit, with_fix=bool(situation.error))
         return Recall(lessons, len(matches) - len(lessons), remarks=tuple(dict.fromkeys(remarks)))
 
@@ -87,7 +87,7 @@ class Recaller:
         matches = ranking.ranked(
             self._workspace, place.of_path(self._stories, about), name_of(path)
         )
-        lessons = self._answer.lessons(matches, {}, limit)
+        lessons = self._answer.lessons(matches, self._answer.stale(matches), limit)
         every = {
             (citer.story, lesson.slug)
             for citer in citers
@@ -103,7 +103,8 @@ class Recaller:
             *place.of_cited_lines(self._citers.of(path), path, situation.hunks[0].size),
             *self._by_origin(situation, []),
         ]
-        return self._answer.lessons(ranking.ranked(self._workspace, reasons, name_of(path)), {}, 0)
+        matches = ranking.ranked(self._workspace, reasons, name_of(path))
+        return self._answer.lessons(matches, self._answer.stale(matches), 0)
 
     def _for_paths(
         self, situation: Situation, most_notes: int, remarks: list[str]

@@ -24,11 +24,19 @@ class Cited(NamedTuple):
 
 
 class Stale(NamedTuple):
-    cited: Cited
-    now: str  # empty if the file is gone
+    """A `file` or a `symbol` that has moved or gone, and where a note names it."""
+
+    kind: str
+    name: str
+    line: int
+    column: int
+    now: str = ""  # a moved file's new path
+    commit: str = ""  # that moved or deleted a file, unless that is not committed yet
 
     def __str__(self) -> str:
-        return f"{self.cited.name} " + (f"is now {self.now}" if self.now else "no longer exists")
+        if self.kind == "symbol":
+            return f"{self.name} is no longer in the code"
+        return f"{self.name} " + (f"is now {self.now}" if self.now else "no longer exists")
 
 
 class Evidence:
@@ -81,7 +89,8 @@ class Evidence:
         for path, item in reversed(files.items()):
             fate = None if path in told else self._history.fate(path)
             if fate and not fate.commit.startswith(commits) and fate.new not in written:
-                found.append(Stale(item, fate.new))
+                at = item.citation.line, item.citation.column
+                found.append(Stale("file", path, *at, fate.new, fate.commit))
         return found
 
     def _resolve(self, note: Note, citation: Citation) -> Cited | None:

@@ -1,13 +1,14 @@
 """Everything that the pages say about a knowledge base, worked out once."""
 
 from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from kb.graph.edges import Edge
 from kb.graph.network import all_edges
 from kb.graph.related import Relatedness
 from kb.lessons.ordering import ranked
+from kb.lessons.stale import lost_files
 from kb.lessons.tellings import as_lesson
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, AnchorPlace
@@ -54,7 +55,8 @@ class Site:
         self.entries = latest_entries(workspace)
         self.lessons = [as_lesson(workspace, merged) for merged in ranked(workspace)]
         self.recaller = Recaller(workspace)
-        self.stale = cache(workspace.evidence.stale)
+        details = map(workspace.store.detail, workspace.store.notes if workspace.history.changes else ())
+        self.stale = lost_files(workspace, [x for d in details for x in (*d.lessons, d.overview)])
         self.summaries: dict[str, str] = {}  # by note, filled as pages ask for them
         types = Counter(note.type for note in workspace.store.everything).most_common()
         self.type_ranks = {kind: rank for rank, (kind, _) in enumerate(types)}

@@ -19,4 +19,7 @@ def command(form: str, as_json: bool) -> None:
     Example:
       kb graph --format mermaid
     """
-    output.text(options.open_base().graph.export("json" if as_json else form))
+    from kb.graph import formats, network
+
+    whole = network.build(options.open_base().workspace)
+    output.text(formats.FORMATS["json" if as_json else form](whole))

@@ -13,8 +13,11 @@ def command(reference: str, as_json: bool) -> None:
     Example:
       kb links retry-storm
     """
-    base = options.open_base()
-    found = base.graph.links(base.get(reference))
+    from kb.graph.edges import incoming, outgoing
+
+    workspace = options.open_base().workspace
+    note = workspace.references.note(reference)
+    found = {"outgoing": outgoing(workspace, note), "incoming": incoming(workspace, note)}
     if as_json:
         output.as_json(found)
         return

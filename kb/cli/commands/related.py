@@ -14,8 +14,10 @@ def command(reference: str, limit: int, as_json: bool) -> None:
     Example:
       kb related retry-storm
     """
+    from kb.graph.related import Relatedness
+
     base = options.open_base()
-    found = base.graph.related(base.get(reference), limit)
+    found = Relatedness.of_all(base.workspace).to(base.get(reference).id, limit)
     if as_json:
         output.as_json(found)
     elif not found:

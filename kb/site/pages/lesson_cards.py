@@ -31,7 +31,7 @@ def card(to: Destinations, lesson: Lesson, renderer: Renderer | None) -> Card:
     note = notes[0]
     written = workspace.store.detail(note).lesson(lesson.id.rpartition("#")[2])
     assert written is not None, "every lesson that kb hands out is a stored one"
-    gone = (stale for stale in site.stale(note) if written.holds(stale.cited.citation.line))
+    gone = iter(site.stale.get(written.id, ()))
     text = Markup()
     if renderer and slug(lesson.text) not in slug(lesson.headline):
         cut = lesson.text.find("\n\n", _EXCERPT)

@@ -1,13 +1,13 @@
-"""Stale advice: a lesson's symbols were in the code when it was written, and are gone."""
+"""The lessons whose symbols were in the code when they were written, and are gone."""
 
 import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from kb import git
 from kb.parse.records import StoredLesson
+from kb.resolve.evidence import Stale
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.text.names import extension_of
@@ -18,19 +18,24 @@ _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the 
 _PROSE = ("md", "markdown", "mdx", "rst")  # a changelog keeps a name that the code has dropped
 
 
-class Gone(NamedTuple):
-    name: str
-    line: int  # of the note's file
-    column: int
+def lost_symbols(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, list[Stale]]:
+    """By the id of each lesson that has lost at least half of its symbols, those symbols."""
+    named = {lesson: names for lesson in lessons if (names := named_by(workspace, lesson))}
+    top = workspace.settings.git_top
+    head = named and top and git.commit_id(top, "HEAD")
+    return _Symbols(workspace, head).lost(named) if head else {}
 
 
-class Symbols:
-    """Its methods raise `GitError`, or `NotReadyError` where git takes too long.
+def named_by(workspace: Workspace, lesson: StoredLesson) -> dict[str, int]:
+    """The first symbols of a lesson, each with the line on which it first stands."""
+    named: dict[str, int] = {}
+    for name, line in workspace.store.detail(lesson.note).symbols_in(lesson.line, lesson.last):
+        if len(named) < _MOST_NAMES:
+            named.setdefault(name, line)
+    return named
 
-    The code of `head` counts as the present, since a lesson is not stale to the very change that
-    removes its function.
-    """
 
+class _Symbols:
     def __init__(self, workspace: Workspace, head: str) -> None:
         self._workspace = workspace
         self._top = workspace.repository.top
@@ -38,41 +43,30 @@ class Symbols:
         self._timeout = _SECONDS[workspace.wait]
         self._memos = Memos(workspace.store.catalogue, "symbols", _VERSION)
 
-    def gone(self, tellings: Sequence[StoredLesson]) -> dict[str, list[Gone]]:
-        """By the id of each lesson that has lost at least half of its symbols, those symbols."""
-        named = {telling: names for telling in tellings if (names := self._named_by(telling))}
+    def lost(self, named: dict[StoredLesson, dict[str, int]]) -> dict[str, list[Stale]]:
         alive = self._held({self._head: set().union(*named.values())})[self._head]
-        absent = {
-            telling: [self._located(telling, n, names[n]) for n in sorted(names.keys() - alive)]
-            for telling, names in named.items()
+        needed = {x: max(len(alive.intersection(names)), 1) for x, names in named.items()}
+        suspects = [x for x, names in named.items() if len(names.keys() - alive) >= needed[x]]
+        writers = self._writers({lesson.note.path for lesson in suspects})
+        # For each absent name, the commit that wrote the note's line about it.
+        written = {
+            x: {n: writers[x.note.path].get(at, "") for n, at in named[x].items() if n not in alive}
+            for x in suspects
         }
-        suspects = [t for t in named if len(absent[t]) >= max(len(alive.intersection(named[t])), 1)]
-        writers = self._writers({telling.note.path for telling in suspects})
         wanted = defaultdict(set)
-        for telling in suspects:
-            for name, line, _ in absent[telling]:
-                if commit := writers[telling.note.path].get(line):
-                    wanted[commit].add(name)
-        held, stale = self._held(wanted), {}
-        for telling in suspects:
-            commits = writers[telling.note.path]
-            lost = [g for g in absent[telling] if g.name in held.get(commits.get(g.line, ""), ())]
-            if len(lost) >= max(len(alive.intersection(named[telling])), 1):
-                stale[telling.id] = lost
-        return stale
+        for name, commit in (item for commits in written.values() for item in commits.items()):
+            wanted[commit].add(name)
+        held = self._held({commit: names for commit, names in wanted.items() if commit})
+        found = {}
+        for lesson, commits in written.items():
+            lost = sorted(name for name, commit in commits.items() if name in held.get(commit, ()))
+            if len(lost) >= needed[lesson]:
+                found[lesson.id] = [self._located(lesson, n, named[lesson][n]) for n in lost]
+        return found
 
-    def _named_by(self, telling: StoredLesson) -> dict[str, int]:
-        """The first symbols of a lesson, each with the line on which it first stands."""
-        named: dict[str, int] = {}
-        detail = self._workspace.store.detail(telling.note)
-        for name, line in detail.symbols_in(telling.line, telling.last):
-            if len(named) < _MOST_NAMES:
-                named.setdefault(name, line)
-        return named
-
-    def _located(self, telling: StoredLesson, name: str, line: int) -> Gone:
-        text = self._workspace.masked_texts.lines(telling.note.path)[line - 1]
-        return Gone(name, line, max(text.find(name), 0) + 1)
+    def _located(self, lesson: StoredLesson, name: str, line: int) -> Stale:
+        text = "".join(self._workspace.masked_texts.lines(lesson.note.path)[line - 1 : line])
+        return Stale("symbol", name, line, max(text.find(name), 0) + 1)
 
     def _writers(self, paths: Collection[str]) -> dict[str, dict[int, str]]:
         """For each note file, the commit that wrote each of its committed lines."""
