@@ -9,6 +9,5 @@ if TYPE_CHECKING:
     from kb.recall.formats import as_github, as_markdown, as_text, headline_of
     from kb.recall.recaller import Recaller
     from kb.recall.situation import Situation
-    from kb.recall.stale_symbols import gone_symbols
 else:
     __getattr__ = lazy.exports(__name__)

@@ -24,7 +24,9 @@ class Answer:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def stale(self, matches: Sequence[Match], situation: Situation | None = None) -> dict[str, list[Stale]]:
+    def stale(
+        self, matches: Sequence[Match], situation: Situation | None = None
+    ) -> dict[str, list[Stale]]:
         """Without a situation only files are looked at, which is quicker."""
         tellings = [match.merged.tellings[0] for match in matches[:_MOST_EXAMINED]]
         if situation is None:

@@ -55,7 +55,9 @@ class Site:
         self.entries = latest_entries(workspace)
         self.lessons = [as_lesson(workspace, merged) for merged in ranked(workspace)]
         self.recaller = Recaller(workspace)
-        details = map(workspace.store.detail, workspace.store.notes if workspace.history.changes else ())
+        details = map(
+            workspace.store.detail, workspace.store.notes if workspace.history.changes else ()
+        )
         self.stale = lost_files(workspace, [x for d in details for x in (*d.lessons, d.overview)])
         self.summaries: dict[str, str] = {}  # by note, filled as pages ask for them
         types = Counter(note.type for note in workspace.store.everything).most_common()

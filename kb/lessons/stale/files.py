@@ -50,5 +50,6 @@ def _cited_afterwards(
     return {
         (note, one)
         for (note, one), (now, *before) in versions.items()
-        if name_of(one.name) in texts[now] and not any(name_of(one.name) in texts[v] for v in before)
+        if name_of(one.name) in texts[now]
+        and not any(name_of(one.name) in texts[v] for v in before)
     }

@@ -31,7 +31,9 @@ def gone_symbols(workspace: Workspace) -> list[Finding]:
             raise  # a rule that can fail the build must not pass unchecked
         git.warn(error, "Lessons about code that is gone are not reported.")
         return []
-    return [of_stale(p, Stale(*row)) for p, rows in found.items() if p in store.files for row in rows]
+    return [
+        of_stale(p, Stale(*row)) for p, rows in found.items() if p in store.files for row in rows
+    ]
 
 
 def _by_file(workspace: Workspace, head: str) -> dict[str, list[Stale]]:

@@ -121,8 +121,7 @@ def _relations(writer: Writer, note: Note) -> dict[str, list[Item]]:
 def _evidence(writer: Writer, note: Note) -> dict[str, list[Item]]:
     evidence = writer.site.workspace.evidence
     stale = {
-        item.name: f"now {item.now}" if item.now else "deleted"
-        for item in evidence.stale(note)
+        item.name: f"now {item.now}" if item.now else "deleted" for item in evidence.stale(note)
     }
     table: dict[str, dict[str, Item]] = {"Files": {}, "Commits": {}, "Issues": {}}
     for cited in evidence.of(note):
