@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kb.errors import KbError
 from kb.write.edits import applied
-from kb.write.keys import Keys
+from kb.write.keys import Keys, line
 
 ITEM = {"paths": ["a/**"], "regex": r"\bx"}
 BLOCK = """- paths: ["a/**"]\n@  regex: '\\bx'"""
@@ -105,3 +105,14 @@ def test_any_text_means_the_same_to_other_readers(text, is_toml):
     note = applied(note.encode(), Keys("a.md", note).append("k", {"v": [text]})).decode()
     values = load(note[4:-4])
     assert (values["v"], values["b"], values["k"]) == (text, False, [{"v": [text]}])
+
+
+def test_how_values_are_spelled():
+    values = {"draft": True, "date": "2024-01-02", "title": "2024-01-02", "created": "a: b"}
+    assert [line(*pair) for pair in (values | {"id": "1E3"}).items()] == [
+        "draft: true",
+        "date: 2024-01-02",
+        'title: "2024-01-02"',
+        'created: "a: b"',
+        'id: "1E3"',
+    ]

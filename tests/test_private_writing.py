@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.driving import Base
+
 MINE = (
     "---\ntype: journal\ndate: 2024-01-02\nbranch: main\n---\n# Zorblax\n\n## Lesson\n\n"
     "Never name Quuxcorp in `app.py`. [[Plugh]]\n\n## Next\n\n- [ ] Call Xyzzy\n"
@@ -112,3 +114,9 @@ def test_the_settings_name_no_draft(repo):
     repo.write({"zorblax.md": f"---\ndraft: true\n{card}", "open.md": f"---\n{card}"}).ok("init")
     assert "open.md" in repo.read("kb.toml")
     assert leaks(repo, "zorblax.md") == []
+
+
+def test_a_root_that_git_ignores_has_no_private_notes(repo):
+    inner = Base(repo.write({".gitignore": "notes/\n"}).root / "notes").write({"a.md": "# A\n"})
+    inner.ok("mv", "a", "b")
+    assert '"was": "a"' in inner.read(".kb/moves.jsonl")

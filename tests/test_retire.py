@@ -201,3 +201,34 @@ def test_the_file_is_read_back_only_once(base, monkeypatch, lesson):
     monkeypatch.setattr(Rewrite, "read_back", lambda *a: readings.append(a) or read_back(*a))
     base.ok("retire", reference)
     assert len(readings) == 1
+
+
+def test_a_lesson_of_the_same_note_can_be_the_successor(base):
+    lesson = first_id(base.write({"lessons.md": BULLETS}))
+    assert "itself" in base.refused("retire", lesson, "--by", lesson)
+    base.ok("retire", lesson, "--by", "lessons#freeze-clock-tests")
+    assert list(retired(base).values()) == ["lessons#freeze-clock-tests"]
+
+
+def test_a_bar_in_the_reason_does_not_split_a_row(base):
+    base.write({"lessons.md": "|Trap|Fix|\n|-|-|\n| Loss | Round once |\n| Drift | Pin |\n"})
+    base.ok("retire", first_id(base), "--why", "a|b")
+    base.write({"a.md": "# A\n\n|||\n|-|-|\n| Status | open |\n"}).ok("retire", "a", "--why", "a|b")
+    assert all("a\\|b" in base.read(name) for name in ("lessons.md", "a.md"))
+
+
+def test_retiring_again_keeps_what_the_status_was(base):
+    base.write({"a.md": "---\nstatus: on trial\n---\n", "b.md": ""}).ok("retire", "a", "--by", "b")
+    base.ok("retire", "a", "--why", "slow")
+    assert base.open().get("a").status == "superseded: slow (was: on trial)"
+
+
+def test_the_status_goes_below_a_title_that_is_not_on_top(base):
+    base.write({"a.md": "<!-- c -->\n\n# A\n\nText.\n"}).ok("retire", "a")
+    assert base.read("a.md") == "<!-- c -->\n\n# A\n\nStatus: retired\n\nText.\n"
+
+
+def test_brackets_in_the_advice_are_not_an_earlier_remark(base):
+    text = BULLETS.replace("in tests.", "with now (deprecated: utcnow) in tests.")
+    base.write({"lessons.md": text}).ok("retire", base.json("lessons", "clock")[0]["id"])
+    assert base.read("lessons.md") == text.replace("tests.", "tests. (Retired)")

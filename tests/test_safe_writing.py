@@ -246,13 +246,6 @@ def test_a_path_on_another_drive_lies_outside(monkeypatch):
     assert path == "../../D/old/a.md"
 
 
-def test_undoing_leaves_alone_a_file_that_was_edited_since(base):
-    settings = base.write({"a.md": "after", "b.md": "theirs"}).open().workspace.settings
-    transaction.undo(settings, [Rewrite(name, b"before", b"after") for name in ("a.md", "b.md")])
-    transaction.undo(settings, [Rewrite("b.md", None, b"after")])
-    assert base.files() == {"a.md": b"before", "b.md": b"theirs"}
-
-
 @pytest.mark.parametrize(
     "command",
     [

@@ -62,7 +62,11 @@ def is_banner(paragraph: str) -> bool:
 
 
 def without_remark(text: str) -> str:
-    return REMARK_AS_WRITTEN.sub("", text) if "(" in text and of_title(text).retired else text
+    """Only the last remark retires. An earlier one, such as "(deprecated: utcnow)", is advice."""
+    remarks = list(REMARK_AS_WRITTEN.finditer(text)) if "(" in text else []
+    if remarks and of_title(text).retired:
+        return text[: remarks[-1].start()] + text[remarks[-1].end() :]
+    return text
 
 
 def _standing(verdict: re.Match[str] | None) -> Standing:
