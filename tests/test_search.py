@@ -74,6 +74,7 @@ def test_did_you_mean(notes):
 @settings(max_examples=150)
 @given(st.text(max_size=30) | st.text('"():*?[]{}~^\\ tag:AND_-+#retry', max_size=30))
 def test_no_input_is_a_syntax_error(notes, query):
+    query = query.replace("\0", " ")  # no command line can hold one
     assert notes.run("search", "--", query).status == 0
 
 

@@ -16,7 +16,7 @@ from kb.text import terms
 
 K1 = 1.2
 B = 0.75
-PAIR_WEIGHT = 0.3
+PAIR_WEIGHT = 0.4
 SECOND_LOOK = 50
 
 

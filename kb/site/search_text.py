@@ -1,15 +1,25 @@
-"""The text that a reader sees on a page, cut at its headings."""
+"""The text that a reader sees on a page, cut at its headings.
+
+The HTML is a renderer's, so patterns can read it, in far less time than a parser takes.
+"""
 
 import re
-from html.parser import HTMLParser
+from html import unescape
 from typing import NamedTuple
 
-_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
-_BREAKS = _HEADINGS | set("blockquote br dd div dt figcaption li p pre summary tr".split())
-_UNSEEN = frozenset("annotation script style svg template".split())
-_WITHOUT_END = frozenset("area br col embed hr img input link meta source track wbr".split())
-# Highlighted code has more tags than all the rest of a page, and parsing them is slow.
-_COLOURED = re.compile(r'<span class="\w{1,3}">([^<]*)</span>')
+_ATTRIBUTES = r"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+"""
+_NOT_MARKUP = re.compile(r"(?si)<!--.*?-->|<(script|style)\b.*?</\1>")
+_UNSEEN = re.compile(
+    r"<(?=annotation\b|svg\b|template\b|[^<>]*?(?:\sdata-search-exclude|[\"\s]headerlink)\b)"
+    rf"(\w+){_ATTRIBUTES}>"
+)
+_BREAK = re.compile(
+    r"<(/?(?:h[1-6]|blockquote|br|d[dt]|details|div|figcaption|li|p|pre|summary|tr))\b"
+    rf"({_ATTRIBUTES})>"
+)
+_SPACED = re.compile(rf"""<(?:t[dh]|img)\b(?:[^>]*?\salt="([^"]*)")?{_ATTRIBUTES}>""")
+_TAG = re.compile(rf"</?[a-zA-Z]{_ATTRIBUTES}>")
+_ID = re.compile(r'\sid="([^"]*)"')
 
 
 class PageSection(NamedTuple):
@@ -20,61 +30,31 @@ class PageSection(NamedTuple):
 
 def sections(html: str) -> list[PageSection]:
     """Leaves out whatever has `data-search-exclude`, as Material's own search does."""
-    reader = _Reader()
-    reader.feed(_COLOURED.sub(r"\1", html))
-    reader.close()
-    reader.end_line()
-    return [section for section in reader.sections if section.heading or section.lines]
+    found = [PageSection("", "", [])]
+    pieces = ["", "", *_BREAK.split(_SPACED.sub(r" \1 ", _seen(html)))]
+    for tag, attributes, inner in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        text = unescape(_TAG.sub("", inner))
+        lines = [" ".join(line.split()) for line in (text.split("\n") if tag == "pre" else [text])]
+        if tag.startswith("h"):
+            anchor = _ID.search(attributes)
+            found.append(PageSection(unescape(anchor[1]) if anchor else "", lines.pop(), []))
+        elif "kb-properties" in attributes:  # front matter, which belongs to no heading
+            found.append(PageSection("", "", []))
+        found[-1].lines.extend(filter(None, lines))
+    return [section for section in found if section.heading or section.lines]
 
 
 def plain(html: str) -> str:
     return " ".join(line for section in sections(html) for line in section.lines)
 
 
-class _Reader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.sections = [PageSection("", "", [])]
-        self._pieces: list[str] = []
-        self._skipped, self._depth = "", 0  # the element that is left out, and how many are open
-        self._anchor: str | None = None  # of the heading that is being read
-        self._is_code = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._depth:
-            self._depth += tag == self._skipped
-            return
-        attributes = dict(attrs)
-        classes = (attributes.get("class") or "").split()
-        if tag in _UNSEEN or "data-search-exclude" in attributes or "headerlink" in classes:
-            self._skipped, self._depth = tag, tag not in _WITHOUT_END
-        elif "kb-properties" in classes:  # front matter, which belongs to no heading
-            self.end_line()
-            self.sections.append(PageSection("", "", []))
-        elif tag in _BREAKS:
-            self.end_line()
-            self._is_code |= tag == "pre"
-            if tag in _HEADINGS:
-                self._anchor = attributes.get("id") or ""
-        elif tag in ("td", "th", "img"):
-            self._pieces.append(f" {attributes.get('alt') or ''} ")
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._depth:
-            self._depth -= tag == self._skipped
-        elif tag in _BREAKS:
-            self.end_line()
-            self._is_code &= tag != "pre"
-
-    def handle_data(self, data: str) -> None:
-        if not self._depth:
-            self._pieces.append(data)
-
-    def end_line(self) -> None:
-        text, self._pieces = "".join(self._pieces), []
-        lines = [" ".join(line.split()) for line in (text.split("\n") if self._is_code else [text])]
-        if self._anchor is not None:
-            self.sections.append(PageSection(self._anchor, " ".join(lines), []))
-            self._anchor = None
-        else:
-            self.sections[-1].lines.extend(filter(None, lines))
+def _seen(html: str) -> str:
+    html, kept, done = _NOT_MARKUP.sub("", html), [], 0
+    while opening := _UNSEEN.search(html, done):
+        kept.append(html[done : opening.start()])
+        done, depth = opening.end(), 1
+        for tag in re.compile(rf"<(/?){opening[1]}\b[^>]*>").finditer(html, done):
+            if not (depth := depth + (-1 if tag[1] else 1)):
+                done = tag.end()
+                break
+    return "".join(kept) + html[done:]
