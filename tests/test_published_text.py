@@ -2,6 +2,7 @@
 
 import pytest
 
+from kb.errors import KbWarning
 from kb.site.privacy.comments import without_comments
 from kb.site.privacy.published import published, summary
 
@@ -18,6 +19,16 @@ DRAFT = "---\ndraft: true\naliases: [Quux, 斑马]\n---\n# Zebra takeover\n\n## 
         ("a %% x\n\ny %% b %%z%% c\n\n%% w", "a\n<!---->\nc\n\n<!---->"),
         ("a %% x\n\n%% y %% z\n\nw %% b", "a\n<!---->\n<!---->\n<!---->\nb"),
         ("a <!-- x\n\ny --> b <!-- z\n\nw --> c", "a\n<!---->\nb\n<!---->\nc"),
+        ("a %% x\n\ny %%b\n\nc%%d", "a\n<!---->\n<!---->\n<!---->\nd"),
+        ("a <!-- x\n\ny --><!-- z\n\nw -->b", "a\n<!---->\n<!---->\n<!---->\nb"),
+        ("a\n%%x%%\nb <!-- y\n\nz --> c\n%%w%%\nd", "a\n%%%%\nb\n<!---->\nc\n%%%%\nd"),
+        ("a <!-- kb-ignore secret\nx --> b", "a <!--kb-ignore secret-->\nb"),
+        ("---\na: b\n---\n`<!-- c -->`", "---\na: b\n---\n`<!-- c -->`"),
+        (
+            "---\n# x\nb: |\n  y # b\n  #z\nc: 'a #d' # e\n---",
+            "---\n\nb: |\n  y # b\n  #z\nc: 'a #d' \n---",
+        ),
+        ("---\n# x\nnull: 'a # b'\n? [c # d\n---", "---\n\nnull: 'a # b'\n? [c # d\n---"),
         ("- <!-- x\n\ny --> b", "- <!---->\n  <!---->\n  b"),
         ("%%time\n\na %%bash", "%%time\n\na %%bash"),
         ("100%% a\n\nb 50%%\n\n<!-- x", "100%% a\n\nb 50%%\n\n<!---->"),
@@ -38,7 +49,16 @@ def test_without_comments(text, left):
     assert without_comments(text)[0] == left
 
 
+def test_a_comment_that_is_never_closed_is_named(base):
+    with pytest.warns(KbWarning, match="a.md:3: a comment is never closed"):
+        published(base.write({"a.md": "a <!-- b -->\n\n%% c"}).open().workspace)
+
+
 LINKS = {
+    "[[plan]][[plan]] [![x](secret.png) Quux](plan.md)": "private noteprivate note private note",
+    "[[mine]] [Unread](bad.md) [a](bad.md)": "private note Unread a",
+    "[[sub/deep]] [a.b](a.b.png) [a](a.b.png)": "private note private file private file",
+    "见plan.md and gone.md, src/a.py": "见private note and gone.md, src/a.py",
     "[[plan]] ![[plan|a]] [[Quux]]": "private note private note private note",
     "[[plan|a *b*]], [a *b*](plan.md), [a][ref]": "a *b*, a *b*, a",
     "[Money matters](plan.md#money-matters) [见斑马书](plan.md)": "private note private note",
@@ -55,6 +75,7 @@ LINKS = {
     "[ref]: plan.md 'Zebra'": "",
 }
 FIELDS = {
+    'blocks: [["plan", shown]]': 'blocks: [["", shown]]',
     "title: On [[plan]] and [a](plan.md)": "title: On private note and a",
     "supersedes: plan#Money matters": "supersedes: private note",
     "related: [[plan, shown]]": 'related: [["", shown]]',
@@ -72,6 +93,8 @@ def test_without_private_names(repo):
         ".gitignore": "secret.png\nmine.md",
         "mine.md": "---\nalias: Own alias\n---\n# Own title",
     }
+    files |= {"bad.md": b"\xff", "sub/deep.md": "", "a.b.png": "", "src/a.py": ""}
+    files[".gitignore"] += "\nbad.md\ndeep.md\na.b.png"
     public = published(repo.write(files | {"a.md": text(FIELDS, LINKS)}).open().workspace)
     assert "\n".join(public.workspace.texts.lines("a.md")) == text(FIELDS.values(), LINKS.values())
     assert public.withheld == {"plan.md": "private"}
@@ -91,6 +114,38 @@ def test_a_link_follows_a_title_that_held_a_private_name(base):
         "[[talk-on-plan#On private note\\|a talk]] [[b]]"
     ]
     assert public.public_names == {"talk-on-plan": "talk-on-private-note"}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "link", "left"),
+    [
+        ({}, "[[Talk#On plan C|b]]", "[[2026-01-01-talk#On private note  C \\|b]]"),
+        ({}, "[[2026-01-02-on-plan]]", "[[2026-01-02-on-private-note]]"),
+        (
+            {},
+            "---\nrelated: 2026-01-02-on-plan\n---",
+            "---\nrelated: 2026-01-02-on-private-note\n---",
+        ),
+        ({"dendron.yml": ""}, "[[b|2026-01-02-on-plan]]", "[[b\\|2026-01-02-on-private-note]]"),
+    ],
+)
+def test_a_link_follows_an_entry_that_held_a_private_name(base, dialect, link, left):
+    journal = "## 2026-01-01 Talk\n\n### On [[plan]] [C]\n\n## 2026-01-02 On [[plan]]\n\nx"
+    base.write({"plan.md": DRAFT, "JOURNAL.md": journal, "a.md": link} | dialect)
+    assert published(base.open().workspace).workspace.texts.lines("a.md") == left.split("\n")
+
+
+def test_a_doubtful_value_is_named_with_its_line(base):
+    base.write({"a.md": "---\ntitle: a\ndraft: maybe\ndraft: false\n---\n"})
+    with pytest.warns(KbWarning, match="a.md:3: draft is neither true nor false"):
+        assert published(base.open().workspace).withheld == {"a.md": "private"}
+
+
+def test_what_the_caller_excludes_is_withheld(base):
+    workspace = base.write({"a.md": "[[b]]", "b.md": ""}).open().workspace
+    public = published(workspace, lambda path: path == "b.md")
+    assert public.withheld == {"b.md": "hidden in mkdocs.yml"}
+    assert public.workspace.texts.lines("a.md") == ["private note"]
 
 
 def test_the_summary_names_three_files():

@@ -50,6 +50,13 @@ def test_a_private_key_is_masked(joint):
     assert secrets.masked(key(KEY_LINES)) == key("•" * len(line) for line in KEY_LINES)
 
 
+def test_secrets_that_overlap_are_masked_as_one():
+    password = f"a!{TOKEN}!b"
+    text = f"{TOKEN} https://me:{password}@host"
+    assert secrets.masked(text) == f"{'•' * len(TOKEN)} https://me:{'•' * len(password)}@host"
+    assert len(secrets.find(text)) == 2
+
+
 def test_a_password_in_a_url_is_masked():
     url = "postgres://app:{}@db.example.com/shop"
     assert secrets.masked(url.format("s3cr3t-Pw")) == url.format("•" * 9)
@@ -83,6 +90,9 @@ def test_hashes_and_placeholders_raise_no_alarm(text):
         ("<!-- kb-ignore-file secret -->\n\nx\n{}", []),
         ("```\nKEY={}  # kb-ignore secret\n```", []),
         ("- a\n  ```\n  // kb-ignore secret\n  {}\n  ```", []),
+        ("<!-- kb-ignore broken-link,secret -->\n\n{}", []),
+        ("x\n\n<!-- kb-ignore secret -->\n{}", []),
+        ("```\na;# kb-ignore secret\n{}\n```", ["a.md:3 secret"]),
         ("KEY={} # kb-ignore secret", []),
         ("---\n# kb-ignore-file secret\ntitle: a\n---\n{}", []),
         ("%% KB-IGNORE-FILE secret %%\n\nx\n{}", []),

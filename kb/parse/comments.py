@@ -145,9 +145,10 @@ def in_front_matter(front: front_matter.FrontMatter, lines: Lines) -> Iterator[C
     if not any("#" in line for line in block):
         return
     values = slug(front_matter.as_text(front.values))
-    kept = [_before_hash_comment(line, values) for line in block]
-    if kept != block and front_matter.read(kept).values != front.values:
-        kept = ["" if line.startswith("#") else line for line in block]
+    sure = ["" if line.startswith("#") else line for line in block]
+    kept = [_before_hash_comment(line, values) for line in sure]
+    if kept != sure and front_matter.read(kept).values != front.values:
+        kept = sure
     for number, (line, before) in enumerate(zip(block, kept, strict=True), front.first):
         if said := line[len(before) :]:
             start, end = lines.starts[number - 1] + len(before), lines.starts[number] - 1

@@ -12,7 +12,7 @@ from kb.parse import markdown
 from kb.parse.body import Body
 from kb.parse.links import Scanner, Typed
 from kb.parse.outline import Block
-from kb.parse.records import DEFINITION, HTML, LOOSE, RELATION, Link
+from kb.parse.records import DEFINITION, LOOSE, RELATION, Link
 from kb.resolve.resolver import Target
 from kb.resolve.workspace import Workspace
 from kb.store import loading
@@ -240,7 +240,7 @@ def _relinks(
                 continue
             links = links or _TypedLinks(before, note.path)
             name = _name_after(before, after, old)
-            if (typed := links.of(link)) and link.form not in (HTML, DEFINITION):
+            if typed := links.of(link):
                 label = typed.label
                 parts = [name, label] if slug(label) not in slug(link.written) else [name]
                 is_label_first = before.settings.link_dialect == "dendron"

@@ -48,7 +48,7 @@ def _was_in_the_open(published: Published, path: str) -> bool:
 def _was_draft(text: str) -> bool:
     """A text that git could not supply counts as one."""
     try:
-        front = front_matter.read(LINE_END.split(text.removeprefix("\ufeff")))
+        front = front_matter.read(LINE_END.split(text))
     except UnreadableError:
         return True
     return not text or drafts.read(front)[0]
