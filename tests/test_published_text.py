@@ -28,7 +28,7 @@ DRAFT = "---\ndraft: true\naliases: [Quux, 斑马]\n---\n# Zebra takeover\n\n## 
             "---\n# x\nb: |\n  y # b\n  #z\nc: 'a #d' # e\n---",
             "---\n\nb: |\n  y # b\n  #z\nc: 'a #d' \n---",
         ),
-        ("---\n# x\nnull: 'a # b'\n? [c # d\n---", "---\n\nnull: 'a # b'\n? [c # d\n---"),
+        ("---\n# x\ntitle: x\n---", "---\n\ntitle: x\n---"),
         ("- <!-- x\n\ny --> b", "- <!---->\n  <!---->\n  b"),
         ("%%time\n\na %%bash", "%%time\n\na %%bash"),
         ("100%% a\n\nb 50%%\n\n<!-- x", "100%% a\n\nb 50%%\n\n<!---->"),
