@@ -180,7 +180,15 @@ class _Checker:
                     check(pattern)
             except KbError as error:
                 self.fail(f"{key}: {error}")
-        return written
+        return tuple(map(self.from_root, written)) if key == "sources" else written
+
+    def from_root(self, source: str) -> str:
+        """A leading `/` stands for the root, unless only the machine has such a folder."""
+        root, start = self.file.parent, "/".join(source.split("/")[:3])
+        is_absolute = os.path.isabs(source) and start.count("/") > 1 and os.path.isdir(start)
+        if source.startswith("~/") or (is_absolute and not (root / start.lstrip("/")).exists()):
+            return Path(os.path.relpath(os.path.expanduser(source), root)).as_posix()
+        return source
 
     def place(self, key: str, value: object) -> str:
         path = posixpath.normpath(self.text(key, value).replace("\\", "/"))

@@ -54,12 +54,8 @@ def open_base(*, quiet: bool = False, whole: bool = True) -> KnowledgeBase:
     from kb.resolve.workspace import Workspace
 
     workspace = Workspace.open(open_settings(), whole=whole)
-    unreadable = [] if quiet else [f.path for f in workspace.store.files.values() if f.ids is None]
-    problems = workspace.store.problems() if unreadable else {}
-    for path in unreadable[:3]:
-        output.remark(f"skipped {path}: {problems[path][0].message}")
-    if unreadable[3:]:
-        output.remark(f"skipped {len(unreadable) - 3} more files, which kb lint lists")
+    for remark in () if quiet else workspace.skipped():
+        output.remark(remark)
     return KnowledgeBase(workspace)
 
 

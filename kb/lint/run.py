@@ -12,6 +12,8 @@ from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 
 RuleCheck = Callable[[Workspace], Iterable[Finding]]
+# These cost the project a lesson or a check. The rest is for the shared checkout's own lint.
+_ALSO_IN_SHARED_NOTES = ("unreadable-note", "invalid-check")
 
 
 def lint(workspace: Workspace, more: Mapping[str, RuleCheck], path: str = "") -> list[Finding]:
@@ -33,7 +35,9 @@ def lint(workspace: Workspace, more: Mapping[str, RuleCheck], path: str = "") ->
             found += check(workspace)
     if chosen.get("stale-path") in ("error", "warning") and workspace.history.failure:
         raise workspace.history.failure  # a rule that can fail the build must not pass unchecked
+    is_shared = workspace.store.found.checkout_of
     found = [finding for finding in found if path in ("", finding.path)]
+    found = [f for f in found if f.rule in _ALSO_IN_SHARED_NOTES or not is_shared(f.path)]
 
     @cache
     def silenced(path: str) -> set[tuple[str, int]]:

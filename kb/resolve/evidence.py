@@ -45,12 +45,16 @@ class Evidence:
         self._resolver = resolver
         self._history = history
         self._repository = history.repository
-        self._citations = cache(store.citations)
+        self._citations = cache(self._own_citations)
         self._resolved: dict[str, list[Cited]] = {}
         self._known = KnownFiles(history)
         self._surroundings: dict[str, NearbyPaths] = {}
         self._full: dict[str, list[str]] = {}
         self._everywhere: dict[str, Endings] = {}
+
+    def _own_citations(self, note: Note) -> list[Citation]:
+        """A shared note cites the files, commits and issues of some other repository."""
+        return [] if self._store.found.checkout_of(note.path) else self._store.citations(note)
 
     def of(self, note: Note) -> list[Cited]:
         """Every citation of `note` that means something, repeats included."""
@@ -184,7 +188,8 @@ class Evidence:
         name = name_of(path)
         if name not in self._everywhere:
             cited = [(self._store[note_id], text) for note_id, text in self._store.citing([name])]
-            self._everywhere[name] = endings(self._spelled_out(cited))
+            own = [(note, text) for note, text in cited if self._citations(note)]
+            self._everywhere[name] = endings(self._spelled_out(own))
         return self._everywhere[name].get(path, [])
 
     def _spelled_out(self, cited: list[tuple[Note, str]]) -> list[str]:

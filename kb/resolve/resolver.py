@@ -131,18 +131,29 @@ class Resolver:
         return target
 
     def _first_match(self, name: str, folder: str) -> Target:
-        store = self._store
+        """With shared notes, a note of the link's own checkout beats any other."""
         name = _DENDRON_VAULT.sub("", name) if self._dialect == "dendron" else name
-        return (
-            self._by_path(name, folder)
-            or self._notes(store.ids.by_id.get(name), "id")
-            or self._by_suffix(name)
-            or self._notes(store.named("alias", name), "alias")
-            or self._notes(store.named("title", name), "title")
-            or self._notes(store.ids.by_undated.get(name), "undated")
-            or (self._logseq_day(name) if self._dialect == "logseq" else None)
-            or NOWHERE
-        )
+        matches = filter(None, self._matches(name, folder))
+        if not self._store.found.checkouts:
+            return next(matches, NOWHERE)
+        store, listed = self._store, list(matches)
+        home = store.found.checkout_of(folder)
+        for target in listed:
+            ids = [target.note.id] if target.note else target.candidates
+            near = [i for i in ids if i in store and store.found.checkout_of(store[i].path) == home]
+            if target.file or near:
+                return self._notes(near, target.step) or target
+        return listed[0] if listed else NOWHERE
+
+    def _matches(self, name: str, folder: str) -> Iterator[Target | None]:
+        store = self._store
+        yield self._by_path(name, folder)
+        yield self._notes(store.ids.by_id.get(name), "id")
+        yield self._by_suffix(name)
+        yield self._notes(store.named("alias", name), "alias")
+        yield self._notes(store.named("title", name), "title")
+        yield self._notes(store.ids.by_undated.get(name), "undated")
+        yield self._logseq_day(name) if self._dialect == "logseq" else None
 
     def _as_in_obsidian(self, source: Note, written: str) -> Target:
         """Obsidian finds a Markdown link's file as it does a wiki-link's: by the path's end."""
@@ -168,10 +179,11 @@ class Resolver:
         return self._store[found] if found else None
 
     def _paths_for(self, name: str, folder: str) -> tuple[str, ...]:
+        top = self._store.found.checkout_of(folder)
         if name.startswith("/"):
-            path = joined("", name.lstrip("/") or ".")
+            path = joined(top, name.lstrip("/") or ".")
             return path, self._repository.to_root(path)
-        return joined(folder, name), joined("", name)
+        return joined(folder, name), joined(top, name)
 
     def _by_path(self, name: str, folder: str) -> Target | None:
         # The commonest link of all is the name of a file in the same folder.
@@ -226,6 +238,8 @@ class Resolver:
         return None
 
     def source_file(self, name: str, source: Note) -> Target:
+        if self._store.found.checkout_of(source.path):
+            return NOWHERE  # it means a file of some other repository
         repository = self._repository
         for spelled in (name, name + ".md"):
             paths = self._paths_for(spelled, folder_of(source.path))
@@ -242,7 +256,8 @@ class Resolver:
     def exact_path(self, source_path: str, written: str) -> str:
         """The path from the root that a Markdown link names, whether or not anything is there."""
         if written.startswith("/"):
-            return self._repository.to_root(joined("", written.lstrip("/") or "."))
+            top, path = self._store.found.checkout_of(source_path), written.lstrip("/") or "."
+            return joined(top, path) if top else self._repository.to_root(joined("", path))
         path = joined(folder_of(source_path), written) if written else source_path
         if path.startswith("../"):  # it may climb out of the root and come back in
             inner = self._repository.from_root(path)

@@ -17,6 +17,8 @@ from kb.store.privacy import Privacy
 from kb.store.store import Store
 from kb.store.texts import Texts
 
+_MOST_NAMED = 10
+
 
 class Workspace:
     """`store` has the rows, `texts` the Markdown, and `resolver` the meaning of links.
@@ -59,6 +61,14 @@ class Workspace:
     def without(self, ids: Iterable[str]) -> "Workspace":
         """A view in which these notes, and the links to them, do not appear."""
         return Workspace(self.store.without(ids), self.texts.overlay, self.history)
+
+    def skipped(self) -> list[str]:
+        """Remarks on the files and the sources that could not be read."""
+        unread = [file.path for file in self.store.files.values() if file.ids is None]
+        problems = self.store.problems() if unread else {}
+        named = [f"skipped {path}: {problems[path][0].message}" for path in unread[:_MOST_NAMED]]
+        more = len(unread) - len(named)
+        return named + [f"skipped {more} more files, which kb lint lists"] * bool(more)
 
     def require_notes(self) -> None:
         if not self.store.files:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from kb import git
 from kb.errors import GitError
 from kb.settings import Settings
-from kb.text.names import is_markdown, printable
+from kb.store import checkouts
+from kb.text.names import folder_of, is_inside, is_markdown, printable
 from kb.text.patterns import GLOB, matcher, normalised
 
 OUTPUT_MARKER = ".kb-output"
@@ -27,7 +28,13 @@ class Found(NamedTuple):
     aliases: dict[str, str]  # symlinks to notes that are found under their own path
     outside: set[str]  # notes whose real place is not under the root
     folders: set[str]  # the full paths of those in which a note is, or would be found
+    checkouts: set[str]  # the tops of other checkouts among the sources, from the root
     git_failure: str = ""  # why git could not tell what it ignores
+
+    def checkout_of(self, path: str) -> str:
+        """The other checkout that holds `path`, or "" for what is the project's own."""
+        holders = [top for top in self.checkouts if is_inside(path, top)]
+        return max(holders, key=len) if holders else ""
 
 
 def is_source(settings: Settings, path: str) -> bool:
@@ -121,19 +128,26 @@ class _Search:
         self.settings = settings
         self.root = str(settings.root)
         self.walker = Walker(settings, asks_git=True)
-        self.found = Found({}, self.walker.faults, {}, set(), self.walker.folders)
+        self.found = Found({}, self.walker.faults, {}, set(), self.walker.folders, set())
         self.real: dict[str, str] = {}  # where notes that are reached by a symlink really are
         self.entered: set[str] = set()
 
     def source(self, source: str) -> None:
         full = os.path.join(self.root, source)
-        if os.path.isdir(full):
+        glob = None if os.path.lexists(full) else GLOB.search(source)
+        base = source[: glob.start()].rpartition("/")[0] if glob else source
+        if checkout := checkouts.holding(
+            self.settings, folder_of(base) if os.path.isfile(full) else base
+        ):
+            self.found.checkouts.add(checkout)
+        if missing := checkouts.why_missing(self.settings, base):
+            self.found.faults[source] = missing
+        elif os.path.isdir(full):
             self.folder("" if source == "." else source, is_markdown)
         elif os.path.lexists(full):
             self.file(source, full)
             self.real[source] = os.path.realpath(full)
-        elif glob := GLOB.search(source):
-            base = source[: glob.start()].rpartition("/")[0]
+        elif glob:
             matches = matcher((source,), anchored=True)
             if os.path.isdir(os.path.join(self.root, base)):
                 self.folder(base, lambda path: is_markdown(path) and matches(path))

@@ -52,29 +52,40 @@ class Names:
 class Ids:
     """The ids of all notes, and the names that follow from paths and ids alone."""
 
-    def __init__(self, files: Iterable[File], symlinks: dict[str, str]) -> None:
+    def __init__(
+        self, files: Iterable[File], symlinks: dict[str, str], shared: Iterable[str] = ()
+    ) -> None:
+        """`shared` has the paths of the notes in other checkouts."""
         self._symlinks = symlinks
         self._taken: dict[str, int] = {}  # each id in use, and the last number appended to it
+        self._declared: dict[str, str] = {}
+        self.of_file: dict[str, str] = {}
+        self.of_entries: dict[str, list[str]] = {}
         written = {file.path: file.ids for file in files if file.ids is not None}
-        self.declared = {p: ids.partition("\n")[0] for p, ids in written.items() if ids[:1].strip()}
+        # The project's own notes go first, so that a shared note never changes one of their ids.
+        later = {path: written.pop(path) for path in shared if path in written}
+        self._assign(written)
+        self.declared = dict(self._declared)  # by path, for the project's own notes
+        self._assign(later)
+
+    def _assign(self, written: dict[str, str]) -> None:
+        declared = {p: ids.partition("\n")[0] for p, ids in written.items() if ids[:1].strip()}
+        self._declared |= declared
         stems = [
             p[p.rfind("/") + 1 : -3] or ".md" if p[-3:] == ".md" else stem_of(p) for p in written
         ]
         stems = stems if "".join(stems).isascii() else list(map(nfc, stems))
         stem_counts = Counter(stems)
         # Declared ids come first, then file names, then entries, so a declared id is kept.
-        chosen = {p: self._claim(own) for p, own in self.declared.items() if own not in self._taken}
-        self.of_file: dict[str, str] = {}
+        chosen = {p: self._claim(own) for p, own in declared.items() if own not in self._taken}
         for path, stem in zip(written, stems, strict=True):
             unique = stem_counts[stem] == 1 and stem not in self._taken
             self.of_file[path] = chosen.get(path) or self._claim(
                 stem if unique else nfc(without_suffix(path))
             )
-        self.of_entries = {
-            path: [self._claim(name) for name in ids.split("\n")[1:]]
-            for path, ids in written.items()
-            if "\n" in ids
-        }
+        for path, ids in written.items():
+            if "\n" in ids:
+                self.of_entries[path] = [self._claim(name) for name in ids.split("\n")[1:]]
 
     def _claim(self, name: str) -> str:
         name = "./" + name if name.startswith(_RESERVED) else name
@@ -132,10 +143,10 @@ class Ids:
     @cached_property
     def by_id(self) -> Names:
         # Notes that declare one id all answer to it, which makes a link to it ambiguous.
-        rivals = [path for path, own in self.declared.items() if own != self.of_file[path]]
+        rivals = [path for path, own in self._declared.items() if own != self.of_file[path]]
         ids = list(self._taken)
         return Names(
-            ids + [self.declared[p] for p in rivals], ids + [self.of_file[p] for p in rivals]
+            ids + [self._declared[p] for p in rivals], ids + [self.of_file[p] for p in rivals]
         )
 
     @cached_property
