@@ -119,6 +119,22 @@ def test_gitlab_checks_a_branch_and_builds_beside_a_public_folder(change):
     assert change.read("public/index.html") == "Ours"
 
 
+def test_github_checks_out_the_branch_whose_lines_it_annotates(repo):
+    checkout = github(repo)["jobs"]["notes"]["steps"][0]
+    assert checkout["with"]["ref"] == "${{ github.event.pull_request.head.sha }}"
+
+
+def test_gitlab_runs_for_a_merge_request_against_its_base(change):
+    jobs = gitlab(change)
+    assert jobs[".kb"]["rules"][0] == {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}
+    assert "rules" not in jobs["kb-lint"] | jobs["kb-check"]
+    change.commit("More", {"src/later.py": "x = 1\n"})
+    variables = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": change.git("rev-parse", "origin/main")}
+    done = bash(change, jobs["kb-check"]["script"], CI_COMMIT_BEFORE_SHA=NO_COMMIT, **variables)
+    [issue] = json.loads(change.read("kb-code-quality.json"))
+    assert (done.returncode, issue["location"]["lines"]) == (1, {"begin": 3})
+
+
 def test_an_included_gitlab_file_assumes_no_stage_and_no_job_name(repo):
     repo.write({".gitlab-ci.yml": "mine: 1"})
     repo.ok("init", "--ci", "gitlab", "--install-url", "https://example.com/kb.whl")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from contextlib import asynccontextmanager
 
 import pytest
 import pytest_lsp
@@ -75,7 +76,7 @@ def span(found):
 
 def applied(text, edits):
     lines = [line.encode("utf-16-le") for line in text.splitlines(keepends=True)] + [b""]
-    for edit in reversed(edits):
+    for edit in sorted(edits, key=lambda edit: edit.range.start, reverse=True):
         start, end = edit.range.start, edit.range.end
         new = edit.new_text.encode("utf-16-le")
         joined = (
@@ -89,14 +90,23 @@ def applied(text, edits):
 async def editor(repo):
     repo.commit("Add jitter", {"cards/retry-storm.md": CARD, "src/client.py": CODE})
     repo.write({"a.md": "😀 [[retry-storm]]\r\n[x](cards/retry-storm.md)\r\n"})
+    operations = list(types.ResourceOperationKind)
+    can = types.WorkspaceEditClientCapabilities(True, operations)
+    capabilities = types.ClientCapabilities(types.WorkspaceClientCapabilities(workspace_edit=can))
+    async with started(repo, capabilities, root_uri=repo.root.as_uri()) as editor:
+        yield editor
+
+
+@asynccontextmanager
+async def started(base, capabilities, cwd=None, **folders):
     client = pytest_lsp.make_test_lsp_client()
-    await client.start_io(str(BIN / "kb"), "lsp")
-    await client.initialize_session(
-        types.InitializeParams(types.ClientCapabilities(), root_uri=repo.root.as_uri())
-    )
-    yield Editor(client, repo)
-    await client.shutdown_session()
-    await client.stop()
+    await client.start_io(str(BIN / "kb"), "lsp", cwd=cwd)
+    await client.initialize_session(types.InitializeParams(capabilities, **folders))
+    try:
+        yield Editor(client, base)
+    finally:
+        await client.shutdown_session()
+        await client.stop()
 
 
 async def test_unsaved_text_gets_the_findings_of_lint_in_the_editors_units(editor):
@@ -171,6 +181,65 @@ async def test_rename_edits_saved_and_unsaved_links_and_moves_the_file(editor):
     assert editor.base.files() == before
     with pytest.raises(JsonRpcException, match="already exists"):
         await editor.ask("rename", types.RenameParams, "b.md", 0, 12, new_name="./a.md")
+
+
+async def renamed(editor, path, line, character, name):
+    """The new text of each file that changes."""
+    await editor.open(path)
+    edit = await editor.ask("rename", types.RenameParams, path, line, character, new_name=name)
+    assert edit.document_changes is None
+    return {
+        name: applied(editor.base.read(name), edit.changes[editor.uri(name)])
+        for name in editor.base.files()
+        if editor.uri(name) in edit.changes
+    }
+
+
+async def test_renaming_a_heading_renames_it_and_the_links_to_it(editor):
+    note = "# T\r\n\r\n## {0} ##\r\n[[#{0}]] [x](#{1})\r\n\r\n## Fix\r\n\r\n## End\r\n"
+    links = "😀 [[n#{0}|it]] [a](n.md#{1}) [b][d] [c](n.md#{2}) [[n#End]] [[n]]\n\n[d]: n.md#{1}\n"
+    editor.base.write(
+        {"n.md": note.format("Fix", "fix"), "b.md": links.format("Fix", "fix", "fix-1")}
+    )
+    expected = {
+        "n.md": note.format("The cure", "the-cure"),
+        "b.md": links.format("The cure", "the-cure", "fix"),
+    }
+    assert await renamed(editor, "n.md", 2, 4, "The cure") == expected
+    assert await renamed(editor, "b.md", 0, 8, "The cure") == expected
+    offered = await editor.ask("prepare_rename", types.PrepareRenameParams, "n.md", 2, 0)
+    assert (offered.placeholder, span(offered.range)) == ("Fix", (2, 3, 6))
+    with pytest.raises(JsonRpcException, match="one line"):
+        await renamed(editor, "n.md", 2, 4, " ")
+
+
+async def test_renaming_a_title_or_an_entry_keeps_the_links_that_use_it(editor):
+    log = "## 2026-01-02: {0}\n\nx\n\n## 2026-01-03: Other\n\ny\n"
+    editor.base.write({"n.md": "# Old name\n", "LOG.md": log.format("Old day")})
+    (entry,) = (note.id for note in editor.base.open().notes if "Old day" in note.title)
+    editor.base.write({"b.md": f"[[Old name]] [[n]] [[{entry}]]"})
+    assert await renamed(editor, "n.md", 0, 3, "New name") == {
+        "n.md": "# New name\n",
+        "b.md": f"[[New name]] [[n]] [[{entry}]]",
+    }
+    editor.base.write(await renamed(editor, "LOG.md", 0, 3, "2026-01-02: New day"))
+    assert editor.base.read("LOG.md") == log.format("New day")
+    assert editor.base.meanings()["b.md"][-1][0] == "LOG.md"
+    assert editor.base.findings() == []
+
+
+async def test_an_editor_that_gives_only_its_folders_and_cannot_move_files(repo, tmp_path):
+    repo.write({"kb.toml": "", "a.md": "# A\n\n[[b]] [[gone]]", "b.md": ""})
+    (tmp_path / "other").mkdir()
+    folders = [
+        types.WorkspaceFolder(at.as_uri(), at.name) for at in (tmp_path / "other", repo.root)
+    ]
+    bare = types.ClientCapabilities()
+    async with started(repo, bare, tmp_path / "other", workspace_folders=folders) as editor:
+        assert await editor.open("a.md") == [("broken-link", (2, 6, 14))]
+        assert await renamed(editor, "a.md", 0, 2, "Z") == {"a.md": "# Z\n\n[[b]] [[gone]]"}
+        with pytest.raises(JsonRpcException, match="kb mv b c"):
+            await editor.ask("rename", types.RenameParams, "a.md", 2, 2, new_name="c")
 
 
 async def test_a_link_is_mended_by_another_buffer_or_by_the_disk(editor):

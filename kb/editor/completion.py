@@ -7,6 +7,7 @@ from heapq import nsmallest
 from lsprotocol import types
 
 from kb.editor.buffers import Buffer
+from kb.editor.headings import as_anchor
 from kb.editor.project import Project
 from kb.errors import KbError
 from kb.parse.records import WIKI, Link
@@ -15,7 +16,6 @@ from kb.write.refactor.spelling import link_name
 
 _MOST = 50
 _OPEN_LINK = re.compile(r"\[\[(?:([^\[\]|]*)\|)?([^\[\]|#]*)(?:#([^\[\]|#]*))?$")
-_BREAKS_A_LINK = re.compile(r"[\s#|\[\]^]+")
 
 Choice = tuple[str, str]  # what to insert, and what to show beside it
 
@@ -71,7 +71,7 @@ def _anchors(project: Project, path: str, name: str, begun: str) -> list[Choice]
     )
     choices = [
         (
-            _BREAKS_A_LINK.sub(" ", place.text).strip() if place.level else place.name,
+            as_anchor(place.text) if place.level else place.name,
             f"line {place.line}",
         )
         for place in (workspace.store.places(note) if note else ())

@@ -1,4 +1,4 @@
-"""From a link to its note and back: definition, hover, references and rename."""
+"""From a link to its note and back: definition, hover and references."""
 
 import re
 
@@ -6,15 +6,12 @@ from lsprotocol import types
 
 from kb.editor.buffers import Buffer
 from kb.editor.project import Project
-from kb.errors import KbError
 from kb.graph import edges
 from kb.model import Note
 from kb.parse import note_secrets
 from kb.parse.records import MARKDOWN, Link
 from kb.resolve.resolver import Target
-from kb.text.lines import decode
-from kb.text.names import as_words, clipped, stem_of
-from kb.write.refactor import move
+from kb.text.names import as_words, clipped
 
 _HOVER_CHARACTERS = 1200
 _WIKI_LINK = re.compile(r"!?\[\[.*?\]\]+")
@@ -27,7 +24,7 @@ def end_column(buffer: Buffer, link: Link) -> int:
     return whole.end() + 1 if whole else link.column + len(link.written)
 
 
-def _link_at(
+def link_at(
     project: Project, buffer: Buffer, position: types.Position
 ) -> tuple[Link, Target] | None:
     workspace, (line, column) = project.workspace, buffer.place(position)
@@ -38,9 +35,9 @@ def _link_at(
     return None
 
 
-def _note_at(project: Project, buffer: Buffer, position: types.Position) -> Note | None:
+def note_at(project: Project, buffer: Buffer, position: types.Position) -> Note | None:
     """The note that the link under the cursor names, or else the one that the cursor is in."""
-    if found := _link_at(project, buffer, position):
+    if found := link_at(project, buffer, position):
         return found[1].note
     notes = project.workspace.store.notes_in(project.note_path(buffer) or "")
     return next((note for note in reversed(notes) if note.line <= position.line + 1), None)
@@ -55,7 +52,7 @@ def location(project: Project, path: str, line: int) -> types.Location:
 
 def definition(project: Project, buffer: Buffer, position: types.Position) -> list[types.Location]:
     """An ambiguous link has several."""
-    _, target = _link_at(project, buffer, position) or (None, Target())
+    _, target = link_at(project, buffer, position) or (None, Target())
     if target.note:
         return [location(project, target.note.path, (target.place or target.note).line)]
     store = project.workspace.store
@@ -68,7 +65,7 @@ def definition(project: Project, buffer: Buffer, position: types.Position) -> li
 
 
 def hover(project: Project, buffer: Buffer, position: types.Position) -> types.Hover | None:
-    link, target = _link_at(project, buffer, position) or (None, Target())
+    link, target = link_at(project, buffer, position) or (None, Target())
     if not link or not target.note:
         return None
     note, workspace = target.note, project.workspace
@@ -86,7 +83,7 @@ def hover(project: Project, buffer: Buffer, position: types.Position) -> types.H
 def references(
     project: Project, buffer: Buffer, position: types.Position, *, with_declaration: bool
 ) -> list[types.Location]:
-    note, workspace = _note_at(project, buffer, position), project.workspace
+    note, workspace = note_at(project, buffer, position), project.workspace
     if note is None:
         return []
     found = [location(project, note.path, note.line)] if with_declaration else []
@@ -99,39 +96,3 @@ def references(
             if target.note and target.note.id == note.id
         ]
     return found
-
-
-def prepare_rename(
-    project: Project, buffer: Buffer, position: types.Position
-) -> types.PrepareRenamePlaceholder | None:
-    note = _note_at(project, buffer, position)
-    if note is None:
-        return None
-    span = buffer.span(position.line + 1)
-    if found := _link_at(project, buffer, position):
-        span = buffer.span(found[0].line, found[0].column, end_column(buffer, found[0]))
-    return types.PrepareRenamePlaceholder(span, stem_of(note.path))
-
-
-def rename(
-    project: Project, buffer: Buffer, position: types.Position, name: str
-) -> types.WorkspaceEdit:
-    """What `kb mv` would do, as edits for the editor to make."""
-    note = _note_at(project, buffer, position)
-    if note is None:
-        raise KbError("there is no note here to rename. Put the cursor on a link that works.")
-    planned = move.plan(project.workspace, note.id, name)
-    changes: list[
-        types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
-    ] = []
-    for rewrite in planned.rewrites:
-        other = project.buffer_at(rewrite.path)
-        if rewrite.after is None:
-            changes.append(types.DeleteFile(other.uri))
-        elif edits := other.edits_to(decode(rewrite.after)):
-            changes += [types.CreateFile(other.uri)] if rewrite.before is None else []
-            document = types.OptionalVersionedTextDocumentIdentifier(other.uri)
-            changes.append(types.TextDocumentEdit(document, edits))
-    old, new = (project.buffer_at(path).uri for path in planned.rename)
-    changes.append(types.RenameFile(old, new))
-    return types.WorkspaceEdit(document_changes=changes)

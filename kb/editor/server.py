@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 
 from kb import __version__
 from kb import settings as kb_settings
-from kb.editor import completion, diagnostics, navigation
+from kb.editor import completion, diagnostics, navigation, renaming
 from kb.editor.buffers import Buffer
 from kb.editor.project import Project, snapshot
 from kb.editor.source_files import SourceFiles
@@ -38,8 +38,14 @@ class Server(LanguageServer):
         self._said = ""
         self._until_shutdown = ExitStack()
 
+    def _folder(self) -> str | None:
+        """Of the editor's folders, the first that has kb's settings, or else the first."""
+        listed = (to_fs_path(uri) for uri in self.workspace.folders if uri.startswith("file:"))
+        folders = [folder for folder in (self.workspace.root_path, *listed) if folder]
+        return next(filter(_has_settings, folders), next(iter(folders), None))
+
     def _settings(self) -> Settings:
-        folder = self.workspace.root_path
+        folder = self._folder()
         return (
             kb_settings.nearest(Path(folder))
             if folder and not self._root
@@ -47,7 +53,7 @@ class Server(LanguageServer):
         )
 
     def _look(self) -> watching.Snapshot:
-        start = Path(self._root or self.workspace.root_path or ".").resolve()
+        start = Path(self._root or self._folder() or ".").resolve()
         return watching.attempt(lambda: snapshot(self._settings()), start)
 
     def reload(self) -> None:
@@ -127,6 +133,13 @@ class Server(LanguageServer):
         return navigation.hover(project, buffer, position)
 
 
+def _has_settings(folder: str) -> bool:
+    try:
+        return kb_settings.nearest(Path(folder)).file is not None
+    except (KbError, OSError):  # they are broken, which is reported when they are loaded
+        return True
+
+
 def create(root: str | None) -> Server:
     server = Server(root)
     _follow_changes(server)
@@ -138,7 +151,7 @@ def create(root: str | None) -> Server:
     at_position(types.TEXT_DOCUMENT_COMPLETION, completion.complete, triggers)
     at_position(types.TEXT_DOCUMENT_DEFINITION, navigation.definition)
     at_position(types.TEXT_DOCUMENT_HOVER, server.hover)
-    at_position(types.TEXT_DOCUMENT_PREPARE_RENAME, navigation.prepare_rename)
+    at_position(types.TEXT_DOCUMENT_PREPARE_RENAME, renaming.prepare)
 
     @server.feature(types.TEXT_DOCUMENT_REFERENCES)
     def references(asked: types.ReferenceParams) -> list[types.Location] | None:
@@ -148,7 +161,8 @@ def create(root: str | None) -> Server:
     @server.feature(types.TEXT_DOCUMENT_RENAME)
     def rename(asked: types.RenameParams) -> types.WorkspaceEdit | None:
         server.reload()  # every file is rewritten from its present text
-        return server.answer(navigation.rename, asked, asked.position, asked.new_name)
+        details = asked.position, asked.new_name, server.client_capabilities
+        return server.answer(renaming.rename, asked, *details)
 
     @server.feature(
         types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
@@ -179,5 +193,9 @@ def _follow_changes(server: Server) -> None:
     def closed(event: types.DidCloseTextDocumentParams) -> None:
         server.take(event.text_document.uri, None)
 
-    for method in (types.TEXT_DOCUMENT_DID_SAVE, types.WORKSPACE_DID_CHANGE_WATCHED_FILES):
+    for method in (
+        types.TEXT_DOCUMENT_DID_SAVE,
+        types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+        types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+    ):
         server.feature(method)(lambda _: server.reload())

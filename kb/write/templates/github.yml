@@ -18,6 +18,8 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          # Annotations go by the lines of the branch, not of the merge that GitHub would check out.
+          ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0 # recall and lint read the history
           persist-credentials: false
       - uses: actions/setup-python@v6

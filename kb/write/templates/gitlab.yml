@@ -11,6 +11,13 @@
   cache:
     key: kb
     paths: [.kb-cache]
+  # Without rules, a job is left out of a merge request's pipeline. The second rule keeps the
+  # jobs from running twice for one push.
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
+      when: never
+    - when: on_success
   before_script:
     # For a private copy of kb, set the masked CI/CD variable KB_INSTALL_TOKEN.
     - |
