@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
-    """No test sees the user's caches, git settings or editor."""
+    """No test sees the user's caches, editor, or settings for git and agents."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in ("KB_ROOT", "VISUAL", "EDITOR", "NO_COLOR", "GIT_DIR", "GIT_INDEX_FILE"):
@@ -29,6 +29,8 @@ def _own_environment(tmp_path_factory):
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("KB_CACHE_DIR", str(home / "kb"))
         patch.setenv("XDG_CACHE_HOME", str(home / "xdg"))
+        patch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+        patch.setenv("GEMINI_CLI_HOME", str(home / "gemini"))
         patch.setenv("TMPDIR", str(home))
         patch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
         yield

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import subprocess
+import textwrap
 import time
 
 import pytest
@@ -10,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from kb.agent.edited_text import Replacement, ToolEdit, edits_in_patch
 from tests.driving import BIN, Base
-from tests.simulated_agents import AGENTS, Claude, Codex, Copilot, Cursor, patch
+from tests.simulated_agents import Claude, Cursor
 from tests.test_agent_install import ALL, released
 
 HEADLINE = "Release each pooled connection in a finally block"
@@ -91,35 +92,42 @@ def edit(base, old, new, session="s"):
     return hook(base, "PreToolUse", session, tool_name="Edit", tool_input=arguments)
 
 
-@pytest.mark.parametrize("name", AGENTS)
-def test_a_session_of_each_agent(project, name):
-    agent, file = AGENTS[name](project.root), project.root / "src/pool.py"
+def test_a_session_of_cursor(project):
+    project.ok("agent", "install", "--for", "cursor", "--remind")
+    agent, file = Cursor(project.root), project.root / "src/pool.py"
     assert "A day" in agent.start()
     assert HEADLINE in agent.read(file)
     assert "Why: removes lines from" in agent.edit(file, FIXED, LEAKY)
+    assert "Fix: Close it." in agent.command(ERROR, 1)
+    assert agent.command("OtterError: fed twice", 1) == ""
     broken = agent.edit(file, LEAKY, "    rows = pool.grab(query)\n")
     assert f"breaks a check:\n- src/pool.py:2: {HEADLINE}" in broken
-    assert agent.command("3 passed, 0 failed", 0) == ""
-    assert "Fix: Close it." in agent.command(ERROR, 1)
-    if name not in ("cursor", "copilot"):
-        assert HEADLINE in AGENTS[name](project.root, "another").prompt(TASK)
+    assert agent.command("3 passed, 0 failed", 0) == agent.stop(loop_count=1) == ""
+    assert "fed twice" in agent.stop()
     assert agent.stderr == ""
 
 
-@pytest.mark.parametrize("guest", [Cursor, Copilot])
 @pytest.mark.parametrize("set_up", ["both", "claude", "released"])
-def test_agents_that_also_run_claudes_file_are_told_once(project, guest, set_up):
+def test_cursor_also_runs_claudes_file_and_is_told_once(project, set_up):
     if set_up == "released":
         project.write(released())
-    files = [Claude.hook_file] + [guest.hook_file] * (set_up != "claude")
-    agent = guest(project.root, hook_files=files)
+    files = [Claude.hook_file] + [Cursor.hook_file] * (set_up != "claude")
+    agent = Cursor(project.root, hook_files=files)
     assert agent.start().count("A day") == 1
     assert agent.prompt(TASK) == ""  # and the lesson is not used up
     assert agent.read(project.root / "src/pool.py").count(HEADLINE) == 1
 
 
-def test_copilot_gets_the_lessons_for_its_first_prompt_at_the_start(project):
-    assert HEADLINE in Copilot(project.root).start(TASK)
+def test_an_older_copilot_gets_the_lessons_for_its_first_prompt_at_the_start(project):
+    event = json.dumps({"sessionId": "s", "initialPrompt": TASK})
+    assert HEADLINE in project.ok("agent", "hook", "--for", "copilot", stdin=event).out
+
+
+def codex(base, tool, command, output):
+    event = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_response": output}
+    event["tool_input"] = {"command": command}
+    said = base.ok("agent", "hook", "--for", "codex", stdin=json.dumps(event)).out
+    return said and json.loads(said)["hookSpecificOutput"]["additionalContext"]
 
 
 def test_an_undone_fix_comes_first_in_a_patch_of_many_files(project):
@@ -128,22 +136,15 @@ def test_an_undone_fix_comes_first_in_a_patch_of_many_files(project):
         project.write({f"cards/{name}.md": f"# {word}\n\n## Lesson\n\nNever set `{word}`."})
     project.write({"src/pool.py": source(LEAKY)})
     added = "".join(f"*** Add File: src/{name}.py\n+{word} = 1\n" for name, word in words.items())
-    whole = patch("src/pool.py", FIXED, LEAKY).replace("*** Update", added + "*** Update")
-    lines = Codex(project.root).use("apply_patch", whole, "Success.").split("\n- ")[1:]
+    undoing = textwrap.indent(FIXED, "-") + textwrap.indent(LEAKY, "+")
+    whole = f"*** Begin Patch\n{added}*** Update File: src/pool.py\n@@\n{undoing}*** End Patch"
+    lines = codex(project, "apply_patch", whole, "Success.").split("\n- ")[1:]
     assert [HEADLINE in line for line in lines] == [True, False, False]
 
 
-def test_codex_is_not_told_of_an_error_that_a_command_only_quotes(project):
-    agent = Codex(project.root)
-    assert agent.use("Bash", "rg -n Queue cards && cat cards/pool.md", CARD) == ""
-
-
-@pytest.mark.parametrize("name", AGENTS)
-def test_a_teammate_without_kb_is_not_blocked(project, name):
-    agent = AGENTS[name](project.root)
-    agent.environment["PATH"] = os.defpath
-    assert agent.start() == agent.edit(project.root / "src/pool.py", FIXED, LEAKY) == ""
-    assert "kb" in agent.stderr
+def test_without_a_transcript_codex_is_judged_by_the_output(project):
+    assert codex(project, "Bash", "rg -n Queue cards && cat cards/pool.md", CARD) == ""
+    assert "Fix: Close it." in codex(project, "Bash", "make", ERROR)
 
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="PowerShell is not installed")
@@ -312,17 +313,6 @@ def test_the_start_gives_recent_entries_and_this_branchs_open_work(project):
     project.git("switch", "-qc", "cache")
     said = hook(project, "SessionStart", "another")
     assert [word in said for word in words] == [True, False, False, True]
-
-
-def test_the_reminder_is_opt_in_and_comes_once(repo):
-    repo.commit("Work", {"a.py": ""})
-    assert hook(repo, "Stop") == ""
-    repo.ok("agent", "install", "--remind")
-    assert hook(repo, "Stop", stop_hook_active=True) == ""
-    assert "1 commit has no journal entry" in hook(repo, "Stop")
-    assert hook(repo, "Stop") == ""
-    repo.ok("new-entry")
-    assert hook(repo, "Stop", "another") == ""
 
 
 def test_no_secret_reaches_a_hooks_output(project):

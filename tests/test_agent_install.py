@@ -1,4 +1,5 @@
 import json
+import os
 import tomllib
 
 import pytest
@@ -6,10 +7,9 @@ import pytest
 from kb.agent.adapters import ADAPTERS
 from kb.cli.commands.agent import AGENTS as CHOICES
 from tests.driving import Base
-from tests.simulated_agents import AGENTS
 
-ALL = [word for name in AGENTS for word in ("--for", name)]
-NOT_CODEX = [name for name in AGENTS if name != "codex"]
+ALL = [word for name in ADAPTERS for word in ("--for", name)]
+NOT_CODEX = [name for name in ADAPTERS if name != "codex"]
 START, END = "<!-- kb:start -->", "<!-- kb:end -->"
 THEIRS = {
     "CLAUDE.md": "\ufeff# Mine\r\nNo final line end",
@@ -48,14 +48,14 @@ def marked(repo):
     return {name for name, content in repo.files().items() if b"kb new-entry" in content}
 
 
-def test_every_agent_is_offered_and_simulated():
-    assert list(CHOICES.choices) == list(ADAPTERS) == list(AGENTS)
+def test_every_agent_is_offered():
+    assert list(CHOICES.choices) == list(ADAPTERS)
 
 
 @pytest.mark.parametrize(
     ("agent", "written"),
     [
-        ("claude", ["AGENTS.md", ".claude/settings.json", ".mcp.json"]),
+        ("claude", ["AGENTS.md", "CLAUDE.md", ".claude/settings.json", ".mcp.json"]),
         ("codex", ["AGENTS.md", ".codex/hooks.json", ".codex/config.toml"]),
         ("cursor", ["AGENTS.md", ".cursor/hooks.json", ".cursor/mcp.json"]),
         ("gemini", ["GEMINI.md", ".gemini/settings.json"]),
@@ -341,8 +341,79 @@ def test_uninstall_ignores_broken_files_that_kb_never_touched(repo):
     assert repo.files() == theirs
 
 
-def test_the_reminder_needs_claude_code(repo):
-    assert "only for Claude Code" in repo.refused("agent", "install", "--for", "codex", "--remind")
+def test_claude_code_is_sent_to_agents_md_by_a_file_that_stays_once_it_is_the_users(repo):
+    repo.write({"CLAUDE.local.md": "Mine"}).ok("agent", "install")
+    assert repo.read("CLAUDE.md").startswith("@AGENTS.md\n")
+    theirs = repo.read("CLAUDE.md") + "Ours\n"
+    repo.write({"CLAUDE.md": theirs}).ok("agent", "uninstall")
+    assert repo.read("CLAUDE.md") == theirs
+
+
+@pytest.mark.parametrize(
+    ("name", "events"),
+    [
+        (
+            "claude",
+            {"UserPromptSubmit": "", "PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit"},
+        ),
+        (
+            "copilot",
+            {"postToolUse": "view|edit|create|str_replace_editor|apply_patch|bash|powershell"},
+        ),
+    ],
+)
+def test_the_hooks_of_0_2_are_named_as_old_and_brought_up_to_date(repo, name, events):
+    agent, file = ADAPTERS[name], ADAPTERS[name].hook_file
+    repo.ok("agent", "install", "--for", name)
+    fresh = data(repo, file)
+    old = {
+        event: [fresh["hooks"][event][0] | ({"matcher": matcher} if matcher else {})]
+        for event, matcher in events.items()
+    }
+    repo.write({file: json.dumps(fresh | {"hooks": old})})
+    (problem,) = repo.json("agent", "status", "--for", agent.name)[0]["problems"]
+    assert list(events)[-1] + "," in problem
+    repo.ok("agent", "install", "--for", name)
+    assert data(repo, file) == fresh
+
+
+def test_status_says_what_is_installed_what_has_run_and_what_may_be_wrong(repo, monkeypatch):
+    repo.ok("agent", "install", "--for", "claude", "--for", "codex", "--remind")
+    repo.ok("agent", "hook", "--for", "codex", stdin='{"hook_event_name": "SessionStart"}')
+    said = repo.ok("agent", "status").out
+    assert "claude: installed with --remind; no hook has run yet\n  if silent: Started in" in said
+    assert "codex: installed with --remind; a hook last ran at 20" in said
+    assert ("/hooks" in said, "cursor: not installed\n" in said) == (True, True)
+    assert "problem" not in said
+    repo.write({"src/a.py": "", ".codex/hooks.json": '{"kb agent hook'})
+    monkeypatch.chdir(repo.root / "src")
+    monkeypatch.setenv("PATH", os.defpath)
+    claude, codex, *_ = repo.json("agent", "status")
+    assert [text[:17] for text in claude["problems"]] == ["kb is not on the ", "This is a subfold"]
+    assert "not valid JSON" in codex["problems"][0]
+
+
+def test_hooks_for_the_user_answer_only_below_the_top_of_a_project_that_has_kb(
+    repo, tmp_path, monkeypatch
+):
+    home = Base(tmp_path / "claude").write({"settings.json": '{"model": "mine"}'})
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home.root))
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    repo.write({"my notes/journal/2026-01-02-day.md": "# A day", "src/a.py": ""})
+
+    def said(folder):
+        event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(folder)})
+        return Base(folder).process("agent", "hook", "--user", stdin=event).out
+
+    assert repo.json("agent", "install", "--user")["changed"] == [f"{home.root}/settings.json"]
+    assert said(repo.root / "src") == ""
+    Base(repo.root / "my notes").ok("agent", "install")
+    assert "kb --root 'my notes' show ID" in said(repo.root / "src")
+    assert said(repo.root) == said(tmp_path) == ""
+    assert "subfolder" not in repo.ok("agent", "status").out
+    repo.ok("agent", "uninstall", "--user")
+    assert home.files() == {"settings.json": b'{"model": "mine"}'}
+    assert "only for claude and gemini" in repo.refused("agent", "install", "--user", *ALL)
 
 
 @pytest.mark.parametrize(

@@ -1,27 +1,26 @@
 """What an agent is told for each kind of event. Nobody asked, so it is short and said once."""
 
-import os
 import shlex
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kb.agent.events import Event
 from kb.agent.locating import root_option
-from kb.agent.session import Session
+from kb.agent.observing import Observed
+from kb.agent.session import Memory, Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
 from kb.model import RecalledLesson
 from kb.recall import Situation, headline_of
-from kb.text.names import clipped, counted
+from kb.text.names import clipped
 
 if TYPE_CHECKING:
+    from kb.agent.work_tree import FileEdit
     from kb.checks import Breach
 
 _MOST_LESSONS = 3
-_MOST_FILES = 10  # of one patch or command
 _MOST_BREACHES = 5
 _LONGEST_REASON = 160
 _LONGEST_FIX = 400
@@ -31,78 +30,80 @@ _KEPT_FROM_READS = 1000  # characters of the allowance, for edits and prompts, w
 class Briefing:
     """`checkout` is the top of the work tree in which the agent works."""
 
-    def __init__(self, base: KnowledgeBase, session: Session, checkout: Path) -> None:
+    def __init__(
+        self, base: KnowledgeBase, session: Session, memory: Memory, checkout: Path
+    ) -> None:
         self._base = base
         self._workspace = base.workspace
         self._session = session
+        self._memory = memory
         self._checkout = checkout
-        self._command = shlex.join(["kb", *root_option(base.workspace.settings)])
+        self._kb = shlex.join(["kb", *root_option(base.workspace.settings)])
         self._allowance = session.allowance()
+        self._room = _MOST_LESSONS
 
-    def of(self, event: Event) -> str:
-        handlers = {
-            "start": self._at_start,
-            "prompt": self._on_prompt,
-            "read": self._on_read,
-            "edit": self._on_edit,
-            "failure": self._on_failure,
-            "stop": self._at_stop,
-        }
-        answer = "\n\n".join(filter(None, handlers[event.kind](event)))
-        self._session.record(answer)
-        return answer
+    def of(self, observed: Observed) -> str:
+        return "\n\n".join(filter(None, self._sections(observed)))
 
-    def _at_start(self, event: Event) -> Iterator[str]:
+    def _sections(self, observed: Observed) -> Iterator[str]:
+        """One command can read, edit and fail. The most urgent comes first, as room is short."""
+        if observed.is_start:
+            yield from self._at_start()
+        if observed.error:
+            yield self._listed("a failure like this", Situation(error=observed.error))
+        if observed.edits:
+            yield from self._on_edit(observed.edits)
+        if observed.command:
+            self._session.tell(f"command {observed.command}")
+        if observed.prompt:
+            lessons = self._recalled(self._base.recaller.situations.of_prompt(observed.prompt))
+            yield self._told("this task", lessons, in_full=False)
+        if observed.reads:
+            yield self._on_read(observed.reads)
+        if observed.is_stop:
+            yield self._at_stop()
+
+    def _at_start(self) -> Iterator[str]:
         from kb.agent import overview
 
-        kb, workspace = self._command, self._workspace
+        kb, workspace = self._kb, self._workspace
         entries = _section(f"Recent journal entries ({kb} show ID):", overview.entries(workspace))
         tasks = _section(f"Open work ({kb} todo):", overview.tasks(workspace))
         if self._session.tell(f"start {entries} {tasks}"):
             yield from (entries, tasks)
-        yield from self._on_prompt(event)
 
-    def _on_prompt(self, event: Event) -> Iterator[str]:
-        if event.text.strip():
-            lessons = self._recalled(self._base.recaller.situations.of_prompt(event.text))
-            lines = map(self._line, self._untold(lessons))
-            yield _section("From the project's notes on this task:", lines)
-
-    def _on_read(self, event: Event) -> Iterator[str]:
+    def _on_read(self, paths: Sequence[str]) -> str:
         self._allowance -= _KEPT_FROM_READS
         found = [
             (path, lesson)
-            for path in filter(None, map(self._from_top, event.files[:_MOST_FILES]))
+            for path in paths
             for lesson in self._base.recaller.about_file(path, _MOST_LESSONS).lessons
         ]
-        new = [pair for pair in found[:_MOST_LESSONS] if self._untold([pair[1]])]
-        paths = ", ".join(dict.fromkeys(path for path, _ in new))
-        lines = [self._line(lesson) for _, lesson in new]
-        yield _section(f"From the project's notes on {paths}:", lines)
+        new = [
+            (path, line)
+            for path, lesson in found[:_MOST_LESSONS]
+            for line in self._untold([lesson], in_full=False)
+        ]
+        named = ", ".join(dict.fromkeys(path for path, _ in new))
+        return _section(f"From the project's notes on {named}:", (line for _, line in new))
 
-    def _on_edit(self, event: Event) -> Iterator[str]:
+    def _on_edit(self, edits: Sequence["FileEdit"]) -> Iterator[str]:
         from kb.checks import Checker
-        from kb.git import text_of
 
         checker = Checker(self._workspace)
         breaches, rankings = {}, []
-        for edit in event.edits[:_MOST_FILES]:
-            if path := self._from_top(event.cwd / edit.path):
-                before, after = edit.texts(text_of(self._checkout / path) or "")
-                situation = self._base.recaller.situations.of_texts(path, before, after)
-                for breach in checker.breaches(path, after, _added_lines(situation)):
-                    breaches[breach] = after.split("\n")[breach.span.line - 1]
-                rankings.append(self._recalled(situation))
+        for path, before, after in edits:
+            situation = self._base.recaller.situations.of_texts(path, before, after)
+            added = {line for hunk in situation.hunks for line in hunk.added_lines}
+            for breach in checker.breaches(path, after, added):
+                breaches[breach] = after.split("\n")[breach.span.line - 1]
+            rankings.append(self._recalled(situation))
         yield _section("This edit breaks a check:", self._warnings(breaches))
         warned_of = {breach.check.note.id for breach in breaches}
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         best.sort(key=lambda lesson: not lesson.undone)
-        lines = [
-            f"{self._line(lesson)}\n  Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}"
-            for lesson in self._untold(best[:_MOST_LESSONS])
-        ]
-        yield _section("From the project's notes on this edit:", lines)
+        yield self._told("this edit", best[:_MOST_LESSONS])
 
     def _warnings(self, breaches: Mapping["Breach", str]) -> Iterator[str]:
         """`breaches` has the text of each breach's line. Every new one is worth a warning."""
@@ -110,27 +111,19 @@ class Briefing:
             if self._session.tell(f"check {check.note.id} {path}:{span.line} {written}"):
                 yield f"{path}:{span.line}: {check.headline} ({self._shown(check.note.path)})"
 
-    def _on_failure(self, event: Event) -> Iterator[str]:
-        if event.text.strip():
-            lines = [
-                self._line(x) + (f"\n  Fix: {clipped(x.fix, _LONGEST_FIX)}" if x.fix else "")
-                for x in self._untold(self._recalled(Situation(error=event.text)))
-            ]
-            yield _section("From the project's notes on a failure like this:", lines)
+    def _at_stop(self) -> str:
+        from kb.agent import stopping
+        from kb.agent.setup import installed
 
-    def _at_stop(self, event: Event) -> Iterator[str]:
-        from kb.agent.setup import install
-        from kb.write.create import work
+        if not installed.reminds(self._workspace.settings.top):
+            return ""
+        session, memory = self._session, self._memory
+        return stopping.for_a_lesson(self._base, session, memory, self._kb) or (
+            stopping.for_an_entry(self._workspace, session, memory, self._checkout, self._kb)
+        )
 
-        if self._session.knows("reminder") or not install.reminds(self._workspace.settings):
-            return
-        commits = work.commits_without_entry(self._workspace)
-        if commits and self._session.tell("reminder"):
-            yield (
-                f"{counted(len(commits), 'commit has', 'commits have')} no journal entry. If the "
-                f'work is finished, run: {self._command} new-entry "TITLE" -m "What happened" '
-                '--lesson "What to remember"'
-            )
+    def _listed(self, subject: str, situation: Situation) -> str:
+        return self._told(subject, self._recalled(situation))
 
     def _recalled(self, situation: Situation) -> list[RecalledLesson]:
         found = self._base.recaller.recall(situation, _MOST_LESSONS)
@@ -138,31 +131,36 @@ class Briefing:
             warnings.warn(remark, KbWarning, stacklevel=1)
         return found.lessons
 
-    def _untold(self, lessons: Iterable[RecalledLesson]) -> list[RecalledLesson]:
+    def _told(
+        self, subject: str, lessons: Iterable[RecalledLesson], *, in_full: bool = True
+    ) -> str:
+        title = f"From the project's notes on {subject}:"
+        return _section(title, self._untold(lessons, in_full=in_full))
+
+    def _untold(self, lessons: Iterable[RecalledLesson], *, in_full: bool) -> Iterator[str]:
         """The lessons that are new to the session, or that now come with a fix or an undone one.
 
         The best are chosen before this, or each later event would show a few weaker ones. Once
         the allowance is spent, only fixes and undone fixes are told.
         """
-        new = []
         for lesson in lessons:
             news = "fix" if lesson.fix else "undone" if lesson.undone else "headline"
-            length = len(self._line(lesson))
-            is_allowed = news != "headline" or length <= self._allowance
-            if is_allowed and self._session.tell(f"{news} {lesson.id}"):
+            text = self._in_full(lesson) if in_full else self._line(lesson)
+            is_allowed = news != "headline" or len(text) <= self._allowance
+            if self._room and is_allowed and self._session.tell(f"{news} {lesson.id}"):
                 self._session.tell(f"headline {lesson.id}")
-                self._allowance -= length
-                new.append(lesson)
-        return new
-
-    def _from_top(self, file: Path) -> str | None:
-        real = Path(os.path.realpath(file))
-        is_inside = real.is_relative_to(self._checkout)
-        return real.relative_to(self._checkout).as_posix() if is_inside else None
+                self._allowance -= len(text)
+                self._room -= 1
+                yield text
 
     def _line(self, lesson: RecalledLesson) -> str:
         source = lesson.sources[0]
-        return f"{headline_of(lesson)} ({self._shown(source.path)}:{source.line})"
+        return f"{headline_of(lesson)} ({self._shown(source.path)}:{source.line}) [[{lesson.id}]]"
+
+    def _in_full(self, lesson: RecalledLesson) -> str:
+        if lesson.fix:
+            return f"{self._line(lesson)}\n  Fix: {clipped(lesson.fix, _LONGEST_FIX)}"
+        return f"{self._line(lesson)}\n  Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}"
 
     def _shown(self, note_path: str) -> str:
         """A path at which the agent can read the note."""
@@ -174,7 +172,3 @@ class Briefing:
 def _section(title: str, items: Iterable[str]) -> str:
     lines = [f"- {item}" for item in items]
     return "\n".join([title, *lines]) if lines else ""
-
-
-def _added_lines(situation: Situation) -> set[int]:
-    return {line for hunk in situation.hunks for line in hunk.added_lines}

@@ -1,4 +1,4 @@
-"""Answering a hook. An answer adds context, and never decides or blocks anything."""
+"""Answering a hook. An answer adds context, and never approves or blocks a tool or a prompt."""
 
 import json
 import os
@@ -9,10 +9,11 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from kb.agent import adapters, locating
+from kb.agent import activity, adapters, locating
 from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
-from kb.agent.session import Session
+from kb.agent.observing import Observer
+from kb.agent.session import Memory, Session, tidy
 from kb.errors import KbError, KbWarning, NotReadyError
 from kb.settings import Settings
 from kb.store import caches
@@ -24,42 +25,60 @@ _LONGEST_CONTEXT = 3000
 _SECONDS_BETWEEN_INDEXINGS = 120
 
 
-def answer(sent: bytes, root: str | None, agent: str | None) -> str | None:
-    """The JSON for stdout, if there is anything to say."""
+def answer(sent: bytes, root: str | None, agent: str | None, *, is_users: bool) -> str | None:
+    """The JSON for stdout, if there is anything to say. `is_users` marks a hook from the home."""
     try:
         payload = Payload(json.loads(sent.decode("utf-8-sig", "replace")))
     except ValueError as error:
         raise KbError(f"stdin must hold an agent's event as JSON ({error}).") from None
     adapter = adapters.ADAPTERS[agent] if agent else adapters.sender(payload)
     event = adapter.event(payload)
-    if event and (context := _context(event, root)):
-        shown = clipped(secrets.masked(context), _LONGEST_CONTEXT)
-        return json.dumps(adapter.reply(payload, shown))
-    return None
+    if not event:
+        return None
+    if is_users:
+        from kb.agent.setup import installed
+
+        if not (root := installed.root_for_subfolder(adapter, locating.start_folder(event.cwd))):
+            return None
+    home = locating.project_settings(root, event.cwd)
+    activity.note(home, adapter.name)
+    name = f"{event.session}/{event.subagent}" if event.subagent else event.session
+    session = Session(name)
+    context = clipped(secrets.masked(_context(event, home, session)), _LONGEST_CONTEXT)
+    session.record(context)
+    if not context:
+        return None
+    if event.kind == "stop":
+        session.tell(f"said {context}")
+        return json.dumps(adapter.reply_at_stop(payload, context))
+    return json.dumps(adapter.reply(payload, context))
 
 
-def _context(event: Event, root: str | None) -> str:
-    # Many events need no answer, and should not pay for these imports.
-    from kb.agent.briefing import Briefing
-    from kb.api import KnowledgeBase
-    from kb.resolve.workspace import Workspace
-
-    session = Session(event.session)
+def _context(event: Event, home: Settings, session: Session) -> str:
     if event.kind == "start":
-        session.tidy()
+        tidy()
     if event.is_cleared:
         session.forget()
-    home = locating.project_settings(root, event.cwd)
     places = [Path(os.path.realpath(place)) for place in event.files or [event.cwd]]
     checkout = next(filter(None, (locating.checkout_of(home, place) for place in places)), None)
     if event.files and not checkout:
         return ""
     checkout = checkout or home.top
+    memory = Memory(event.session, home.top)
+    observed = Observer(session, memory, checkout).of(event)
+    if not any(observed):
+        return ""
+
+    # Many events need no answer, and should not pay for these imports.
+    from kb.agent.briefing import Briefing
+    from kb.api import KnowledgeBase
+    from kb.resolve.workspace import Workspace
+
     for settings in locating.settings_for(home, checkout):
         try:
             workspace = Workspace.open(settings, wait=False)
             if workspace.store.files or settings is home:
-                return Briefing(KnowledgeBase(workspace), session, checkout).of(event)
+                return Briefing(KnowledgeBase(workspace), session, memory, checkout).of(observed)
         except NotReadyError:
             _index_in_background(settings)
     return ""

@@ -10,14 +10,19 @@ from kb.agent.adapters.adapter import PROJECT_VARIABLE
 from kb.settings import Settings
 
 
+def start_folder(cwd: Path) -> Path:
+    """Where the agent was started, if it says so, and else where it is now."""
+    project = Path(os.environ.get(PROJECT_VARIABLE, ""))
+    return project if project.is_absolute() and project.is_dir() else cwd
+
+
 def project_settings(root: str | None, cwd: Path) -> Settings:
     """The settings of the project in which the agent was started.
 
     An installed hook gives `root` from the top of the repository, because no variable names that
     folder in every shell. So `root` is tried from the top, then from the start and its parents.
     """
-    project = Path(os.environ.get(PROJECT_VARIABLE, ""))
-    start = project if project.is_absolute() and project.is_dir() else cwd
+    start = start_folder(cwd)
     given = root or os.environ.get("KB_ROOT")
     if not given:
         return kb_settings.nearest(start)

@@ -1,8 +1,12 @@
-"""What one agent has been told already. Hooks run side by side, so each fact is a file."""
+"""What is kept between an agent's events. Hooks run side by side, so each fact is a file."""
 
+import json
+import os
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from kb.errors import KbError
 from kb.store import caches
@@ -18,7 +22,7 @@ def _file_name(text: str) -> str:
 
 
 class Session:
-    """Kept by the agent's session id, whatever its folder. Without an id, nothing is kept."""
+    """What one context window has been told, in any folder. Without a name, nothing is kept."""
 
     def __init__(self, name: str) -> None:
         self._is_named = bool(name)
@@ -63,9 +67,48 @@ class Session:
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def tidy(self) -> None:
-        """Drop the sessions that ended long ago."""
+
+class Memory:
+    """What an agent and its subagents have done. It outlasts a compaction, unlike `Session`.
+
+    It holds pieces of output and of code, so it is never kept inside the repository at `top`.
+    Hooks work without it, and a value that is lost or damaged reads as empty.
+    """
+
+    def __init__(self, name: str, top: Path) -> None:
+        self._folder: Path | None = None
         with suppress(OSError):
-            for other in self._folder.parent.iterdir():
-                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    shutil.rmtree(other, ignore_errors=True)
+            home = caches.cache_home()
+            home = caches.user_cache() if home.is_relative_to(top) else home
+            if name and not home.is_relative_to(top):
+                self._folder = home / "sessions" / _file_name(f"work of {name}")
+
+    def load(self, key: str) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            if self._folder:
+                value = json.loads((self._folder / _file_name(key)).read_bytes())
+                return value if isinstance(value, dict) else {}
+        return {}
+
+    def save(self, key: str, value: dict[str, Any]) -> None:
+        with suppress(OSError):
+            if self._folder:
+                caches.prepare(self._folder.parent)
+                self._folder.mkdir(exist_ok=True)
+                staged = self._folder / f"staged-{os.getpid()}"
+                staged.write_text(json.dumps(value), encoding="ascii")
+                staged.replace(self._folder / _file_name(key))
+
+    def drop(self, key: str) -> None:
+        with suppress(OSError):
+            if self._folder:
+                (self._folder / _file_name(key)).unlink()
+
+
+def tidy() -> None:
+    """Drop the sessions that ended long ago."""
+    for home in (caches.cache_home, caches.user_cache):
+        with suppress(OSError):
+            for folder in (home() / "sessions").iterdir():
+                if folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    shutil.rmtree(folder, ignore_errors=True)

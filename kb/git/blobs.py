@@ -29,9 +29,9 @@ def blob_texts(top: Path, blobs: Sequence[str]) -> Iterator[str]:
                 yield (as_text(stream.read(int(size) + 1)[:-1]) or "") if size.isdigit() else ""
 
 
-def committed_text(top: Path, path: str) -> str | None:
-    """A file's text at HEAD: "" for a new file, and None for one that is too large to read."""
-    blob = line(top, "rev-parse", "-q", "--verify", f"HEAD:{path}")
+def committed_text(top: Path, path: str, commit: str = "HEAD") -> str | None:
+    """A file's text at `commit`: "" for a new file, and None for one that is too large to read."""
+    blob = line(top, "rev-parse", "-q", "--verify", f"{commit}:{path}")
     if blob and sizes(top, [blob]).get(blob, 0) > LARGEST_FILE:
         return None
     return "".join(blob_texts(top, [blob])) if blob else ""

@@ -50,6 +50,7 @@ class Program:
             pytest.skip("this machine does not let the tests make namespaces")
         self.project = self.cwd = project
         self.scratch = scratch
+        self.has_kb = True
         self.home_files = {}
 
     def run(self, prompt, *steps):
@@ -59,7 +60,9 @@ class Program:
         environment = {
             "HOME": str(home.root),
             "TMPDIR": str(home.root),
-            "PATH": os.pathsep.join([str(BIN), os.path.dirname(self.node), os.defpath]),
+            "PATH": os.pathsep.join(
+                [str(BIN)] * self.has_kb + [os.path.dirname(self.node), os.defpath]
+            ),
             "SHELL": "/bin/bash",
             **self.variables(),
         }

@@ -17,8 +17,11 @@ class Adapter(NamedTuple):
     """File names are from the top of the repository."""
 
     name: str
+    title: str
     event: Callable[[Payload], Event | None]  # None for an event that kb does not answer
     reply: Callable[[Payload, str], Json]
+    reply_at_stop: Callable[[Payload, str], Json]  # gives the agent one more turn
+    stop_event: str  # hooked only with --remind
     hook_file: str
     matchers: Mapping[str, str]  # the events to hook, each with the tools to hook it for, if any
     hook: Callable[[str], Json]  # the hook that runs this command
@@ -27,7 +30,10 @@ class Adapter(NamedTuple):
     instruction_files: Callable[[Path], list[str]]  # the first that exists, or else the last
     former_matchers: Mapping[str, tuple[str, ...]] = {}  # those that earlier releases installed
     mcp_environment: Mapping[str, str] = {}
-    next_step: str = ""
+    user_hook_file: Callable[[], Path] | None = (
+        None  # for an agent that needs --user in a subfolder
+    )
+    conditions: tuple[str, ...] = ()  # what the agent demands before it runs kb's hooks and tools
 
 
 def never_failing(command: str) -> str:
@@ -38,3 +44,8 @@ def never_failing(command: str) -> str:
 def specific_output(payload: Payload, context: str) -> Json:
     name = payload.text("hook_event_name")
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
+
+
+def one_more_turn(payload: Payload, question: str) -> Json:
+    """These agents go on after a stop only if the hook calls its question a reason to block it."""
+    return {"decision": "block", "reason": question}

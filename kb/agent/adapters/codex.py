@@ -1,31 +1,21 @@
 """Codex. It reads files through the shell, and does not tell a hook whether a command failed."""
 
 import os
-import re
+from contextlib import suppress
 
 from kb.agent.adapters.adapter import (
     TIMEOUT_SECONDS,
     Adapter,
     Json,
     never_failing,
+    one_more_turn,
     specific_output,
 )
 from kb.agent.adapters.payload import Payload
 from kb.agent.edited_text import edits_in_patch
 from kb.agent.events import Event
 
-_SHOWS_FILES = re.compile(r"(?:cat|sed|nl|head|tail|Get-Content)\s")
-# These commands only look around, so an error in their output is a quotation.
-_LOOKS_AROUND = re.compile(
-    r"(?:rg|grep|ls|find|wc|cd|pwd|echo|kb|git (?:diff|show|log|grep|blame|status))\b"
-)
-_BETWEEN_COMMANDS = re.compile(r"&&|\|\||[;\n]")
-_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s|]+)""")
-_SOUNDS_LIKE_FAILURE = re.compile(
-    r"(?i)(?<!\b0 )(?<!\bno )(?:error|exception|fail)|fatal|panic|traceback|abort|cannot|could not"
-    r"|unable|denied|refused|invalid|undefined|not found|no such|timed out"
-    r"|exit (?:code|status):? [1-9]"
-)
+_READ_OF_TRANSCRIPT = 500_000  # bytes, from its end
 
 
 def _event(payload: Payload) -> Event | None:
@@ -37,21 +27,29 @@ def _event(payload: Payload) -> Event | None:
             return payload.event("prompt", payload.text("prompt"))
         case "PreToolUse" | "PostToolUse", "apply_patch":
             return payload.event("edit")._replace(edits=tuple(edits_in_patch(command)))
+        case "PreToolUse", "Bash":
+            return payload.shell_event("command")
         case "PostToolUse", "Bash":
-            return _after_command(payload, command)
+            output = payload.text("tool_response") or payload.part("tool_response").strings()
+            return payload.shell_event("ran", output, _status(payload))
+        case "Stop", _:
+            return payload.stop_event()
     return None
 
 
-def _after_command(payload: Payload, line: str) -> Event | None:
-    commands = [command.strip() for command in _BETWEEN_COMMANDS.split(line)]
-    commands = [command for command in commands if command and not _LOOKS_AROUND.match(command)]
-    if not all(map(_SHOWS_FILES.match, commands)):
-        output = payload.text("tool_response") or payload.part("tool_response").strings()
-        return payload.event("failure", output) if _SOUNDS_LIKE_FAILURE.search(output) else None
-    event = payload.event("read")
-    words = ("".join(word) for command in commands for word in _WORD.findall(command))
-    files = tuple(word for word in words if os.path.isfile(event.cwd / word))
-    return event._replace(reads=files) if files else None
+def _status(payload: Payload) -> int | None:
+    """The exit status from the session's transcript, whose format Codex does not promise."""
+    call, file = payload.text("tool_use_id"), payload.text("transcript_path")
+    with suppress(OSError, ValueError):
+        if call and os.path.isfile(file):
+            with open(file, "rb") as transcript:
+                transcript.seek(max(os.path.getsize(file) - _READ_OF_TRANSCRIPT, 0))
+                lines = transcript.read().decode(errors="replace").split("\n")
+            for line in (line for line in reversed(lines) if call in line):
+                item = Payload(line).part("payload").part("item")
+                if item.text("id") == call and isinstance(status := item.value("exit_code"), int):
+                    return status
+    return None
 
 
 def _hook(command: str) -> Json:
@@ -65,13 +63,25 @@ def _hook(command: str) -> Json:
 
 ADAPTER = Adapter(
     name="codex",
+    title="Codex",
     event=_event,
     reply=specific_output,
+    reply_at_stop=one_more_turn,
+    stop_event="Stop",
     hook_file=".codex/hooks.json",
-    matchers={"SessionStart": "", "UserPromptSubmit": "", "PostToolUse": "apply_patch|Bash"},
+    matchers={
+        "SessionStart": "",
+        "UserPromptSubmit": "",
+        "PreToolUse": "Bash",
+        "PostToolUse": "apply_patch|Bash",
+    },
     hook=_hook,
     is_grouped=True,
     mcp_file=".codex/config.toml",
     instruction_files=lambda top: ["AGENTS.override.md", "AGENTS.md"],
-    next_step="Codex runs a hook only after each user has approved it, with /hooks.",
+    conditions=(
+        "Codex runs a hook only in a project that you trust, and after each user has approved "
+        "the hook with /hooks.",
+        "Codex may ask you to approve a call of an MCP tool that writes.",
+    ),
 )

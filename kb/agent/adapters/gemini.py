@@ -1,5 +1,6 @@
 """Gemini CLI."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from kb.agent.adapters.adapter import (
     Adapter,
     Json,
     never_failing,
+    one_more_turn,
     specific_output,
 )
 from kb.agent.adapters.payload import Payload
@@ -15,7 +17,7 @@ from kb.agent.events import Event
 from kb.errors import KbError
 
 _SETTINGS = ".gemini/settings.json"
-_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_EXIT_CODE = re.compile(r"^(?:Exit Code: -?[1-9]|Signal: \w)", re.MULTILINE)
 _FRAME = re.compile(r"^(?:Output: |(?:Process Group PGID|</?untrusted_context>).*)", re.MULTILINE)
 
 
@@ -29,8 +31,12 @@ def _event(payload: Payload) -> Event | None:
         case "AfterTool", "run_shell_command":
             error = response.text("error") or response.part("error").text("message")
             output = response.text("llmContent")
-            if error or _EXIT_CODE.search(output):
-                return payload.event("failure", f"{_FRAME.sub('', output)}\n{error}")
+            if payload.part("tool_input").value("is_background"):
+                return payload.shell_event("running")
+            status = int(bool(error or _EXIT_CODE.search(output)))
+            return payload.shell_event("ran", f"{_FRAME.sub('', output)}\n{error}", status)
+        case "AfterAgent", _:
+            return payload.stop_event()
         case "AfterTool", ("read_file" | "write_file" | "replace") as tool:
             if not response.value("error"):
                 return payload.file_event(payload.part("tool_input"), is_edit=tool != "read_file")
@@ -40,6 +46,10 @@ def _event(payload: Payload) -> Event | None:
 def _hook(command: str) -> Json:
     milliseconds = 1000 * TIMEOUT_SECONDS
     return {"type": "command", "command": never_failing(command), "timeout": milliseconds}
+
+
+def _user_hook_file() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), _SETTINGS)
 
 
 def _instruction_files(top: Path) -> list[str]:
@@ -56,9 +66,13 @@ def _instruction_files(top: Path) -> list[str]:
 
 ADAPTER = Adapter(
     name="gemini",
+    title="Gemini CLI",
     event=_event,
     reply=specific_output,
+    reply_at_stop=one_more_turn,
+    stop_event="AfterAgent",
     hook_file=_SETTINGS,
+    # Gemini CLI drops the context that a BeforeTool hook gives.
     matchers={
         "SessionStart": "",
         "BeforeAgent": "",
@@ -68,4 +82,6 @@ ADAPTER = Adapter(
     is_grouped=True,
     mcp_file=_SETTINGS,
     instruction_files=_instruction_files,
+    user_hook_file=_user_hook_file,
+    conditions=("Gemini CLI runs a project's hooks only in a folder that you trust.",),
 )

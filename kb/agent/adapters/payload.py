@@ -37,6 +37,9 @@ class Payload:
         value = self.value(name)
         return value if isinstance(value, list) else []
 
+    def with_field(self, name: str, value: object) -> "Payload":
+        return Payload(self._fields | {name: value})
+
     def strings(self) -> str:
         """Every string in a result whose fields are not documented."""
         return "\n".join(value for value in self._fields.values() if isinstance(value, str))
@@ -44,10 +47,19 @@ class Payload:
     def event(self, kind: Kind, text: str = "") -> Event:
         """An event with the fields that all agents share."""
         session = self.text("conversation_id", "session_id", "sessionId")
-        if subagent := self.text("agent_id"):
-            session += f"/{subagent}"
         is_cleared = kind == "start" and self.text("source") in ("clear", "compact")
-        return Event(kind, session, Path(self.text("cwd")).absolute(), text, is_cleared=is_cleared)
+        cwd, subagent = Path(self.text("cwd")).absolute(), self.text("agent_id")
+        return Event(kind, session, cwd, text, is_cleared=is_cleared, subagent=subagent)
+
+    def shell_event(self, kind: Kind, output: str = "", status: int | None = None) -> Event:
+        arguments = self.part("tool_input", "toolArgs")
+        event = self.event(kind, output)
+        cwd = event.cwd / arguments.text("dir_path", "working_directory")
+        return event._replace(cwd=cwd, command=arguments.text("command"), status=status)
+
+    def stop_event(self) -> Event | None:
+        """Nothing for the stop that follows a question of a stop hook, so that none can loop."""
+        return None if self.value("stop_hook_active", "loop_count") else self.event("stop")
 
     def file_event(self, arguments: "Payload", *, is_edit: bool) -> Event | None:
         """A read or an edit of the one file that a tool's arguments name."""

@@ -18,7 +18,7 @@ from kb.errors import KbError, KbWarning
 
 # A folder inside the repository as `shlex.quote` writes it. Version 0.1 put a variable before it.
 _ROOT = r"""(?:"\$CLAUDE_PROJECT_DIR"/)?(?!'?\.{0,2}[/ ])(?:[\w@%+=:,./-]+|'(?:'"'"'|[^'])*+')"""
-_COMMAND = re.compile(rf"kb (?:--root {_ROOT} )?agent hook(?: --for \w+)?(?:; exit 0)?")
+_COMMAND = re.compile(rf"kb (?:--root {_ROOT} )?agent hook(?: --for \w+)?(?: --user)?(?:; exit 0)?")
 
 
 class OwnHook(NamedTuple):
@@ -33,6 +33,10 @@ class OwnHook(NamedTuple):
     @property
     def matcher(self) -> str:
         return Payload(self.entry).text("matcher")
+
+    @property
+    def command(self) -> str:
+        return Payload(self.hook).text("command", "bash")
 
     @property
     def is_alone(self) -> bool:

@@ -10,28 +10,25 @@ from kb.agent.adapters import ADAPTERS, claude
 from kb.agent.adapters.adapter import Adapter
 from kb.agent.locating import root_option
 from kb.agent.setup import hook_file, instructions, mcp_entry
-from kb.agent.setup.json_file import JsonFile
 from kb.errors import KbError
 from kb.settings import Settings
 from kb.system import files
 
-_SHARED_INSTRUCTIONS = "AGENTS.md"
+_SHARED_INSTRUCTIONS, _CLAUDES_INSTRUCTIONS = "AGENTS.md", "CLAUDE.md"
+_IMPORT = f"@{_SHARED_INSTRUCTIONS}\n\n<!-- added by kb agent install -->\n"
 
 
 def install(settings: Settings, agents: Sequence[Adapter], *, remind: bool) -> list[str]:
     """Returns the files that changed, from the top of the repository."""
-    if remind and claude.ADAPTER not in agents:
-        raise KbError("--remind is only for Claude Code. Add --for claude, or leave it out.")
     root = root_option(settings)
     command = shlex.join(["kb", *root])
     drafts = _Drafts(settings.top)
     for agent in agents:
         for file in [_instruction_file(drafts, agent), *_marked(drafts, [agent])]:
             drafts[file] = instructions.with_block(file, drafts[file], command)
-        # Claude Code's hook names no agent, because others run that file too.
-        is_claude = agent is claude.ADAPTER
-        hook = f"{command} agent hook" + ("" if is_claude else f" --for {agent.name}")
-        events = {**agent.matchers, **({claude.REMINDER_EVENT: ""} if remind and is_claude else {})}
+        if agent is claude.ADAPTER:
+            _import_shared_instructions(drafts)
+        hook, events = _hook_command(agent, command), _events(agent, remind=remind)
         file = settings.top / agent.hook_file
         drafts[file] = hook_file.with_hooks(file, drafts[file], agent, events, hook)
         file = settings.top / agent.mcp_file
@@ -47,6 +44,9 @@ def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
     for file in _marked(drafts, agents):
         if _real(file) not in needed:
             drafts[file] = instructions.without_block(file, drafts[file])
+    file = settings.top / _CLAUDES_INSTRUCTIONS
+    if claude.ADAPTER in agents and drafts[file].replace("\r\n", "\n") == _IMPORT:
+        drafts[file] = ""
     for agent in agents:
         file = settings.top / agent.hook_file
         drafts[file] = hook_file.without_hooks(file, drafts[file], agent)
@@ -56,10 +56,47 @@ def uninstall(settings: Settings, agents: Sequence[Adapter]) -> list[str]:
     return drafts.write()
 
 
-def reminds(settings: Settings) -> bool:
-    """Whether the hook that `--remind` adds is installed."""
-    document = JsonFile.read(settings.top / claude.ADAPTER.hook_file)
-    return any(own.event == claude.REMINDER_EVENT for own in hook_file.own_hooks(document))
+def install_for_user(top: Path, agents: Sequence[Adapter]) -> list[str]:
+    """Hooks in the user's own settings, which stand in for a project's in its subfolders."""
+    drafts = _Drafts(top)
+    for agent in agents:
+        file, hook = _user_hook_file(agent), f"{_hook_command(agent, 'kb')} --user"
+        events = _events(agent, remind=True)  # it reminds only where the project's hooks would
+        drafts[file] = hook_file.with_hooks(file, drafts[file], agent, events, hook)
+    return drafts.write()
+
+
+def uninstall_for_user(top: Path, agents: Sequence[Adapter]) -> list[str]:
+    drafts = _Drafts(top)
+    for agent in agents:
+        file = _user_hook_file(agent)
+        drafts[file] = hook_file.without_hooks(file, drafts[file], agent)
+    return drafts.write()
+
+
+def _user_hook_file(agent: Adapter) -> Path:
+    if agent.user_hook_file is None:
+        raise KbError(f"--user is only for claude and gemini. {agent.title} does not need it.")
+    try:
+        return agent.user_hook_file()
+    except RuntimeError:
+        raise KbError("--user needs a home folder, and there is none.") from None
+
+
+def _hook_command(agent: Adapter, kb: str) -> str:
+    """Claude Code's hook names no agent, because others run that file too."""
+    return f"{kb} agent hook" + ("" if agent is claude.ADAPTER else f" --for {agent.name}")
+
+
+def _events(agent: Adapter, *, remind: bool) -> dict[str, str]:
+    return {**agent.matchers, **({agent.stop_event: ""} if remind else {})}
+
+
+def _import_shared_instructions(drafts: "_Drafts") -> None:
+    """Claude Code ignores AGENTS.md if it finds a CLAUDE.local.md, or a CLAUDE.md further up."""
+    own = set(claude.ADAPTER.instruction_files(drafts.top)) - {_SHARED_INSTRUCTIONS}
+    if not any(os.path.lexists(drafts.top / name) for name in own):
+        drafts[drafts.top / _CLAUDES_INSTRUCTIONS] = _IMPORT
 
 
 def _is_installed(drafts: "_Drafts", agent: Adapter) -> bool:
