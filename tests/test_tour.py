@@ -120,6 +120,7 @@ class Tour:
         ):
             payload = json.dumps(event | {"cwd": str(self.repo.root), "session_id": "tour"})
             assert "Traceback" not in self.run("agent", "hook", stdin=payload).err
+        self.run("agent", "status")
         self.run("agent", "uninstall")
 
     def retire(self):

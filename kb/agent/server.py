@@ -8,7 +8,7 @@ from typing import Annotated
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from kb import __version__
@@ -36,10 +36,24 @@ Count = Annotated[int, Field(ge=0)]
 Limit = Annotated[int, Field(description="0 for all")]
 
 
+# By these marks, an agent such as Codex decides whether to ask the user before a call.
+_ONLY_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
+
+
+def _listed(items: object) -> CallToolResult:
+    """Left without an object, Gemini CLI takes the text's array for one, and then refuses it."""
+    text = to_json(items)
+    return CallToolResult(
+        content=[TextContent(type="text", text=text)],
+        structured_content={"results": json.loads(text)},
+    )
+
+
 def create(root: Path) -> MCPServer:
     server = MCPServer("kb", instructions=_INSTRUCTIONS, version=__version__)
-    reads = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
-    adds = server.tool(annotations=ToolAnnotations(destructive_hint=False), structured_output=False)
+    reads = server.tool(annotations=_ONLY_READS, structured_output=False)
+    writes = server.tool(annotations=_WRITES, structured_output=False)
 
     @contextmanager
     def opened() -> Iterator[KnowledgeBase]:
@@ -49,10 +63,10 @@ def create(root: Path) -> MCPServer:
             raise ToolError(str(error)) from None
 
     @reads
-    def search(query: str, limit: Limit = 10) -> str:
+    def search(query: str, limit: Limit = 10) -> CallToolResult:
         """Search the notes for words, a question or an error line. Takes tag: and type: too."""
         with opened() as base:
-            return to_json(base.search(query, limits.at_most(limit)))
+            return _listed(base.search(query, limits.at_most(limit)))
 
     @reads
     def recall(
@@ -93,12 +107,12 @@ def create(root: Path) -> MCPServer:
             return to_json({**to_data(note), "body": note_secrets.masked(body)})
 
     @reads
-    def lessons(query: str = "", limit: Limit = 10) -> str:
+    def lessons(query: str = "", limit: Limit = 10) -> CallToolResult:
         """The best lessons and dead ends, for a subject if one is given."""
         with opened() as base:
-            return to_json(base.lessons(query, max(limits.at_most(limit), 0)))
+            return _listed(base.lessons(query, max(limits.at_most(limit), 0)))
 
-    @adds
+    @writes
     def new_entry(
         title: str = "",
         body: str = "",
@@ -111,7 +125,7 @@ def create(root: Path) -> MCPServer:
             content = Content(title, body, lessons or (), links or (), tags or ())
             return to_json(entry.new_entry(base, content))
 
-    @adds
+    @writes
     def new_card(
         title: str,
         body: str = "",

@@ -110,7 +110,10 @@ class Claude(Program):
 
     def arguments(self, prompt):
         allowed = "Bash,Read,Edit,Write,mcp__kb"
-        return ["-p", prompt, "--allowedTools", allowed, "--permission-mode", "acceptEdits"]
+        options = ["--allowedTools", allowed, "--permission-mode", "acceptEdits"]
+        # With this option Claude Code waits for the MCP server, which a script calls at once.
+        servers = self.cwd / ".mcp.json"
+        return ["-p", prompt, *options, *(["--mcp-config", str(servers)] * servers.exists())]
 
     def shell(self, command):
         return call("Bash", command=command)
@@ -151,7 +154,10 @@ class Codex(Program):
         return {".codex/config.toml": config}
 
     def arguments(self, prompt):
-        return ["exec", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write", prompt]
+        options = ["--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+        # A script calls the MCP server sooner than a model would, so Codex must wait for it.
+        waiting = ["-c", "mcp_servers.kb.required=true"] if self.has_kb else []
+        return ["exec", *options, *waiting, prompt]
 
     def shell(self, command):
         return call("exec_command", cmd=command, login=False)
