@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,10 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """A `lesson`, a `dead-end` or a `root-cause`. `text` is Markdown from the first source."""
+    """A `lesson`, a `dead-end` or a `root-cause`. `text` is Markdown from the first source.
+
+    `triggers` say when it applies. Each is a mapping, as its note writes it.
+    """
 
     title: str
     text: str
@@ -41,6 +45,8 @@ class Lesson:
     id: str = field(default="", kw_only=True)
     headline: str = field(default="", kw_only=True)
     retired: bool = field(default=False, kw_only=True)
+    advice: str = field(default="", kw_only=True)
+    triggers: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, hash=False)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -77,6 +83,34 @@ class Recall:
     lessons: list[RecalledLesson]
     omitted: int
     remarks: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class FiredLine:
+    """A line of a past commit on which a trigger would have fired."""
+
+    commit: str
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """On how many of the last `commits` a lesson's triggers would have `fired`, with examples.
+
+    `id` is the lesson's or the note's, and `path` the note's. `own_fix` says whether they fire on
+    the lesson's own fix, and is None if no fix is known.
+    """
+
+    id: str
+    path: str
+    commits: int
+    fired: int
+    examples: tuple[FiredLine, ...]
+    own_fix: bool | None
+    triggers: tuple[dict[str, Any], ...] = field(hash=False)
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,10 @@ _SPANS_LINES = re.compile(r"(?<!\\)(?:\\\\)*\\n|\n|\(\?[a-z]*s")
 _MINDS_NEIGHBOURS = re.compile(r"\(\?<?!|\\[AZz]")
 
 
+class TooSlowError(KbError):
+    """A search was stopped."""
+
+
 class Span(NamedTuple):
     """Where a check matched. Lines and columns count from 1, and `end_column` is past the end."""
 
@@ -47,22 +51,23 @@ class Expression:
             self._compiled = regex.compile(source, regex.MULTILINE)
         except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
             raise KbError(f"it is not a regular expression: {error}") from None
-        if all(self._compiled.search(text, timeout=_SECONDS) for text in ("", "x")):
-            raise KbError("it matches every line, even an empty one")
         self._spans_lines = bool(_SPANS_LINES.search(source))
         self._minds_neighbours = bool(_MINDS_NEIGHBOURS.search(source))
+        if self.find("") and self.find("x"):
+            raise KbError("it matches every line, even an empty one")
 
     def reads(self, path: str) -> bool:
         return True
 
-    def find(self, text: str) -> list[Span]:
-        seconds = seconds_for(text)
+    def find(self, text: str, patience: float = 1) -> list[Span]:
+        """`patience` is the share of a check's time that it may take."""
+        seconds = seconds_for(text) * patience
         try:
             return list((self._across if self._spans_lines else self._by_line)(text, seconds))
         except (TimeoutError, MemoryError):
-            raise KbError(
-                f"it was stopped after {seconds:.0f} s. Avoid a repeat inside a repeat, as in "
-                "(a+)+, or narrow its paths"
+            raise TooSlowError(
+                f"it was stopped after {round(seconds, 2):.2g} s. Avoid a repeat inside a repeat, "
+                "as in (a+)+, or narrow its paths"
             ) from None
 
     def _across(self, text: str, seconds: float) -> Iterator[Span]:
@@ -76,11 +81,12 @@ class Expression:
         # Most files have no match, and one search of the whole text is fifty times faster.
         if not self._minds_neighbours:
             with suppress(TimeoutError):
-                if not self._compiled.search(text, timeout=seconds * _QUICK_SHARE):
+                quick = min(seconds, seconds_for(text) * _QUICK_SHARE)
+                if not self._compiled.search(text, timeout=quick):
                     return
         lines = text.removesuffix("\n").split("\n")
         deadline = time.process_time() + seconds + len(lines) * _SECONDS_A_LINE
         for number, line in enumerate(lines, 1):
-            left = max(deadline - time.process_time(), 0)
+            left = min(max(deadline - time.process_time(), 0), seconds)
             for match in self._compiled.finditer(line, timeout=left):
                 yield Span(number, match.start() + 1, number, match.end() + 1)

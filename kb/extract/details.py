@@ -47,6 +47,7 @@ def read(
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
         summary = _summary(front, extent.blocks)
         found = list(lessons.read(note, head.role, standing, extent.spans, cited))
+        has_fields = bool(front.values.keys() - {"triggers"})
         detail = Detail(
             spans=extent.spans,
             title_line=extent.title_line,
@@ -61,7 +62,7 @@ def read(
             meta=front.values,
             lessons=found,
             overview=overview.of(head, extent, front, summary, standing, found),
-            is_essay=bool(front.values) and overview.is_essay(head, extent, found),
+            is_essay=has_fields and overview.is_essay(head, extent, found),
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,

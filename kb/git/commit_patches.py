@@ -15,6 +15,7 @@ from kb.git.sources import Skipped
 
 _BATCH = 500  # commits whose lists of files are in memory at once
 _MOST_BYTES = 2_000_000  # of one commit's patch
+_MOST_TEXT = 10_000_000  # characters of one commit's files
 _WORTH_SPARING = 50_000  # bytes; git compares a smaller file faster than it minds an exception
 _COMMIT_START = b"\n\x01"
 
@@ -26,6 +27,7 @@ class Patch(NamedTuple):
     files: Sequence[FileChange]  # read or not. A renamed file is here as deleted and as added.
     hunks: list[Hunk]
     skipped: Skipped
+    texts: dict[str, str]  # where asked for: what the files that were read hold afterwards
 
 
 def patches(
@@ -36,6 +38,7 @@ def patches(
     wanted: Callable[[str], bool] = lambda path: True,
     even_generated: Callable[[str], bool] = lambda path: False,
     ignore_space: bool = False,
+    with_texts: bool = False,
     most_bytes: int = _MOST_BYTES,
     timeout: float | None = None,
 ) -> Iterator[Patch]:
@@ -68,13 +71,18 @@ def patches(
         options = [*["-w"] * ignore_space, "--", *names.only(paths), *names.all_but(spared)]
         printed = groupby(_by_file(top, read, options, timeout), itemgetter(0))
         coming = next(printed, None)
+        kept = {f for f in every if with_texts and f.new_blob and f.path not in unread}
+        texts = blobs.blob_texts(top, [file.new_blob for file in every if file in kept])
         for commit, files in changed.items():
-            patch = Patch(commit, files, [], Skipped())
+            patch = Patch(commit, files, [], Skipped(), {})
+            room = _MOST_TEXT
             for file in files:
                 if why := unread.get(file.path):
                     patch.skipped[why].append(file.path)
+                elif file in kept and len(text := next(texts)) <= room:
+                    patch.texts[file.path], room = text, room - len(text)
             if coming and coming[0] == commit:
-                _fill(patch, (text for _, text in coming[1]), unread, most_bytes)
+                _fill(patch, map(itemgetter(1), coming[1]), unread, most_bytes)
                 coming = next(printed, None)
             yield patch
 

@@ -38,4 +38,6 @@ def as_lesson(workspace: Workspace, merged: MergedLesson) -> Lesson:
         id=first.id,
         headline=first.headline,
         retired=is_outdated(workspace, first),
+        advice=first.advice,
+        triggers=tuple(one.written for telling in merged.tellings for one in telling.triggers),
     )

@@ -66,6 +66,11 @@ RULES = {
         "An item of a card's `forbid` list cannot be used as a check.",
         "Mend the cause that the message names. Until then `kb check` exits 2.",
     ),
+    "invalid-trigger": Rule(
+        "warning",
+        "A trigger cannot run, or no file matches any of its `paths`.",
+        "Mend the cause that the message names. `kb trigger REF` tries the result on the history.",
+    ),
     "stale-symbol": Rule(
         "info",
         "A lesson names a function or class that was in the code when it was written, and is gone.",

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import frontmatter
@@ -25,6 +26,25 @@ _FENCE = re.compile(r"(-{3,}|\+{3})[ \t]*")
 _TOML_KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*=""")
 _TITLE_LINES = 3  # lines of text that may stand above the block
 _RULE = "invalid-front-matter"
+
+
+def list_lines(lines: list[str], key: str, count: int) -> tuple[int, int, list[int]]:
+    """For a list in a file's front matter: its first and last line, and the line of each item.
+
+    Items that have no lines of their own get the key's.
+    """
+    opens = re.compile(rf"""(?i)(?:["']|\[\[)?{key}["']?\s*[:=\]]""").match
+    first = last = next((number for number, line in enumerate(lines, 1) if opens(line)), 1)
+    is_table = lines[first - 1].startswith("[[")  # in TOML
+    marks = [(0, first)] if is_table else []
+    for number, line in enumerate(islice(lines, first, None), first + 1):
+        if _FENCE.fullmatch(line) or (line[:1] not in " \t#-]" and not is_table):
+            break
+        if line.lstrip().startswith("- ") or opens(line):
+            marks.append((len(line) - len(line.lstrip()), number))
+        last = number
+    items = [number for indent, number in marks if indent == marks[0][0]]
+    return first, last, items if len(items) == count else [first] * count
 
 
 def canonical_key(key: str) -> str:

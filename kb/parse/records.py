@@ -88,6 +88,34 @@ class Passage(NamedTuple):
     last: int
 
 
+class StoredTrigger(NamedTuple):
+    """When a lesson applies: a mapping as the note writes it, and what is wrong with its shape."""
+
+    written: dict[str, Any]
+    line: int
+    fault: str = ""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {key.lower(): value for key, value in self.written.items()}
+
+    @property
+    def kind(self) -> str:
+        """Its most telling key, or `faulty`. Empty for a dismissal, which never fires."""
+        keys, fields = ("command", "error", "regex", "pattern", "paths"), self.fields
+        return "faulty" if self.fault else next((key for key in keys if key in fields), "")
+
+    @property
+    def is_dismissal(self) -> bool:
+        """It has only `except`, which then holds for all of the lesson's evidence."""
+        return not self.kind
+
+    def listed(self, key: str) -> list[str]:
+        """The values of a key, which may have one or a list."""
+        value = self.fields.get(key, [])
+        return list(map(str, value if isinstance(value, list) else [value]))
+
+
 class StoredLesson(NamedTuple):
     """A `lesson`, `dead-end` or `root-cause` as one note tells it, from `line` to `last`.
 
@@ -108,6 +136,9 @@ class StoredLesson(NamedTuple):
     retired: bool = False  # by its own status or by that of what encloses it
     successor: str = ""  # a note or lesson that takes its place, as named in the text
     is_overview: bool = False  # it stands for the note as a whole
+    advice: str = ""  # what to do, as plain text; empty if the headline says it all
+    fence: Sequence[str] = ()  # a rule file's path patterns, outside which it never applies
+    triggers: Sequence[StoredTrigger] = ()  # its own, and those that its note gives it
     # The store fills this in, because a note's id depends on the other files.
     note: Note = cast(Note, None)
 
@@ -131,6 +162,13 @@ class StoredLesson(NamedTuple):
         return any(first <= line <= last for first, last in self.stretches)
 
 
+def main_of(lessons: Sequence[StoredLesson]) -> StoredLesson | None:
+    """The lesson that speaks for these. Advice goes before a cause, and none speaks for many."""
+    standing = [lesson for lesson in lessons if not lesson.retired] or lessons
+    best = [lesson for lesson in standing if lesson.kind == "lesson"] or standing
+    return best[0] if 0 < len(best) <= _FEW_LESSONS else None
+
+
 class Detail(NamedTuple):
     spans: Sequence[Sequence[int]]  # first and last lines of the body
     title_line: int  # the opening heading, or 0
@@ -147,15 +185,24 @@ class Detail(NamedTuple):
     symbols: Sequence[tuple[str, int]] = ()  # each name that prose writes as code, and its line
     # For each block: its kind, its first and last line, and where its text starts in the first.
     layout: Sequence[tuple[str, int, int, int]] = ()
+    triggers: Sequence[StoredTrigger] = ()  # those of the note as a whole
+    # In a file's own note: the offsets of the file's triggers, and of its other comments to kb.
+    marks: Sequence[Sequence[int]] = ()
 
     @classmethod
     def of(cls, fields: Sequence[Any], note: Note) -> "Detail":
         """The detail that the catalogue keeps as this JSON array."""
+
+        def lesson_of(values: Sequence[Any]) -> StoredLesson:
+            lesson = StoredLesson(*values)
+            return lesson._replace(note=note, triggers=[StoredTrigger(*t) for t in lesson.triggers])
+
         detail = cls(*fields)
         return detail._replace(
             passages=[Passage(*passage) for passage in detail.passages],
-            lessons=[StoredLesson(*lesson)._replace(note=note) for lesson in detail.lessons],
-            overview=StoredLesson(*detail.overview)._replace(note=note),
+            lessons=list(map(lesson_of, detail.lessons)),
+            overview=lesson_of(detail.overview),
+            triggers=[StoredTrigger(*trigger) for trigger in detail.triggers],
         )
 
     @property
@@ -163,6 +210,12 @@ class Detail(NamedTuple):
         """The lessons, led by the overview in an essay with too many for one to speak for it."""
         has_many = self.is_essay and self.title_line and len(self.lessons) > _FEW_LESSONS
         return (self.overview, *self.lessons) if has_many else self.lessons
+
+    @property
+    def main(self) -> StoredLesson:
+        """The lesson with which the note answers as a whole."""
+        is_led = self.lessons and self.listed_lessons[0].is_overview
+        return (None if is_led else main_of(self.lessons)) or self.overview
 
     def lesson(self, slug: str) -> StoredLesson | None:
         """The lesson with this slug, which may be the overview."""
@@ -190,6 +243,8 @@ class Detail(NamedTuple):
             yield f"imported:{source}"
         if any(key.lower() == "forbid" for key in self.meta):
             yield "checks"
+        if any(lesson.triggers for lesson in (*self.lessons, self.overview)):
+            yield "triggers"
 
 
 class Problem(NamedTuple):

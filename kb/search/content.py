@@ -42,13 +42,14 @@ def sections(workspace: Workspace, note: Note) -> list[Section]:
     Sections that nobody filled are left out.
     """
     detail = workspace.store.detail(note)
-    values = [detail.meta[key] for key in detail.meta if key.lower() not in _UNSEARCHED_KEYS]
+    unsearched = _UNSEARCHED_KEYS | {"triggers"} if detail.triggers else _UNSEARCHED_KEYS
+    values = [detail.meta[key] for key in detail.meta if key.lower() not in unsearched]
     headings = {place.line: place.text for place in workspace.store.places(note) if place.level}
     headings[detail.title_line] = ""
     unfilled = {line for first, last in detail.unfilled for line in range(first, last + 1)}
     fields = [Line(note.line, text, "field") for text in _texts(values)]
     found = [Section("", fields), Section("", [])]
-    lines = workspace.masked_texts.lines(note.path)
+    lines = workspace.masked_texts.without_triggers(note.path)
     for kind, first, last, start in detail.layout:
         if first in unfilled:
             continue

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from functools import partial
 from importlib.util import find_spec
@@ -18,6 +19,7 @@ from kb.system import workers
 from kb.text.lines import Lines, decode, digest_of, read_bytes
 
 _BATCH = 100
+_LINTED = re.compile(rb"""forbid|trigger(?:(?<=kb-trigger)|s["']?\s*[:=\]])""")  # checks, triggers
 _BYTES_WITHOUT_WAITING = 1_000_000  # about half a second of parsing
 _TRIES_IN_THE_FILE = 3
 _PARSERS = ("markdown_it", "mdit_py_plugins", "frontmatter", "yaml")
@@ -29,7 +31,8 @@ SETTLING_NANOSECONDS = 2_100_000_000
 def version(settings: Settings) -> str:
     """Everything besides a file's path and content that decides its rows."""
     package = Path(__file__).parents[1]
-    own = [package / name for name in ("parse", "extract", "text", "settings.py", "store/rows.py")]
+    names = "parse extract text settings.py store/rows.py store/sieve.py git/sources.py"
+    own = [package / name for name in names.split()]
     # A package's `__init__.py` holds its version, and reading it is far quicker than importing it.
     parsers = [Path(spec.origin) for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
     chosen = [settings.journals, settings.date_order, settings.words, settings.types_by_folder]
@@ -162,7 +165,7 @@ def _read(settings: Settings, whole: bool, path: str) -> FileRows:
     try:
         data = read_bytes(os.path.join(settings.root, path))
         digest = digest_of(data)
-        whole = whole or b"forbid" in data.lower()  # lint also judges a card's checks
+        whole = whole or bool(_LINTED.search(data.lower()))
         return rows.of(path, digest, parsed(path, decode(data), settings, whole=whole), whole)
     except UnreadableError as error:
         return unreadable(path, digest, str(error), error.line)

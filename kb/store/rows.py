@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from kb.parse.records import WIKI, Parsed
 from kb.store import caches
 from kb.store.catalogue import ONE_OF, Tables
+from kb.store.sieve import sieves_of
 from kb.text.names import fold, name_of, nfc, without_suffix
 
 SCHEMA = {
@@ -18,7 +19,8 @@ SCHEMA = {
     " PRIMARY KEY (path, part)) WITHOUT ROWID",
     "contents": "(path TEXT, part INTEGER, links TEXT, places TEXT, citations TEXT, detail TEXT,"
     " PRIMARY KEY (path, part))",
-    # `kind` is `title`, `alias`, `link`, `citation` or `trait`; `name` is the key to `written`.
+    # `kind` is `title`, `alias`, `link`, `citation`, `trait` or `trigger`.
+    # `name` is the key to `written`.
     "names": "(path TEXT, part INTEGER, kind TEXT, name TEXT, written TEXT,"
     " PRIMARY KEY (kind, name, path, part, written)) WITHOUT ROWID",
     # What lint needs to pass a file without decoding its links.
@@ -93,6 +95,9 @@ def _references(parsed: Parsed, part: int) -> Iterator[tuple[str, str, str]]:
         yield "citation", citation_key(citation.kind, citation.text), citation.text
     for trait in parsed.details[part].traits():
         yield "trait", trait, ""
+    for lesson in (*parsed.details[part].lessons, parsed.details[part].overview):
+        for kind, sieve in sieves_of(lesson):
+            yield "trigger", kind, _encode(sieve)
 
 
 def _checksum(row: Sequence[object]) -> int:

@@ -15,6 +15,7 @@ from kb.store import discovery, loading, rows
 from kb.store.catalogue import ONE_OF, Catalogue, Tables
 from kb.store.ids import Ids
 from kb.store.rows import FileRows
+from kb.store.sieve import Sieve
 from kb.text.lines import digest_of
 from kb.text.names import fold
 
@@ -257,6 +258,16 @@ class Store:
         """
         query = f"SELECT path, part FROM names WHERE kind = ? AND name {ONE_OF}"
         return self._ids_of(self._rows(query, kind, json.dumps(list(keys))))
+
+    def sieves(self, kind: str) -> list[tuple[str, Sieve]]:
+        """Each trigger of this kind, with the id of its note."""
+        query = "SELECT path, part, written FROM names WHERE kind = 'trigger' AND name = ?"
+        found = self._rows(query, kind)
+        sieves = json.loads(f"[{','.join([row[2] for row in found])}]")
+        ids = [self.ids.at(path, part) for path, part, _ in found]
+        return [
+            (i, _new(Sieve, s)) for i, s in zip(ids, sieves, strict=True) if i not in self.hidden
+        ]
 
     def citing(self, keys: Iterable[str], holding: str = "") -> list[tuple[str, str]]:
         """The note id and text of each citation that has one of the keys or holds that text."""

@@ -1,5 +1,6 @@
 """The text of the notes: from the files, or from an overlay that stands in for them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
@@ -16,9 +17,22 @@ class Texts:
         self._store = store
         self.overlay = overlay
         self._read = lru_cache(maxsize=16)(partial(_read, store, overlay, masked))
+        self.without_triggers = lru_cache(maxsize=16)(self._without_triggers)
 
     def lines(self, path: str) -> list[str]:
         return self._read(path)[0]
+
+    def _without_triggers(self, path: str) -> list[str]:
+        """The lines, with spaces in place of triggers and of other comments that address kb."""
+        own = self._store[self._store.ids.of_file[path]]
+        if not (marks := self._store.detail(own).marks):
+            return self.lines(path)
+        text, done = "\n".join(self.lines(path)), 0
+        pieces: list[str] = []
+        for start, end in marks:
+            pieces += text[done:start], re.sub(r"[^\n]", " ", text[start:end])
+            done = end
+        return "".join([*pieces, text[done:]]).split("\n")
 
     def is_unchanged(self, path: str) -> bool:
         """Whether `lines` is still the text that the store's rows were made from."""

@@ -1,0 +1,118 @@
+"""Trying triggers on the history, before anyone has to live with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kb import git
+from kb.checks.trigger import Firing
+from kb.checks.triggers import CHANGE_KINDS, TriggerFailure, Triggers
+from kb.model import FiredLine
+from kb.parse.records import StoredLesson
+from kb.resolve.workspace import Workspace
+from kb.system import workers
+from kb.text.names import clipped
+from kb.text.secrets import masked
+
+COMMITS = 200
+NOISY_SHARE = 1 / 5  # of the commits; a trigger that fires on more is soon ignored
+_MOST_EXAMPLES = 5
+_LONGEST_EXAMPLE = 160
+_MOST_FIXES = 20
+
+
+class Tried(NamedTuple):
+    """What one lesson's triggers did on the latest commits."""
+
+    commits: int
+    fired: int  # on how many of them any trigger fired
+    by_trigger: list[int]  # the same for each of the lesson's triggers
+    examples: list[FiredLine]  # from the latest commits, one line of each
+    failures: list[TriggerFailure]
+
+
+def try_on_history(
+    workspace: Workspace, lessons: Sequence[StoredLesson], commits: int = COMMITS
+) -> dict[str, Tried]:
+    """By the id of each lesson, in one pass over the commits. The lessons need not be saved."""
+    top, triggers = workspace.settings.git_top, Triggers(workspace, lessons)
+    history = git.log(top, limit=commits) if top else []
+    if top and history and not history[-1].parent and git.is_shallow(top):
+        history.pop()  # where a shallow clone is cut off, every file looks new
+    is_worth_it = any(one.kind in CHANGE_KINDS for lesson in lessons for one in lesson.triggers)
+    ids = [commit.id for commit in history] if is_worth_it else []
+    fired: dict[str, set[str]] = defaultdict(set)
+    counts: Counter[tuple[str, int]] = Counter()
+    examples: dict[str, dict[str, FiredLine]] = defaultdict(dict)
+    for commit, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
+        for lesson, trigger, matches in firings:
+            counts[lesson.id, list(lesson.triggers).index(trigger)] += 1
+            shown = examples[lesson.id]
+            if commit not in fired[lesson.id] and len(shown) < _MOST_EXAMPLES:
+                _, place, text = matches[0]
+                text = clipped(masked(text[:2000]).strip(), _LONGEST_EXAMPLE)
+                shown[commit] = FiredLine(commit, place.path, max(place.line, 1), text)
+            fired[lesson.id].add(commit)
+    return {
+        lesson.id: Tried(
+            len(history),
+            len(fired[lesson.id]),
+            [counts[lesson.id, number] for number in range(len(lesson.triggers))],
+            list(examples[lesson.id].values()),
+            [failure for failure in triggers.failures if failure.lesson is lesson],
+        )
+        for lesson in lessons
+    }
+
+
+def fires_on_own_fix(workspace: Workspace, lesson: StoredLesson) -> bool | None:
+    """None if no fix is known.
+
+    A lesson's fix is a commit that it cites, or the change that brought the lesson itself.
+    """
+    top = workspace.settings.git_top
+    if not (top and any(trigger.kind in CHANGE_KINDS for trigger in lesson.triggers)):
+        return None
+    head, triggers = git.commit_id(top, "HEAD"), Triggers(workspace, [lesson])
+    citations = workspace.store.citations(lesson.note)
+    cited = [one.text for one in citations if one.kind == "commit" and lesson.holds(one.line)]
+    writer = _writer(workspace, lesson, head) if head else None
+    commits = git.commits(top, [*cited[:_MOST_FIXES], *filter(None, [writer])])
+    changed = git.changed_in(top, [commit.id for commit in commits if commit.parent])
+    fixes = [c for c in changed if any(_is_code(workspace, file.path) for file in changed[c])]
+    answers = [bool(firings) for _, firings in _on(workspace, triggers, fixes)]
+    if not (writer or any(answers)):
+        change = git.change_since(top, head, lambda p: _is_code(workspace, p), triggers.asks_for)
+        firings = triggers.on_change(change.hunks, change.texts, change.paths)
+        answers += [bool(firings)] if change.hunks else []
+    return any(answers) if answers else None
+
+
+def _writer(workspace: Workspace, lesson: StoredLesson, head: str) -> str | None:
+    """The commit that wrote the lesson's first line. None if that line is not committed."""
+    top, path = workspace.repository.top, workspace.repository.from_root(lesson.note.path)
+    if path.startswith("../") or not git.files_at(top, head, [path]):
+        return None
+    text = "\n".join(workspace.texts.lines(lesson.note.path))
+    return git.blame(top, path, [(lesson.line, lesson.line)], text=text).get(lesson.line)
+
+
+def _is_code(workspace: Workspace, path: str) -> bool:
+    return workspace.repository.to_root(path) not in workspace.store.files
+
+
+def _on(
+    workspace: Workspace, triggers: Triggers, ids: Iterable[str]
+) -> Iterator[tuple[str, list[Firing]]]:
+    """What recall would have found for each commit."""
+    patches = git.patches(
+        workspace.repository.top,
+        ids,
+        wanted=lambda path: triggers.may_cover(path) and _is_code(workspace, path),
+        even_generated=triggers.asks_for,
+        ignore_space=True,
+        with_texts=True,
+    )
+    for patch in patches:
+        hunks = git.described(patch.hunks, patch.texts)
+        yield patch.commit, triggers.on_change(hunks, patch.texts, (f.path for f in patch.files))

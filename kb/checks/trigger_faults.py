@@ -1,0 +1,73 @@
+"""The lint rule `invalid-trigger`: a trigger that cannot run, or whose paths match no file."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from kb.checks.path_filter import PathFilter
+from kb.checks.patterns import NoAstGrepError
+from kb.checks.trigger import Trigger
+from kb.errors import KbError
+from kb.lessons.standing import is_outdated
+from kb.lint.rules import RULES
+from kb.model import Finding
+from kb.parse.records import StoredTrigger
+from kb.resolve.workspace import Workspace
+from kb.text.literals import in_path_pattern
+
+_RULE = "invalid-trigger"
+
+
+class RepositoryFiles:
+    """Tells whether a path pattern matches any file, without trying it on each."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._repository = workspace.repository
+        self.has = cache(self._has)
+
+    @cached_property
+    def _listing(self) -> str:
+        return "\0".join(["", *self._repository.files, ""])
+
+    def _has(self, pattern: str) -> bool:
+        paths = PathFilter.of(self._repository.top, pattern)
+        listing, piece, end = self._listing, in_path_pattern(pattern), 0
+        while 0 <= (at := listing.find(piece, end + 1)) < len(listing):
+            start, end = listing.rfind("\0", 0, at) + 1, listing.index("\0", at)
+            if paths.covers(path := listing[start:end]) and self._repository.has_file(path):
+                return True
+        # A file that git ignores, or one in a submodule, can still be read or named.
+        return self._repository.has_file(pattern.lstrip("/"))
+
+    def unmatched(self, trigger: StoredTrigger) -> list[str]:
+        return [p for p in trigger.listed("paths") if not p.startswith("!") and not self.has(p)]
+
+
+def invalid_triggers(workspace: Workspace) -> Iterator[Finding]:
+    store, files, seen = workspace.store, RepositoryFiles(workspace), set()
+    for note in (store[note_id] for note_id in store.having("trait", ["triggers"])):
+        detail = store.detail(note)
+        for lesson in (*detail.lessons, detail.overview):
+            for trigger in () if is_outdated(workspace, lesson) else lesson.triggers:
+                # A trigger of a whole note or file is listed by several lessons.
+                if (key := (note.path, trigger.line, str(trigger.written))) not in seen:
+                    seen.add(key)
+                    if fault := _fault(workspace, files, note.path, trigger):
+                        message, severity = f"a trigger of {note.id} {fault}", RULES[_RULE].severity
+                        yield Finding(_RULE, severity, note.path, trigger.line, 1, message, fault)
+
+
+def _fault(workspace: Workspace, files: RepositoryFiles, path: str, written: StoredTrigger) -> str:
+    try:
+        Trigger(workspace.repository.top, written)
+    except NoAstGrepError:
+        pass  # the note is in order
+    except KbError as error:
+        return f"cannot run: {str(error).rstrip('.')}"
+    wanted = [pattern for pattern in written.listed("paths") if not pattern.startswith("!")]
+    # Lessons from another repository are also meant for projects that have other files.
+    is_own = not workspace.repository.from_root(path).startswith("../")
+    if not (wanted and is_own) or any(map(files.has, wanted)):
+        return ""
+    moved = (workspace.history.fate(pattern.lstrip("/")) for pattern in wanted)
+    hints = [f". {fate.old} is now {fate.new}" for fate in moved if fate and fate.new]
+    return f"has no files: none matches {', '.join(wanted)}{''.join(hints[:1])}"

@@ -1,0 +1,40 @@
+"""A trigger in words, for people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kb.parse.records import StoredTrigger
+
+_CONDITIONS = {
+    "regex": "a changed line matches {}",
+    "pattern": "changed code matches {}",
+    "error": "an error matches {}",
+    "command": "a shell command matches {}",
+}
+
+
+def in_words(written: Mapping[str, Any], quote: str = "`") -> str:
+    """As in "when a changed line matches `x`, in `src/**`". Any mapping will do, faulty or not.
+
+    What the writer typed stands between two `quote`s, and is not escaped.
+    """
+    trigger = StoredTrigger(dict(written), 0)
+
+    def quoted(values: list[str]) -> str:
+        return " or ".join(f"{quote}{' '.join(value.split(chr(10)))}{quote}" for value in values)
+
+    paths = [path for path in trigger.listed("paths") if not path.startswith("!")]
+    excepted = [path[1:] for path in trigger.listed("paths") if path.startswith("!")]
+    excepted += trigger.listed("except")
+    said = [
+        phrase.format(quoted(trigger.listed(key)))
+        for key, phrase in _CONDITIONS.items()
+        if key in trigger.fields
+    ]
+    if said:
+        text = "when " + " and ".join(said) + (f", in {quoted(paths)}" if paths else "")
+    elif paths:
+        text = f"when {quoted(paths)} is changed or read"
+    else:
+        return f"never in {quoted(excepted)}" if excepted else "never"
+    return text + (f", except in {quoted(excepted)}" if excepted else "")

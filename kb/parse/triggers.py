@@ -1,0 +1,100 @@
+"""Triggers as a note writes them: a list in its front matter, or a mapping in a comment."""
+
+import json
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from kb.errors import UnreadableError
+from kb.parse import front_matter
+from kb.parse.comments import Comment
+from kb.parse.front_matter import FrontMatter
+from kb.parse.records import StoredTrigger
+from kb.settings import unknown
+from kb.text.lines import Lines
+from kb.text.spans import Span
+
+KEYS = ("paths", "regex", "pattern", "language", "error", "command", "except")
+_MARK = re.compile(r"(?i)kb-([a-z]+(?:-[a-z]+)*)[ \t]*:?\s*")
+_EXAMPLE = '<!-- kb-trigger: {"paths": ["src/**"], "regex": "\\\\bopen\\\\("} -->'
+_NEAR = 0.8  # how alike a key and one of `KEYS` are, for it to be a slip of the pen
+
+
+def in_front_matter(front: FrontMatter, lines: Lines) -> tuple[list[StoredTrigger], Span]:
+    """The triggers, and their first and last line. Any other value is an ordinary field."""
+    key = front.key("triggers")
+    items = front.values[key] if key else None
+    if not (isinstance(items, list) and _are_triggers(items)):
+        return [], (0, 0)
+    first, last, starts = front_matter.list_lines(lines.all, "triggers", len(items))
+    return list(map(_checked, items, starts)), (first, last)
+
+
+def name_of(comment: Comment) -> str:
+    """`trigger` for `<!-- kb-trigger: … -->`. Empty for a comment that is not addressed to kb."""
+    mark = _MARK.match(comment.text)
+    return mark[1].lower().replace("triggers", "trigger") if mark else ""
+
+
+def mappings_in(comment: Comment) -> list[dict[str, Any] | None]:
+    """After its name, a comment holds a mapping or a list of them. None is anything else."""
+    value = _loaded(_MARK.sub("", comment.text, count=1)) if comment.is_closed else None
+    items = value if isinstance(value, list) and value else [value]
+    return [item if isinstance(item, dict) else None for item in items]
+
+
+def in_comment(comment: Comment) -> Iterator[StoredTrigger]:
+    for mapping in mappings_in(comment):
+        if mapping is None:
+            yield StoredTrigger({}, comment.line, f"kb cannot read it. Write it as in {_EXAMPLE}")
+        else:
+            yield _checked(mapping, comment.line)
+
+
+def _loaded(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        return None
+    except ValueError:
+        try:
+            front = front_matter.read(["---", "triggers:", *_indented(text), "---"])
+        except UnreadableError:
+            return None
+        return None if front.problem else front.values.get("triggers")
+
+
+def _indented(text: str) -> list[str]:
+    return [f"  {line.strip()}" for line in text.split("\n")]
+
+
+def _are_triggers(items: list[Any]) -> bool:
+    """A misspelled key makes a faulty trigger, which lint reports, and not an ordinary field."""
+    if not all(isinstance(item, dict) and item for item in items):
+        return False
+    keys = [{key.lower() for key in item} for item in items]
+    return any(own.issubset(KEYS) for own in keys) or all(
+        get_close_matches(key, KEYS, 1, _NEAR) for own in keys for key in own
+    )
+
+
+def _checked(mapping: dict[str, Any], line: int) -> StoredTrigger:
+    trigger = StoredTrigger(mapping, line)
+    return trigger._replace(fault=next(_faults(trigger), ""))
+
+
+def _faults(trigger: StoredTrigger) -> Iterator[str]:
+    """What is wrong with its shape. Its expressions are judged when they are compiled."""
+    fields = trigger.fields
+    for key, value in fields.items():
+        if key not in KEYS:
+            yield unknown("key", key, KEYS).rstrip(".")
+        elif key in ("paths", "except"):
+            listed = value if isinstance(value, list) else [value]
+            if not (listed and all(isinstance(item, str) and item.strip("! ") for item in listed)):
+                yield f"{key} must be a list of path patterns in single quotes"
+        elif not (value and isinstance(value, (str, dict) if key == "pattern" else str)):
+            yield f"its {key} must be text in single quotes"
+    if not fields or ("language" in fields and "pattern" not in fields):
+        yield "a language goes with a pattern" if fields else "it is empty"
