@@ -25,7 +25,7 @@ def site(publish, tmp_path_factory):
     notes = {
         "hub.md": "# Hüb\n\n#same " + " ".join(f"[[spoke{n}]]" for n in range(SPOKES)),
         "small.md": "# Small\n\n#same [[spoke0]] [[spoke1]] src/a.py",
-        "other.md": "# Other\n\nsrc/a.py",
+        "other.md": "---\naliases: [Samovar]\n---\n# Other\n\nsrc/a.py",
         "LOG.md": crowd,
     }
     return publish("graph", Base(tmp_path_factory.mktemp("graph")).write(spokes | notes))
@@ -66,6 +66,17 @@ def test_a_note_stands_in_the_middle_of_its_named_neighbours(browser, site, scre
         expect(graph.locator(".kb-graph__neighbours li a")).to_have_text(["Hüb", "Small"])
         page.go_back()
         expect(graph.locator(".kb-centre")).to_have_accessible_name("Hüb")
+
+
+def test_the_finder_knows_aliases_and_shows_whole_titles(browser, site):
+    with watched(browser, **PHONE) as page:
+        page.goto(site + "graph/")
+        matches = page.get_by_role("list", name="Matches").get_by_role("button")
+        page.get_by_label("Centre on").fill("samov")
+        expect(matches).to_have_text(["Other (Samovar)"])
+        page.get_by_label("Centre on").fill("spoke 14")
+        assert matches.first.evaluate("one => one.scrollWidth <= one.clientWidth")
+        assert matches.first.bounding_box()["width"] < 375
 
 
 def test_matches_are_offered_as_you_type(page, site):

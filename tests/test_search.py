@@ -18,6 +18,8 @@ NOTES = {
         "The retry storm came back."
     ),
     "stems.md": "It dropped what was validated.",
+    "pull.md": "`manifest for shop tag:latest not found`, mended in 9fceb02 and 1a410efbd1359.",
+    "cast.md": "It said: wanted type:debug, got none.",
     "reverse.md": "A storm made us retry.",
 }
 
@@ -47,6 +49,18 @@ QUERIES = [
     ("storm tag:net", ["order"]),
     ("storm type:note", ["reverse"]),
     ("branch:fix/a", ["order"]),
+    ("manifest for shop tag:latest not found", ["pull"]),
+    ("manifest shop unknown tag:v2", ["pull"]),
+    ("tag:latest", ["pull"]),
+    ("wanted type:debug", ["cast"]),
+    ("type:debug", ["order"]),
+    ("storm tag:nothing", []),
+    ("shop tag:latest type:debug", []),
+    ("9fceb02d0ae598e95dc970b74767f19372d61af8", ["pull"]),
+    ("9FCEB02D0A", ["pull"]),
+    ("1a410ef", ["pull"]),
+    ("1a410efbd", ["pull"]),
+    ("9fceb03d0a", []),
     ('--error: ("no such thing") pointers AND [dangling*', ["c"]),
 ]
 
@@ -64,6 +78,11 @@ def test_a_hit_points_at_its_snippet(notes):
         "The `use_gitignore` flag.",
     )
     assert len(notes.json("search", "storm", "--limit", 1)) == 1
+
+
+def test_it_says_when_a_filter_was_taken_as_text(notes):
+    assert "tag:nte as text" in notes.ok("search", "retry storm came tag:nte").err
+    assert notes.ok("search", "retry storm came tag:net").err == ""
 
 
 def test_did_you_mean(notes):

@@ -104,6 +104,14 @@ def test_the_box_ranks_as_the_command_does(page, site, notes):
         assert found == [hit.id for hit in opened.search(typed, 8)], typed
 
 
+def test_choosing_a_tag_keeps_one_that_is_part_of_an_error(page, site):
+    page.goto(site)
+    ask(page, "shop tag:latest")
+    expect(page.locator(".kb-search output")).to_have_text("1 result, with tag:latest as text")
+    page.locator(".kb-search").get_by_label("Tag").select_option("big pot")
+    expect(page.get_by_role("searchbox")).to_have_value('shop tag:latest tag:"big pot"')
+
+
 def test_front_matter_evidence_and_file_pages_are_found(page, site):
     page.goto(site)
     assert ask(page, "3f2a1c9d7e5b3f2a1c9d7e5b3f2a1c9d7e5b3f2a") == ["notes/front/"]

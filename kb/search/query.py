@@ -4,6 +4,7 @@ The site has a twin, `search/query.js`.
 """
 
 import re
+from collections.abc import Callable, Container
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _FILTER = re.compile(r'(?i)(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))')
 _PHRASE = re.compile(r'["“]([^"“”]+)["”]')
 _WORDS_OF_A_MESSAGE = 3
 _MOST_TERMS = 120
+_MOST_FILTERS = 10
 
 
 class Query(NamedTuple):
@@ -28,9 +30,44 @@ class Query(NamedTuple):
         return all(has(note, field, value) for field, value in self.filters)
 
 
-def parse(typed: str) -> Query:
-    filters = [(match[1].lower(), match[2] or match[3]) for match in _FILTER.finditer(typed)]
-    text = _FILTER.sub(" ", typed)
+def true_filters(
+    typed: str, is_known: Callable[[str, str], bool], is_said: Callable[[list[str]], bool]
+) -> list[str]:
+    """What is meant as a filter, as it was typed. In a pasted error, `tag:latest` is only text.
+
+    `is_known` tells whether a note has a field's value, and `is_said` whether one has a phrase.
+    """
+    is_message = len(terms.content_terms(_FILTER.sub(" ", typed))) >= _WORDS_OF_A_MESSAGE
+    found = []
+    for match in list(_FILTER.finditer(typed))[:_MOST_FILTERS]:
+        before, own, after = (
+            terms.analyse(text).sequence
+            for text in (typed[: match.start()], match[0], typed[match.end() :])
+        )
+        if is_known(*_filter(match)):
+            in_context = (before[-1:] + own, own + after[:1])
+            is_text = any(phrase != own and is_said(phrase) for phrase in in_context)
+        else:
+            is_text = is_message or is_said(own)
+        if not is_text:
+            found.append(match[0])
+    return found
+
+
+def lookalikes(text: str) -> list[str]:
+    """Whatever has the form of a filter."""
+    return [match[0] for match in _FILTER.finditer(text)]
+
+
+def _filter(match: re.Match[str]) -> tuple[str, str]:
+    return match[1].lower(), match[2] or match[3]
+
+
+def parse(typed: str, meant: Container[str] | None = None) -> Query:
+    """`meant` has the true filters. Without it, all that looks like a filter is one."""
+    meant = lookalikes(typed) if meant is None else meant
+    filters = [_filter(match) for match in _FILTER.finditer(typed) if match[0] in meant]
+    text = _FILTER.sub(lambda match: " " if match[0] in meant else match[0], typed)
     sequence = terms.analyse(text).sequence
     wanted = terms.content_terms(text) or list(dict.fromkeys(sequence))
     if len(wanted) > _MOST_TERMS:  # a traceback says the most at its two ends

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from kb.model import Hit, Note
-from kb.resolve.selection import newest_first
+from kb.resolve.selection import has, newest_first
 from kb.resolve.workspace import Workspace
 from kb.search import blend, content, query, snippets, typos
 from kb.search.index import Index
@@ -22,9 +22,18 @@ class Searcher:
     def ranker(self) -> Ranker:
         return Ranker(Index(self._workspace))
 
+    def read(self, typed: str) -> query.Query:
+        def is_known(field: str, value: str) -> bool:
+            return any(has(note, field, value) for note in self._workspace.store.notes)
+
+        def is_said(phrase: list[str]) -> bool:
+            return self.ranker.is_said(phrase)  # a filter alone needs no index
+
+        return query.parse(typed, query.true_filters(typed, is_known, is_said))
+
     def search(self, typed: str, limit: int, *, words: bool = False) -> list[Hit]:
         """With `words`, meaning is left out."""
-        asked, limit, store = query.parse(typed), max(limit, 0), self._workspace.store
+        asked, limit, store = self.read(typed), max(limit, 0), self._workspace.store
         if not asked.terms:
             notes = filter(asked.admits, store.notes if asked.filters else ())
             return [self._hit(note, 0, {}, None) for note in newest_first(notes)[:limit]]
@@ -43,6 +52,10 @@ class Searcher:
             scores = blend.scores(scores, sum(weights.values()), near.values())
         best = sorted(scores, key=lambda note_id: (-scores[note_id], note_id))[:limit]
         return [self._hit(store[i], scores[i], weights, near.get(i)) for i in best]
+
+    def taken_as_words(self, typed: str) -> list[str]:
+        """What looks like a filter, but was searched for as text."""
+        return query.lookalikes(self.read(typed).text)
 
     def did_you_mean(self, typed: str) -> str | None:
         return typos.did_you_mean(self.ranker, typed)

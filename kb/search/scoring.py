@@ -49,6 +49,10 @@ class Ranker:
             self._add(scores, PAIR_WEIGHT * terms.rarity(len(holding), SECOND_LOOK), holding)
         return {note_id: scores[note_id] for note_id in best}
 
+    def is_said(self, phrase: Sequence[str]) -> bool:
+        rarest = min(map(self.holders, phrase), key=len)
+        return any(self._has_phrase(note_id, phrase) for note_id in rarest)
+
     def _add(self, scores: dict[str, float], rarity: float, counts: Mapping[str, float]) -> None:
         lengths, mean = self.index.lengths, self.index.mean_length
         for note_id, count in counts.items():

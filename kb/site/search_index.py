@@ -76,14 +76,15 @@ def own_page(page: "MkDocsPage", prefix: str) -> list[Searchable]:
 
 
 def _front_matter_evidence(site: Site, note: Note) -> str:
-    """The commits and files that the page lists as evidence, but that its text does not have."""
+    """The branch, commits and files that the page lists, but that its text does not have."""
     spans = site.workspace.store.detail(note).spans
-    return ", ".join(
+    names = (
         cited.name
         for cited in site.workspace.evidence.of(note)
         if cited.kind != "note" and not cited.name.startswith("/")
         if not any(first <= cited.citation.line <= last for first, last in spans)
     )
+    return ", ".join(filter(None, (note.branch, *names)))
 
 
 def write(site_folder: Path, pages: list[Searchable]) -> None:

@@ -33,6 +33,8 @@ WORD = re.compile(
 _ASCII_WORD = re.compile(r"\w{1,200}(?:\+\+(?!\+)|(?<=\b[cCfF])#)?", re.ASCII)
 _IS_CJK = re.compile(f"[{_CJK}]")
 _HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HASH = re.compile(r"(?i)(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}")
+_SHORTEST_HASH = 7
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
 
@@ -63,6 +65,9 @@ def word_terms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if _IS_CJK.match(word):
         pairs = tuple(word[at : at + 2] for at in range(len(word) - 1))
         return (pairs, tuple(word)) if pairs else ((word,), ())
+    if _HASH.fullmatch(word):  # all the lengths at which a commit is cited start alike
+        start = _stemmed(word[:_SHORTEST_HASH])
+        return (word.lower(),), (start,) if len(word) > _SHORTEST_HASH else ()
     parts = [part for part in _HUMP.split(word) if part]
     stems = tuple(term for part in parts if (term := _stemmed(part)))
     return stems, (_stemmed("".join(parts)),) if len(parts) > 1 else ()

@@ -32,6 +32,8 @@ def command(query: tuple[str, ...], limit: int, words: bool, as_json: bool) -> N
             output.lines(
                 [f"{output.styled(title, bold=True)}  {place}", f"  {output.styled(hit.snippet)}"]
             )
+    if as_words := base.searcher.taken_as_words(typed):
+        output.remark(f"searched for {as_words[0]} as text, not as a filter")
     if better := base.searcher.did_you_mean(typed):
         output.remark(f"did you mean: {better}")
     elif not hits:

@@ -3,7 +3,7 @@
 kb.graphFinder = (nodes, choose) => {
   const { element } = kb;
   const MOST_MATCHES = 8;
-  const input = element("input", { type: "search", placeholder: "Part of a title", autocomplete: "off" });
+  const input = element("input", { type: "search", placeholder: "Part of a title or an alias", autocomplete: "off" });
   const status = element("output", { "aria-live": "polite" });
   const matches = element("ul", { class: "kb-graph__matches", "aria-label": "Matches" });
   const neighbours = element("div", { class: "kb-graph__neighbours" });
@@ -22,11 +22,15 @@ kb.graphFinder = (nodes, choose) => {
 
   input.addEventListener("input", () => {
     const typed = plain(input.value).trim(), words = typed.split(/\s+/);
-    const holds = (node) => words.every((word) => (node.plain ??= plain(`${node.title} ${node.key}`)).includes(word));
-    const distance = (node) => (plain(node.title).includes(typed) ? 0 : 1000) + node.title.length;
-    const found = typed ? nodes.filter(holds).sort((a, b) => distance(a) - distance(b)) : [];
-    matches.replaceChildren(...found.slice(0, MOST_MATCHES).map((node) =>
-      element("li", {}, button(node, node.title, {}, () => input.focus()))));
+    const holds = (text) => words.every((word) => text.includes(word));
+    const names = (node) => (node.names ??= [node.title, ...node.aliases].map(plain));
+    const distance = (node) => Math.min(...names(node).map((name) => (name.includes(typed) ? 0 : 1000) + name.length));
+    const found = typed ? nodes.filter((node) => holds(`${names(node).join(" ")} ${plain(node.key)}`)) : [];
+    found.sort((a, b) => distance(a) - distance(b));
+    matches.replaceChildren(...found.slice(0, MOST_MATCHES).map((node) => {
+      const alias = !holds(plain(node.title)) && node.aliases.find((name) => holds(plain(name)));
+      return element("li", {}, button(node, alias ? `${node.title} (${alias})` : node.title, {}, () => input.focus()));
+    }));
     if (found.length > MOST_MATCHES) matches.append(element("li", {}, `and ${found.length - MOST_MATCHES} more`));
     if (typed && !found.length) status.value = `“${input.value.trim()}” was not found.`;
     else choose(found[0] ?? null);

@@ -15,9 +15,9 @@ kb.onPage(async () => {
   // Past the palette, hues follow the golden angle, which never comes back to one.
   const colour = (type, rank = data.ranks[type]) =>
     type === "file" ? FILE_COLOUR : COLOURS[rank] ?? `oklch(${rank % 2 ? 0.5 : 0.78} 0.12 ${(rank * 137.508) % 360})`;
-  const nodes = data.nodes.map(([title, type, url]) => {
+  const nodes = data.nodes.map(([title, type, url], at) => {
     const key = decodeURIComponent(url.replace(/^(\.\.\/)+|\/$|\.html$/g, ""));
-    return { title, type, url, key, colour: colour(type), near: new Set(), out: new Set() };
+    return { title, type, url, key, aliases: data.aliases?.[at] ?? [], colour: colour(type), near: new Set(), out: new Set() };
   });
   for (const [a, b] of data.edges.map((edge) => edge.map((index) => nodes[index]))) {
     a.out.add(b);

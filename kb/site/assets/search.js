@@ -84,7 +84,7 @@ kb.onPage(() => {
     const typed = input.value;
     remember(typed);
     return inTurn(async () => {
-      const { index, search, filtersOf } = await (engine ??= start());
+      const { index, search } = await (engine ??= start());
       const answer = await search(index, typed);
       const items = await results(answer, 0);
       return () => {
@@ -92,7 +92,8 @@ kb.onPage(() => {
         fill(items);
         const count = `${found.pages.length} ${found.pages.length === 1 ? "result" : "results"}`;
         status.value = found.unfinished ? `${count} for “${found.unfinished}…”` : typed.trim() && count;
-        const chosen = Object.fromEntries(filtersOf(typed));
+        if (found.asText.length) status.value += `, with ${found.asText[0]} as text`;
+        const chosen = Object.fromEntries(found.filters);
         for (const [field, select] of Object.entries(choices)) select.value = chosen[field] ?? "";
       };
     });
@@ -127,7 +128,7 @@ kb.onPage(() => {
   });
   // A choice is written into the query, which stays the only state.
   filters.addEventListener("change", ({ target: { name, value } }) => {
-    input.value = withFilter(input.value, name, value);
+    input.value = withFilter(input.value, found.meant ?? [], name, value);
     run();
   });
   more.addEventListener("click", () => inTurn(async () => {

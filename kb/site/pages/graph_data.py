@@ -1,7 +1,7 @@
 """What the browser draws.
 
 `nodes` are `[title, type, url]`. `edges` are the links, and `related` the pairs that are only
-alike, both as indexes of nodes.
+alike, both as indexes of nodes. The whole graph also has `aliases`, by the index of a node.
 """
 
 from collections.abc import Iterator
@@ -53,7 +53,8 @@ def whole(writer: Writer) -> dict[str, Any]:
     linked = (n.id for n in store.everything if site.incoming.get(n.id) or any(_ends(site, n.id)))
     files = (f"file:{path}" for path in site.files)
     nodes = [*sorted(listed.union(linked)), *(node for node in files if _is_drawn(site, node))]
-    return _data(writer, nodes)
+    aliases = [store[node].aliases if node in store else () for node in nodes]
+    return _data(writer, nodes) | {"aliases": {at: own for at, own in enumerate(aliases) if own}}
 
 
 def around(writer: Writer, note: Note, related: list[str]) -> dict[str, Any] | None:

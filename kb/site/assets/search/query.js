@@ -5,6 +5,7 @@ const FILTER = /(?<!\S)(tag|type|branch):(?:"([^"]+)"|([^\s"]+))/gi;
 const PHRASE = /["“]([^"“”]+)["”]/g;
 const WORDS_OF_A_MESSAGE = 3;
 const MOST_TERMS = 120;
+const MOST_FILTERS = 10;
 
 const distinct = (items) => [...new Set(items)];
 
@@ -13,18 +14,34 @@ function contentTerms(text, stopTerms) {
   return distinct(all).filter((term) => !stopTerms.includes(term));
 }
 
-export const filtersOf = (typed) =>
-  [...typed.matchAll(FILTER)].map(([, field, quoted, bare]) => [field.toLowerCase(), quoted ?? bare]);
+const filterOf = ([, field, quoted, bare]) => [field.toLowerCase(), quoted ?? bare];
+export const lookalikes = (text) => text.match(FILTER) ?? [];
+
+// What is meant as a filter, as it was typed. In a pasted error, `tag:latest` is only text.
+export async function trueFilters(typed, stopTerms, isKnown, isSaid) {
+  const isMessage = contentTerms(typed.replace(FILTER, " "), stopTerms).length >= WORDS_OF_A_MESSAGE;
+  const found = [];
+  for (const match of [...typed.matchAll(FILTER)].slice(0, MOST_FILTERS)) {
+    const [before, own, after] = [typed.slice(0, match.index), match[0], typed.slice(match.index + match[0].length)]
+      .map((text) => analyse(text).sequence);
+    const isText = (await isKnown(filterOf(match)))
+      ? (before.length && (await isSaid([before.at(-1), ...own]))) || (after.length && (await isSaid([...own, after[0]])))
+      : isMessage || (await isSaid(own));
+    if (!isText) found.push(match[0]);
+  }
+  return found;
+}
 
 // The query with this value as its only filter on the field. An empty value removes the filter.
-export function withFilter(typed, field, value) {
-  const rest = typed.replace(FILTER, (filter, own) => (own.toLowerCase() === field ? "" : filter)).trim();
+export function withFilter(typed, meant, field, value) {
+  const rest = typed.replace(FILTER, (filter, own) => (meant.includes(filter) && own.toLowerCase() === field ? "" : filter)).trim();
   const written = /\s/.test(value) ? `"${value}"` : value;
   return value ? `${rest} ${field}:${written}`.trim() : rest;
 }
 
-export function parse(typed, stopTerms) {
-  const text = typed.replace(FILTER, " ");
+export function parse(typed, stopTerms, meant = lookalikes(typed)) {
+  const filters = [...typed.matchAll(FILTER)].filter(([filter]) => meant.includes(filter)).map(filterOf);
+  const text = typed.replace(FILTER, (filter) => (meant.includes(filter) ? " " : filter));
   const { sequence } = analyse(text);
   let terms = contentTerms(text, stopTerms);
   if (!terms.length) terms = distinct(sequence);
@@ -39,5 +56,5 @@ export function parse(typed, stopTerms) {
     .map(([, phrase]) => analyse(phrase).sequence)
     .filter((phrase) => phrase.length)
     .slice(0, 10);
-  return { text, terms, pairs, phrases, filters: filtersOf(typed) };
+  return { text, terms, pairs, phrases, filters };
 }

@@ -1,5 +1,5 @@
 // Ranking pages as kb/search/scoring.py ranks notes. The weights come with the index.
-import { parse } from "./query.js";
+import { lookalikes, parse, trueFilters } from "./query.js";
 import { plain, rarity, words, wordTerms } from "./terms.js";
 
 const MOST_COMPLETIONS = 5;
@@ -9,14 +9,27 @@ const filterTerm = ([field, value]) => `${field}:${plain(field === "tag" ? value
 // The pages that match, best first, and the rarity of each term that was looked for.
 // `unfinished` is the word being typed, if nothing matches but longer words that start with it.
 export async function search(index, typed) {
-  const query = parse(typed, index.stopTerms);
-  const found = await rank(index, query);
+  const isKnown = async (filter) => (await index.holders(filterTerm(filter))).size > 0;
+  const isSaid = async (phrase) => {
+    const holders = await Promise.all(phrase.map(index.holders));
+    return [...holders[0].keys()].some((page) => timesInOrder(holders, page));
+  };
+  const meant = await trueFilters(typed, index.stopTerms, isKnown, isSaid);
+  const query = parse(typed, index.stopTerms, meant);
+  const found = { ...(await rank(index, query)), meant, filters: query.filters, asText: lookalikes(query.text) };
   const unfinished = words(query.text).at(-1);
   if (found.pages.length || query.phrases.length || !(unfinished?.length > 1) || !typed.endsWith(unfinished)) {
     return found;
   }
   const terms = (await index.completions(plain(unfinished).replaceAll("_", ""))).slice(0, MOST_COMPLETIONS);
-  return terms.length ? { ...(await rank(index, { ...query, text: "", terms, pairs: [] })), unfinished } : found;
+  return terms.length ? { ...found, ...(await rank(index, { ...query, text: "", terms, pairs: [] })), unfinished } : found;
+}
+
+// How often a page has some terms in a row, given the holders of each.
+function timesInOrder(holders, page) {
+  const [first, ...rest] = holders.map((held) => held?.get(page)?.places ?? []);
+  const following = rest.map((places) => new Set(places));
+  return first.filter((place) => following.every((places, at) => places.has(place + at + 1))).length;
 }
 
 async function rank(index, query) {
@@ -31,11 +44,7 @@ async function rank(index, query) {
   }
 
   const isFile = (page) => page >= lengths.length;
-  const timesSaid = (terms, page) => {
-    const [first, ...rest] = terms.map((term) => holders.get(term)?.get(page)?.places ?? []);
-    const following = rest.map((places) => new Set(places));
-    return first.filter((place) => following.every((places, at) => places.has(place + at + 1))).length;
-  };
+  const timesSaid = (terms, page) => timesInOrder(terms.map((term) => holders.get(term)), page);
   const scores = new Map(), rarities = new Map();
   const add = (page, weight, count) => {
     const length = isFile(page) ? 1 : lengths[page] / index.meanLength;

@@ -10,6 +10,8 @@ export const WORD = new RegExp(
 );
 const IS_CJK = new RegExp(`^${CJK}`);
 const HUMP = /_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const HASH = /^(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}$/i;
+const SHORTEST_HASH = 7;
 const UNACCENTED = { ø: "o", ł: "l", đ: "d", æ: "ae", œ: "oe", ı: "i" };
 
 export function plain(word) {
@@ -30,6 +32,9 @@ export function wordTerms(word) {
     const letters = [...word];
     const parts = letters.slice(1).map((letter, at) => letters[at] + letter);
     return parts.length ? { parts, wholes: letters } : { parts: letters, wholes: [] };
+  }
+  if (HASH.test(word)) {
+    return { parts: [word.toLowerCase()], wholes: word.length > SHORTEST_HASH ? [stemmed(word.slice(0, SHORTEST_HASH))] : [] };
   }
   const pieces = word.split(HUMP).filter(Boolean);
   const wholes = pieces.length > 1 ? [stemmed(pieces.join(""))] : [];
