@@ -79,6 +79,7 @@ def test_the_quick_check_of_lint_agrees_with_the_resolver(base, seed):
         "- a\n\n  ~~~\n  [[x]]\n  ~~~",
         "p\n\n    [[x]]",
         "<!--\n[[x]]\n\n[[y]] -->",
+        "<!--\n[[x]]\n\n[[y]]",
         "a %%[[x]]%% b",
         "%%\n[[x]]\n\n[[y]]\n%%",
         r"\[\[x]] and \[[x]]",

@@ -24,6 +24,12 @@ _HTML_HEADING = re.compile(r"(?is)<h([1-6])\b[^<>]*>(.{0,1000}?)</h\1")
 _TEXT_KINDS = ("paragraph", "cell", "html")
 
 
+def _holds_no_link(block: str) -> bool:
+    """Whether a block of HTML is code, or a comment that is never closed."""
+    is_open_comment = block.lstrip().startswith("<!--") and "-->" not in block
+    return is_open_comment or html.tag_name(block) in html.CODE_TAGS
+
+
 class Typed(NamedTuple):
     """The offsets of a whole link as it is typed, and what it shows in place of its target."""
 
@@ -66,9 +72,7 @@ class Scanner:
             elif kind == "definition":
                 self._definition(block)
                 continue
-            elif kind not in _TEXT_KINDS or (
-                kind == "html" and html.tag_name(content) in html.CODE_TAGS
-            ):
+            elif kind not in _TEXT_KINDS or (kind == "html" and _holds_no_link(content)):
                 continue
             locate = self._locator.of(block) if kind == "cell" else None
             if "[" in content or "<" in content or ("#" in content and TAG.search(content)):

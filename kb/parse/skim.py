@@ -39,7 +39,8 @@ def read(text: str, env: dict[str, Any]) -> list[Block]:
             plain += _blocks(kind, match[kind], line, line + height, env)
             rest += between, "\n" * height
             done, line = match.end(), line + height
-    doubtful = "".join(rest) + text[done:]
+    # A plain last line still has to count as a line, or an open comment would end above it.
+    doubtful = "".join(rest) + (text[done:] or "\n")
     if not doubtful.strip("\n"):
         return plain
     parsed = outline.read(doubtful, env)
