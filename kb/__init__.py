@@ -9,10 +9,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.errors import KbError
-    from kb.model import Finding, Hit, Lesson, LineRange, Note, Recall, RecalledLesson, Source
+    from kb.model import (
+        AuditItem,
+        Finding,
+        Hit,
+        Lesson,
+        LineRange,
+        Note,
+        Recall,
+        RecalledLesson,
+        Source,
+    )
 
 __version__ = "0.2.0"
 __all__ = [
+    "AuditItem",
     "Finding",
     "Hit",
     "KbError",

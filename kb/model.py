@@ -138,3 +138,22 @@ class Finding:
     message: str
     target: str | None = None
     suggestions: tuple[str, ...] = ()
+
+
+AUDIT_KINDS = ("unreviewed", "no-lesson", "no-trigger", "noisy", "duplicate", "stale")
+
+
+@dataclass(frozen=True, slots=True)
+class AuditItem:
+    """A note or a lesson that needs a hand. `kind` is one of `AUDIT_KINDS`.
+
+    `next` is a shell command that settles it. `otherwise` settles it if `next` would be wrong.
+    """
+
+    kind: str
+    id: str
+    path: str
+    line: int
+    message: str
+    next: str
+    otherwise: str

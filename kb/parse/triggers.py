@@ -98,3 +98,11 @@ def _faults(trigger: StoredTrigger) -> Iterator[str]:
             yield f"its {key} must be text in single quotes"
     if not fields or ("language" in fields and "pattern" not in fields):
         yield "a language goes with a pattern" if fields else "it is empty"
+
+
+def settled_in(comment: Comment) -> Iterator[tuple[str, str]]:
+    """For `<!-- kb-settled: … -->`: the kind of audit item, with each thing that it is `about`."""
+    for mapping in filter(None, mappings_in(comment)):
+        about = mapping.get("about") or ""
+        for name in about if isinstance(about, list) else [about]:
+            yield str(mapping.get("kind", "")).lower(), str(name)
