@@ -43,7 +43,7 @@ def many(pattern, count, text):
         (many("x[1]/{}.md", 2, CARD), ["x[?[]1]"]),
         (
             {".claude/rules/lessons.md": TIPS, ".claude/rules/a.md": CARD},
-            [".claude/rules/lessons.md"],
+            [".claude/rules"],
         ),
         ({"solutions/tests/a.md": CARD}, ["solutions"]),
         ({"solutions/day-1.md": PROSE}, []),

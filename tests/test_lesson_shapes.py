@@ -99,7 +99,6 @@ def test_a_problem_comes_with_its_own_solution(text):
         "## Release runbook\n\n1. Tag it.\n2. Push it.\n",
         "- First, stop the worker.\n- Then drain the queue.\n",
         "## Locks\n\nA lock outlives its owner.\n\n- in a thread\n- in a process\n",
-        "## Sizes\n\n| Model | Size |\n|-|-|\n| big | 6 GB |\n| small | 1 GB |\n",
     ],
 )
 def test_steps_and_details_stay_together(body):

@@ -76,4 +76,7 @@ def _anchors(project: Project, path: str, name: str, begun: str) -> list[Choice]
         )
         for place in (workspace.store.places(note) if note else ())
     ]
+    lessons = workspace.store.detail(note).lessons if note else ()
+    headings = {fold(anchor) for anchor, _ in choices}
+    choices += [(one.slug, one.headline) for one in lessons if fold(one.slug) not in headings]
     return [choice for choice in choices if choice[0] and fold(begun) in fold(choice[0])][:_MOST]

@@ -8,4 +8,4 @@ if TYPE_CHECKING:
     from kb.extract.lessons.prose import leans
     from kb.extract.note_file import parse
 else:
-    __getattr__ = lazy.exports(__name__, note_file="parse", **{"lessons.prose": "leans"})
+    __getattr__ = lazy.exports(__name__)

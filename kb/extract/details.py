@@ -16,7 +16,7 @@ from kb.parse.outline import Block, Extent
 from kb.parse.records import Citation, Detail, NoteHead, Passage
 from kb.text.lines import Lines
 from kb.text.names import clipped
-from kb.text.words import TELLING_KINDS, Vocabulary
+from kb.text.words import TELLING_KINDS, Vocabulary, runbook_kind
 
 _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 
@@ -32,6 +32,10 @@ def read(
     headings = [block.content for block in blocks if block.level > 0]
     file_is = purpose.of(fields.path, notes[0][0], fields.front, headings)
     trees = [_tree(fields, lines, head, extent, file_is.gathers) for head, extent in notes]
+    if file_is.is_runbook:
+        for part in trees[0].walk():
+            if kind := runbook_kind(part.name):
+                part.kind, part.title = kind, ""
     lessons = LessonReader(fields, lines, file_is, trees)
     standing_of_file = _standing(fields.front, notes[0][1], vocabulary)
     for (head, extent), note in zip(notes, trees, strict=True):
@@ -46,8 +50,13 @@ def read(
         work = tasks.read(note, is_form=file_is.is_template or file_is.is_guide)
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
         summary = _summary(front, extent.blocks)
-        found = list(lessons.read(note, head.role, standing, extent.spans, cited))
+        headline = lessons.stated_headline(note, front.text("headline"))
+        found = lessons.read(note, head.role, standing, extent.spans, cited, headline)
         has_fields = bool(front.values.keys() - {"triggers"})
+        is_essay = has_fields and overview.is_essay(head, extent, found)
+        whole = overview.of(head, extent, front, summary, standing, found)
+        # A note with few lessons answers with those, so its overview needs no advice.
+        whole = lessons.completed(whole, note if is_essay or not found else None, headline)
         detail = Detail(
             spans=extent.spans,
             title_line=extent.title_line,
@@ -61,8 +70,8 @@ def read(
             tasks=work.open,
             meta=front.values,
             lessons=found,
-            overview=overview.of(head, extent, front, summary, standing, found),
-            is_essay=has_fields and overview.is_essay(head, extent, found),
+            overview=whole,
+            is_essay=is_essay,
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,

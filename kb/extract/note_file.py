@@ -11,6 +11,7 @@ from kb.parse.records import Parsed
 from kb.settings import Settings
 from kb.text.lines import Lines, digest_of
 from kb.text.patterns import matcher
+from kb.text.rule_files import is_rule_file
 from kb.text.spans import Span, gaps
 
 
@@ -59,7 +60,9 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
             parsed.details.append(detail._replace(layout=layout.of(as_typed[part], lines)))
         triggers.attach(parsed, body, extents)
     parsed.places.sort(key=lambda place: place.line)
-    parsed.problems.extend(filter(None, (front.problem, *fields.problems.values())))
+    # Agents read the unquoted patterns of their rule files, though YAML does not.
+    problem = None if front.mended and is_rule_file(path) else front.problem
+    parsed.problems.extend(filter(None, (problem, *fields.problems.values())))
     return parsed
 
 

@@ -9,7 +9,8 @@ from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
 from kb.parse.records import NoteHead
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
-from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan
+from kb.text.rule_files import is_rule_file
+from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan, runbook_kind
 
 # Names of blank forms, such as `adr-template`. `email-template` may be a real note.
 _TEMPLATE_NAME = re.compile(
@@ -23,7 +24,8 @@ _TROUBLE = re.compile(
 )
 _LOGS_OF_ERRORS = ("errors", "solutions", "fixes", "bugs", "til")
 _TYPES_OF_LESSON = ("lesson", "learning", "gotcha", "pitfall", "til", "feedback")
-_CHANGELOGS = ("changelog", "changes", "history", "news", "release-notes")
+_CHANGELOG = re.compile(r"(?:change-?log|changes|history|news|release-notes)(?:-v?\d.*)?")
+_RUNBOOK = re.compile(r"(?i)(?:run|play)-?books?")
 _COURSE = re.compile(r"(?:lesson-?)?\d{1,2}(?:-|$)")
 
 
@@ -40,6 +42,8 @@ class Purpose(NamedTuple):
     is_trouble: bool  # a note on a bug
     is_solution: bool  # it stands among solved problems
     is_plan: bool
+    is_runbook: bool
+    has_rules: bool  # it is a coding agent's rule file
 
 
 def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -> Purpose:
@@ -57,14 +61,22 @@ def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -
         is_dated=without_date(stem) != stem,
         among_lessons=gathers_lessons(folder) and not _COURSE.match(stem) and is_page,
         is_lesson=head.type.lower() in _TYPES_OF_LESSON or (is_page and "/til/" in f"/{path}"),
-        is_changelog=stem in _CHANGELOGS,
-        is_guide=stem in GUIDE_NAMES,
+        is_changelog=bool(_CHANGELOG.fullmatch(stem)) or fold(head.title) == "changelog",
+        is_guide=stem in GUIDE_NAMES or is_rule_file(path),
         is_card=head.type not in ("note", "journal"),
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
         is_trouble=bool(_TROUBLE.search(said)) or is_postmortem or is_solution,
         is_solution=is_solution,
         is_plan=is_plan(path, head.type),
+        has_rules=is_rule_file(path),
+        is_runbook=not is_postmortem and _is_runbook(f"{path} {head.type} {head.title}", headings),
     )
+
+
+def _is_runbook(names: str, headings: Sequence[str]) -> bool:
+    """It has a Diagnosis and a Mitigation, or one of them and the name of a runbook."""
+    kinds = set(filter(None, map(runbook_kind, headings)))
+    return len(kinds) > (0 if _RUNBOOK.search(names) else 1)
 
 
 def _is_template(path: str, head: NoteHead, headings: Sequence[str]) -> bool:

@@ -31,8 +31,8 @@ RULES = {
     ),
     "broken-anchor": Rule(
         "error",
-        "The note exists, but the heading or block does not.",
-        "Use the heading's text or its GitHub anchor.",
+        "The note exists, but the heading, block or lesson does not.",
+        "Use the heading's text or its GitHub anchor, or the id that `kb lessons` shows.",
     ),
     "ambiguous-link": Rule(
         "error", "A name matches more than one note or file.", "Use an id or more of the path."
@@ -142,7 +142,10 @@ def _link_finding(workspace: Workspace, note: Note, link: Link, target: Target) 
         what = "block" if link.anchor.startswith("^") else "heading"
         message = f'{target.note.id} has no {what} "{link.anchor}"'
         places = workspace.resolver.anchors(target.note).places[:1000]
-        names = closest_of(link.anchor, (place.text or place.name for place in places))
+        known = [place.text or place.name for place in places]
+        if link.form != MARKDOWN and "-" in link.anchor:
+            known += [lesson.slug for lesson in workspace.store.detail(target.note).lessons[:1000]]
+        names = closest_of(link.anchor, known)
         near = tuple(f"{target.note.id}#{name}" for name in names)
     elif target.candidates:
         rule, near = "ambiguous-link", target.candidates

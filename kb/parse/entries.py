@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kb.parse import dates, markdown
 from kb.parse.outline import Block, section_ends
 from kb.text.lines import Lines
-from kb.text.names import clipped, fold, stem_of
+from kb.text.names import clipped, fold, stem_of, without_leading_dash
 from kb.text.words import JOURNAL_NAMES, Vocabulary
 
 _WEEKDAY = (
@@ -26,7 +26,8 @@ _LEAD_WORD = re.compile(r"(?i)\W*(?:session|entry|date|log|journal)?\W*")
 _DAY_NUMBER = re.compile(r"(?i)\W*(?:day|session|week) \d+\b\W*")
 TIMELINE = re.compile(r"(?i)[\W\d]*(?:\w+ )?(?:timeline|chronology|sequence of events)\b.{0,30}")
 _ITEM_LEAD = re.compile(r"\*\*(.{1,300}?)\*\*|.{1,300}")
-_SEPARATORS = " \t:：-–—·•|,_"
+_MARKS = ":：-–—·•|,"
+_SEPARATORS = f"{_MARKS} \t_"
 _LONGEST_HEADING = 1000
 
 
@@ -56,7 +57,8 @@ def read_heading(text: str) -> EntryHeading:
         spelled = spelled if is_date else None
     elif spelled:
         text = _without_date(text, spelled)
-    return EntryHeading(text.strip(_SEPARATORS), spelled, branch[1].strip() if branch else "")
+    title = without_leading_dash(text).rstrip(_MARKS + " \t")
+    return EntryHeading(title, spelled, branch[1].strip() if branch else "")
 
 
 def _without_date(text: str, spelled: dates.Spelled) -> str:
@@ -72,7 +74,8 @@ def _without_date(text: str, spelled: dates.Spelled) -> str:
         before, after = before.rstrip(_SEPARATORS) + ")", after[1:]
     before = "" if _LEAD_WORD.fullmatch(before) else before.rstrip(_SEPARATORS)
     joiner = ": " if after.lstrip()[:1] in tuple(":-–—") else " "
-    return joiner.join(filter(None, (before, after.lstrip(_SEPARATORS))))
+    after = without_leading_dash(after if after[:1] == " " else after.lstrip(_MARKS + "_"))
+    return joiner.join(filter(None, (before, after)))
 
 
 def is_named_like_journal(path: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from kb.parse import dates, drafts, entries, markdown, status
-from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter
+from kb.parse.front_matter import DATE_KEYS, ID_KEYS, FrontMatter, as_text
 from kb.parse.outline import Block
 from kb.parse.records import NoteHead, Problem
 from kb.settings import Settings
@@ -41,7 +41,10 @@ def opening_heading(path: str, blocks: list[Block], settings: Settings) -> Block
 
 
 def declared_type(front: FrontMatter) -> str:
-    written = front.text("type")
+    nested = front.values.get("metadata")  # where Claude Code's memory files keep it
+    written = front.text("type") or as_text(
+        nested.get("type", "") if isinstance(nested, dict) else ""
+    )
     return written.lower() if written.lower() in ("journal", "note", *CARD_TYPES) else written
 
 

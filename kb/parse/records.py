@@ -57,13 +57,14 @@ class NoteHead(NamedTuple):
 
 
 class AnchorPlace(NamedTuple):
-    """Somewhere that an anchor can name: a heading, or at level 0 a `^block` or an HTML id."""
+    """Somewhere that an anchor can name: a heading, or at level 0 a `^block`, HTML id or lesson."""
 
     text: str
     level: int
     line: int
     part: int  # which of the file's notes holds it
-    name: str  # an id that the author gave
+    name: str  # an id that the author gave, or a lesson's slug
+    last: int = 0  # a lesson's last line; 0 for any other place
 
 
 class Citation(NamedTuple):
@@ -239,6 +240,8 @@ class Detail(NamedTuple):
             yield "tasks"
         if self.lessons:
             yield "lessons"
+        if self.overview.fence:
+            yield "fenced"
         if source := self.meta.get("imported_from"):
             yield f"imported:{source}"
         if any(key.lower() == "forbid" for key in self.meta):

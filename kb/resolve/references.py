@@ -1,5 +1,6 @@
 """The note or section that someone names on the command line or in a call."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from kb.errors import KbError
@@ -52,7 +53,11 @@ class References:
         if target.broken_anchor:
             headings = [p.text for p in self._resolver.anchors(target.note).places if p.level]
             known = f" It has: {', '.join(headings[:12])}." if headings else ""
-            raise KbError(f'"{reference}": {target.note.id} has no such heading or block.{known}')
+            slugs = [lesson.slug for lesson in self._store.detail(target.note).lessons]
+            if close := get_close_matches(reference.strip("[] ").rpartition("#")[2], slugs):
+                known += f" Did you mean {', '.join(f'{target.note.id}#{s}' for s in close)}?"
+            what = "heading, block or lesson"
+            raise KbError(f'"{reference}": {target.note.id} has no such {what}.{known}')
         return target
 
     def name_of(self, note: Note) -> str:
@@ -65,10 +70,14 @@ class References:
         return note
 
     def section(self, note: Note, place: AnchorPlace | None) -> list[tuple[int, str]]:
-        """The numbered lines of the section or block at `place`; with none, of the whole body."""
+        """The numbered lines of the section, block or lesson at `place`, or else of the body."""
         numbered = list(self._texts.numbered_body(note))
         if place is None:
             return numbered
+        if place.last:
+            return [
+                (number, text) for number, text in numbered if place.line <= number <= place.last
+            ]
         from kb.parse import outline
 
         numbered = [(number, text) for number, text in numbered if number >= place.line]
@@ -92,11 +101,7 @@ class References:
 
     def excerpt(self, reference: str) -> tuple[Note, str]:
         """The note that `reference` names, with its body, or one of its lessons or sections."""
-        if (found := self.lesson(reference)) and not self.find(reference).place:
-            note, lesson = found
-            lines = self._texts.lines(note.path)[lesson.line - 1 : lesson.last]
-        else:
-            target = self.get(reference)
-            assert target.note is not None
-            note, lines = target.note, [text for _, text in self.section(target.note, target.place)]
+        target = self.get(reference)
+        assert target.note is not None
+        note, lines = target.note, [text for _, text in self.section(target.note, target.place)]
         return note, "\n".join(lines).strip("\n")

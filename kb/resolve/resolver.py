@@ -292,7 +292,16 @@ class Resolver:
         place = self.anchors(note).find(anchor)
         if place is None and target.step == "self":
             place = self.anchors(store[store.ids.at(note.path, 0)]).find(anchor)
+        if place is None and not is_fragment:  # GitHub would not follow a Markdown link there
+            place = self._lesson_place(note, anchor)
         if place is None:
             is_built_in = is_fragment and _BUILT_IN_FRAGMENT.fullmatch(anchor)
             return Target(note, None, (), target.step, None, not is_built_in)
         return Target(store[store.ids.at(note.path, place.part)], None, (), target.step, place)
+
+    def _lesson_place(self, note: Note, slug: str) -> AnchorPlace | None:
+        lesson = self._store.detail(note).lesson(nfc(slug))
+        if lesson is None:
+            return None
+        words, part = lesson.title or lesson.headline, self._store.part(note)
+        return AnchorPlace(words, 0, lesson.line, part, lesson.slug, lesson.last)

@@ -7,9 +7,10 @@ import sqlite3
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from kb import extract
-from kb.errors import NotReadyError, UnreadableError
+from kb.errors import KbError, NotReadyError, UnreadableError
 from kb.parse.records import Parsed, Problem
 from kb.settings import Settings
 from kb.store import caches, rows
@@ -158,6 +159,14 @@ def _read_all(paths: list[str], settings: Settings, wait: bool, whole: bool) -> 
         raise NotReadyError("the notes have not been read yet")
     read = workers.spread("Reading notes", partial(_read, settings, whole), paths, _BATCH)
     return dict(zip(paths, read, strict=True))
+
+
+def details_of(settings: Settings, file: File) -> list[Any]:
+    """The detail of each note in a file whose rows lack them, as the catalogue would keep it."""
+    read = _read(settings, True, file.path)
+    if read.file.digest != file.digest:
+        raise KbError(f"{file.path} changed while kb was working. Run the command again.")
+    return [json.loads(row[-1]) for row in read.tables["contents"]]
 
 
 def _read(settings: Settings, whole: bool, path: str) -> FileRows:

@@ -204,7 +204,13 @@ class Store:
 
     def detail(self, note: Note) -> Detail:
         if note.id not in self._details:
-            self._details[note.id] = Detail.of(self._decoded("contents", "detail", note.id), note)
+            fields = self._decoded("contents", "detail", note.id)
+            if fields is None:  # its file was read for links alone, and a link names a lesson
+                details = loading.details_of(self.settings, self.files[note.path])
+                for one, fields in zip(self.ids.in_file(note.path), details, strict=True):
+                    self._details[one] = Detail.of(fields, self[one])
+            else:
+                self._details[note.id] = Detail.of(fields, note)
         return self._details[note.id]
 
     def links(self, note: Note) -> list[Link]:

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 
-MARKDOWN_SUFFIXES = (".md", ".markdown")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 
 _SEPARATORS = re.compile(r"[\s_-]+")
 _PLAIN = re.compile(r"[a-z0-9./]+(?:-[a-z0-9./]+)*")
+_LEADING_DASH = re.compile(r"^(?:[\s:：–—·•|,_-]*(?:\s|$))?[：–—·•|,]*")
 _JOINT = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _NOT_ASCII_WORD = re.compile(r"[^a-z0-9]+")
 _LEADING_DATE = re.compile(r"\d{4}[-_.]?\d\d[-_.]?\d\d[-_ .]+(?=.)")
@@ -40,6 +41,11 @@ def fold_all(names: Iterable[str]) -> list[str]:
 def _is_letter_or_digit(character: str) -> bool:
     # Combining marks are the vowels of Hindi and Thai, so they count as letters.
     return unicodedata.category(character)[0] in "LNM" and character != "\ufe0f"
+
+
+def without_leading_dash(text: str) -> str:
+    """`text` less the dash or colon that joined it to a label. `--force` and `::1` stay whole."""
+    return _LEADING_DASH.sub("", text, count=1)
 
 
 def is_identifier(word: str) -> bool:
@@ -88,7 +94,8 @@ def is_markdown(path: str) -> bool:
 
 
 def without_suffix(path: str) -> str:
-    return path[: path.rindex(".")] if is_markdown(path) else path
+    """Cursor's `testing.mdc` keeps its ending, so that it takes no name from `testing.md`."""
+    return path[: path.rindex(".")] if is_markdown(path) and path[-1] not in "cC" else path
 
 
 def stem_of(path: str) -> str:

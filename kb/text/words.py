@@ -37,19 +37,19 @@ MARKERS: dict[str, tuple[str, ...]] = {
         solution, fix, what fixed it, resolution, workaround, final solution, working solution,
         proposed fix, answer, solution implemented, fix applied, suggested fix, suggested action,
         how to fix*, remedy, correction, correct approach, what to do, what to do instead,
-        possible solution, quick fix, 解决, 解决方案, 修复, 対策, 해결, solución,
+        possible solution, quick fix, correct, 解决, 解决方案, 修复, 対策, 해결, solución,
         solução, lösung"""),
     "problem": _listed("""
         problem, symptom, what happened, bug, issue, error, question, current symptom,
         problem statement, problem description, error message, mistake, what went wrong,
-        what broke, what goes wrong, failure, failure mode, trap, problema, vulnerability,
+        what broke, what goes wrong, failure, failure mode, trap, wrong, problema, vulnerability,
         问题, 現象, 现象, 問題, 문제, 증상"""),
     "decision": _listed("decision, decision outcome, chosen option, design decision"),
     "summary": _listed("summary, tl dr, tldr, executive summary, description, abstract"),
     # One value each, as in `Status: done`.
     "fact": _listed("""
         status, date, logged, added, created, updated, last updated, tag, priority, severity, area,
-        category, author, owner, metadata, branch, commit, source, id"""),
+        category, author, owner, metadata, branch, commit, source, id, headline"""),
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
         reference, related*, see also, further reading, link, resource, content,
@@ -73,6 +73,19 @@ MARKERS: dict[str, tuple[str, ...]] = {
         important, tip, caution"""),
 }
 
+# In a runbook these headings mean something else: a diagnosis is what to look at, not a cause.
+_RUNBOOK_KINDS = {
+    **dict.fromkeys(_listed("meaning, diagnosis, diagnose, diagnostic, diagnostics"), "problem"),
+    **dict.fromkeys(_listed("mitigation, mitigations, mitigate, remediation, remediate"), "fix"),
+}
+# A sentence or a clause that opens with one of these tells the reader what to do.
+IMPERATIVES = _listed("""
+    always, never, don['’]t, do not, add, apply, ask, assert, avoid, call, change, check, clear,
+    close, confirm, create, define, delete, drop, ensure, follow, give, handle, include, keep,
+    leave, let, make, mock, move, pass, pin, prefer, put, read, remove, replace, require, restart,
+    return, run, set, split, start, stop, store, test, treat, update, use, validate, verify, wait,
+    wrap, write""")
+
 LESSON_KINDS = ("lesson", "dead-end", "root-cause")
 TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
 
@@ -87,13 +100,16 @@ _GATHERS = re.compile(
     r"|^troubleshoot(?:ing)? |教训|教訓|踩坑|常见问题|교훈|트러블슈팅"
 )
 _LONGEST_GATHERING_TITLE = 9  # words
-# Among lessons, a section with such a title says what was done or where things are.
+# Among lessons, a section with such a title says what was done or where things are, or it
+# comments on the lessons around it, as `Where else this applies` does.
 _RECORDS_WORK = re.compile(
     r"(?i)[\W\d]*(?:(?:overview|introduction|background|context|completed|done|timeline|progress"
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
-    r"|examples?(?::.*)?|what went well|where we got lucky)\W*)"
+    r"|examples?(?::.*)?|what went well|where we got lucky"
+    r"|when (?:not )?to (?:apply|use)(?: this| it)?"
+    r"|(?:where|when|how)(?: \w+){0,3} (?:this|these)(?: \w+){0,3})[^\w?]*)"
 )
 
 FOLDER_TYPES = {
@@ -200,6 +216,13 @@ def gathers_lessons(title: str) -> bool:
 def is_plan(path: str, kind: str) -> bool:
     """Whether a note of this type says what is intended, and not what happened."""
     return kind == "plan" or (kind not in (*CARD_TYPES, "journal") and bool(_PLAN.search(path)))
+
+
+@lru_cache(maxsize=4096)
+def runbook_kind(heading: str) -> str | None:
+    """What a heading such as `2. Mitigation steps` announces in a runbook, if that differs."""
+    words = " ".join(_WORD.findall(heading[:100].lower()))
+    return _RUNBOOK_KINDS.get(words.removesuffix(" steps").removesuffix(" actions"))
 
 
 def records_work(title: str) -> bool:

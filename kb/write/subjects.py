@@ -1,6 +1,5 @@
 """The note or the lesson that a writing command is about."""
 
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from kb.errors import KbError
@@ -26,10 +25,6 @@ def named(workspace: Workspace, reference: str) -> Subject:
     if found := references.lesson(reference):
         note, lesson = found
         return Subject(note, None if lesson.is_overview else lesson)
-    if (near := references.find(reference)).broken_anchor and near.note:
-        ids = [lesson.id for lesson in workspace.store.detail(near.note).lessons]
-        if close := get_close_matches(reference, ids, cutoff=0.5):
-            raise KbError(f'no lesson is named "{reference}". Did you mean {", ".join(close)}?')
     target = references.get(reference)
     assert target.note is not None
     if target.place is None:

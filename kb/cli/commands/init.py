@@ -83,8 +83,8 @@ def _advice(done: Initialised, before: Settings) -> Iterator[str]:
     from kb.write.setup.survey import Verdict
 
     for left in done.left:
-        if left.verdict is Verdict.NOTE:
-            yield f"{left.path} looks like notes but is not among the sources"
+        if left.verdict in (Verdict.NOTE, Verdict.RULES):
+            yield f"{left.path} looks like {left.verdict.value} but is not among the sources"
     if done.left:
         yield "to read what was left, add it to the sources in the settings"
     if done.journal_file and not before.file:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from kb.extract.lessons import prose
+from kb.extract.lessons import agent_rules, prose
 from kb.extract.lessons.finding import Finder, LessonPart
 from kb.extract.purpose import Purpose
 from kb.extract.tree.parts import Part
@@ -38,13 +38,19 @@ def lessons_in(
     has_consequences = any(child.name.lower() == "consequences" for child in note.children)
     finder = Finder(
         repeated,
-        rules=is_entry or is_card or purpose.gathers,
+        rules=is_entry or is_card or purpose.gathers or purpose.has_rules,
         only_marked=purpose.is_changelog or (purpose.is_plan and not purpose.gathers),
         decisions=purpose.is_decision or (has_consequences and not purpose.is_plan),
     )
+    if purpose.has_rules and not (purpose.gathers or is_entry or is_card):
+        return list(agent_rules.rules_in(note, finder))
     if is_entry and (purpose.gathers or purpose.among_lessons):
         return finder.in_collection(note)
     marked = finder.marked_in(note)
+    if purpose.is_changelog:  # `- **gotchas**: add a note` names the scope of a change
+        return [
+            f for f in marked if f.part.shape != "item" or f.implied or prose.explains(f.part.text)
+        ]
     if note.kind in ("lesson", "dead-end") and note.title and not purpose.gathers:
         return marked or [LessonPart(note, note.kind)]
     if purpose.is_lesson and not (purpose.gathers or marked):
@@ -68,6 +74,8 @@ def _lists_changes(part: Part) -> bool:
 
 def _gist(note: Part, purpose: Purpose) -> Part | None:
     """What a card with no lesson has to tell: how a bug ended, or why a change was made."""
+    if purpose.is_runbook:
+        return note.first("fix")
     if purpose.is_trouble:
         paragraphs = (part for part in note.walk() if part.shape == "paragraph")
         opening = next((p for p in paragraphs if len(p.text) > _SHORTEST_OPENING), None)

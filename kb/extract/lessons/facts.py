@@ -1,4 +1,4 @@
-"""The status and the date that a lesson, or a part around it, gives itself."""
+"""The status, the date and the headline that a lesson, or a part around it, gives itself."""
 
 import re
 
@@ -34,6 +34,12 @@ def date_of(part: Part, lines: Lines) -> dates.Spelled | None:
         or _placed_date(text[:_OPENING] if part.shape == "section" else text)
         or _placed_date(lines.all[part.line - 1][:_OPENING])
     )
+
+
+def headline_of(part: Part, lines: Lines) -> str:
+    """What its author wrote after `Headline:`, as Markdown."""
+    stated = _stated(part).get("headline")
+    return (stated.markdown(lines) or stated.title) if stated else ""
 
 
 def _first_text(part: Part) -> str:

@@ -35,7 +35,9 @@ class Finder:
                 continue
             if child.kind in MARKED:
                 ending = "rule" if part.shape == "row" else "rules"
-                is_specification = not self.rules and child.name.lower().endswith(ending)
+                is_specification = not self.rules and child.name.lower().rstrip(".").endswith(
+                    ending
+                )
                 found += [] if is_specification else self._marked(child)
             elif not self.only_marked and shapes.opens_a_collection(child):
                 found += self.gathered_in(child)
@@ -78,7 +80,7 @@ class Finder:
         headed, loose = shapes.headed_and_loose(children)
         # If most sections are one lesson each, so is a section that has only bullets.
         singly = 2 * sum(map(shapes.is_explained, headed)) > len(headed)
-        found = [f for child in headed for f in self._parallel(child, kind, singly)]
+        found = [f for child in headed for f in self.among_lessons(child, kind, singly)]
         takes_prose = part.kind in MARKED and not gathers_lessons(part.name)
         units = untitled.lessons_among(
             loose, is_file=part.shape == "note", beside_others=bool(found), takes_prose=takes_prose
@@ -87,11 +89,16 @@ class Finder:
             return [LessonPart(part, kind)]
         for unit in units:
             found += (
-                [LessonPart(unit, kind)] if unit.shape == "group" else self._parallel(unit, kind)
+                [LessonPart(unit, kind)]
+                if unit.shape == "group"
+                else self.among_lessons(unit, kind)
             )
         return sorted(found, key=lambda f: f.part.line)
 
-    def _parallel(self, part: Part, kind: str, singly: bool = False) -> list[LessonPart]:
+    def among_lessons(
+        self, part: Part, kind: str = "lesson", singly: bool = False
+    ) -> list[LessonPart]:
+        """The lessons of one item, row or subsection of a list of lessons."""
         if part.kind in MARKED:
             return self._marked(part)
         if part.kind in ("next", "summary") or (part.shape in HEADED and records_work(part.name)):

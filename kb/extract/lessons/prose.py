@@ -7,6 +7,8 @@ from kb.extract.tree.parts import Part
 from kb.extract.unfilled import PROMPT
 from kb.parse import markdown
 from kb.parse.sentences import split as split_sentences
+from kb.text.names import without_leading_dash
+from kb.text.words import IMPERATIVES
 
 _VERB = re.compile(
     r"(?i)\b(?:is|are|was|were|has|have|does|did|do|can|cannot|must|should|will|may|needs?|never"
@@ -37,6 +39,11 @@ _REASON = re.compile(
     r"|no longer|previously|used to|failed|broke|crash\w*)\b"
 )
 _CASE = re.compile(r"(?i)\W{0,4}(?:if|when|whenever|before|after|to|for) ")
+_INSTRUCTION = re.compile(
+    r"(?i)(?:^\W*|[,;:—] )(?:" + "|".join(IMPERATIVES) + r") (?!(?:is|are|was|were|of|has)\b)"
+    r"|\b(?:must|should|instead|needs? to|ha(?:ve|s) to)\b"
+)
+_COMMENT_IN_CODE = re.compile(r"(?m)^\s{0,8}(?:#|//|--) \S+ \S")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
@@ -122,6 +129,16 @@ def is_advice(text: str, *, fewest_words: int) -> bool:
     return bool(is_said) and not re.search(r"\]\(|\[\[|\.md\b|://", text)
 
 
+def instructs(sentence: str) -> bool:
+    """Whether a sentence says what to do, and not only how things are."""
+    return _INSTRUCTION.search(sentence) is not None
+
+
+def is_worked_example(text: str) -> bool:
+    """Whether code explains itself in comments, as under a heading of a troubleshooting guide."""
+    return _COMMENT_IN_CODE.search(text) is not None
+
+
 def poses_a_case(text: str) -> bool:
     """Whether a paragraph is a question, or opens as `If the build fails` does."""
     return text.endswith("?") or _CASE.match(text) is not None
@@ -152,5 +169,5 @@ def sentences(text: str) -> Iterator[str]:
             opens = not sentence[marks[-1].start() - 1 : marks[-1].start()].strip()
             odd = marks[-1] if opens else marks[0]
             sentence = sentence[: odd.start()] + sentence[odd.end() :]
-        if plain := markdown.plain_text(sentence).lstrip("-–—:： "):
+        if plain := without_leading_dash(markdown.plain_text(sentence)):
             yield plain

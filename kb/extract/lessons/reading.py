@@ -1,17 +1,18 @@
 """The lessons of a file's notes, each with its words, lines, date and status."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb.extract.lessons import choosing, facts, prose, wording
+from kb.extract.lessons import advice, choosing, facts, prose, shapes, wording
 from kb.extract.lessons.finding import LessonPart
 from kb.extract.lessons.surroundings import Surroundings
 from kb.extract.purpose import Purpose
 from kb.extract.tree.parts import Part
 from kb.parse.heads import Fields
-from kb.parse.records import StoredLesson
+from kb.parse.records import StoredLesson, main_of
 from kb.parse.status import Standing
+from kb.text import rule_files
 from kb.text.lines import Lines
 from kb.text.names import clipped
 from kb.text.spans import Span, gaps
@@ -38,13 +39,21 @@ class LessonReader:
         self._fields = fields
         self._lines = lines
         self._purpose = purpose
+        self._fence = rule_files.fence(fields.path, fields.front.values)
+        self._advices: dict[Part | None, str] = {}
         self._repeated = choosing.repeated_names(notes)
         self._facts: dict[Part, _Facts] = {}  # many lessons ask for those of one enclosing part
 
     def read(
-        self, note: Part, role: str, standing: Standing, spans: list[Span], cited: list[int]
-    ) -> Iterator[StoredLesson]:
-        """`role`, `standing` and `spans` are those of the note as a whole.
+        self,
+        note: Part,
+        role: str,
+        standing: Standing,
+        spans: list[Span],
+        cited: list[int],
+        headline: str,
+    ) -> list[StoredLesson]:
+        """`role`, `standing`, `spans` and the author's `headline` are those of the note as a whole.
 
         `cited` has the line of each file that it cites, in order.
         """
@@ -56,16 +65,17 @@ class LessonReader:
             if (found.part is not note or role != "journal") and (text := self._text(found.part))
         }
         if not texts:
-            return
+            return []
         is_mixed = not is_entry and (purpose.is_guide or choosing.is_collection(note, purpose))
         entries = gaps(spans, note.line, note.last) if role == "journal" else []
         surroundings = Surroundings(
             note, (f.part for f in texts), entries, cited, has_many_subjects=is_mixed
         )
         slugs: Counter[str] = Counter()
+        lessons = []
         for found, text in texts.items():
             lesson = self._lesson(found, text, surroundings)
-            if not lesson.headline:  # nothing but labels or code, and no title anywhere above
+            if not lesson.headline:  # it says nothing in words
                 continue
             slugs[lesson.slug] += 1
             if (count := slugs[lesson.slug]) > 1:
@@ -74,7 +84,22 @@ class LessonReader:
                 lesson = lesson._replace(line=max(note.line, note.rest - 1))
             if standing.retired and not lesson.retired:
                 lesson = lesson._replace(retired=True, successor=standing.successor)
-            yield lesson
+            lessons.append(lesson)
+        main = main_of(lessons) if headline and not is_mixed else None
+        return [self._headed(one, headline) if one is main else one for one in lessons]
+
+    def stated_headline(self, part: Part, in_front_matter: str = "") -> str:
+        return wording.as_headline(in_front_matter or facts.headline_of(part, self._lines))
+
+    def completed(self, overview: StoredLesson, note: Part | None, headline: str) -> StoredLesson:
+        """A note's overview, with its author's headline and the advice of `note`."""
+        headline = headline or overview.headline
+        said = advice.beside(headline, advice.of(note))
+        return overview._replace(headline=headline, advice=said, fence=self._fence)
+
+    def _headed(self, lesson: StoredLesson, headline: str) -> StoredLesson:
+        said = advice.beside(headline, lesson.advice or lesson.headline)
+        return lesson._replace(headline=headline, advice=said)
 
     def _text(self, part: Part) -> str:
         """The Markdown of a lesson. Empty if it teaches nothing."""
@@ -88,6 +113,9 @@ class LessonReader:
         around = list(surroundings.around(part))
         story = [outer for outer in around if surroundings.has_one_subject(outer)]
         words = self._words(found, around, story)
+        headline = self.stated_headline(part)
+        if not headline and (words.said or not shapes.is_bare_data(part, text)):
+            headline = words.headline(kind)
         if kind == "root-cause" and (problem := _nearest(story, "problem")):
             said = problem.markdown(self._lines).partition("\n\n")[0]
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
@@ -98,7 +126,7 @@ class LessonReader:
             kind,
             words.slug() or kind,
             self._title(words, story),
-            words.headline(kind),
+            headline,
             text,
             part.line,
             part.last,
@@ -106,19 +134,28 @@ class LessonReader:
             next(filter(None, (self._facts_of(p).fix for p in (part, *story))), ""),
             next(filter(None, (self._facts_of(p).date for p in within)), ""),
             *next((standing for standing in standings if standing.retired), Standing()),
+            advice=advice.beside(headline, self._advice(found, story)),
+            fence=self._fence,
         )
+
+    def _advice(self, found: LessonPart, story: list[Part]) -> str:
+        """After a cause or a dead end, what to do is the fix."""
+        source = found.part if found.kind == "lesson" else _nearest((found.part, *story), "fix")
+        if source not in self._advices:
+            self._advices[source] = advice.of(source)
+        return self._advices[source]
 
     def _words(self, found: LessonPart, around: list[Part], story: list[Part]) -> wording.Words:
         part = found.part
         title = self._title_of(part)
-        advice = part.first("lesson", "decision", "summary", "fix")
+        gist = part.first("lesson", "decision", "summary", "fix")
         subjects = (outer for outer in around if outer.shape != "note" or outer in story)
         subject = next(filter(None, map(self._title_of, subjects)), "")
         is_side = found.implied and not part.first("problem")
         return wording.Words(
             title,
-            wording.opening(advice) or wording.opening(part),
-            wording.opening(part.first("problem")) if advice else "",
+            wording.opening(gist) or wording.opening(part),
+            wording.opening(part.first("problem")) if gist else "",
             subject or (wording.opening(_nearest(story, "problem")) if is_side else ""),
             is_side and not title,
         )

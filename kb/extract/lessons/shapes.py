@@ -65,6 +65,14 @@ def is_explained(part: Part) -> bool:
     return is_plain and all(child.shape != "section" for child in children)
 
 
+def is_bare_data(part: Part, text: str) -> bool:
+    """Whether a part is only a topic over a table, or over code that does not explain itself."""
+    has_words = not part.children or any(
+        child.shape not in ("code", "rule") for child in part.children
+    )
+    return not (has_words or prose.is_statement(part.title) or prose.is_worked_example(text))
+
+
 def are_alike(parts: list[Part]) -> bool:
     """Whether these are several of one kind, as in a list of rules."""
     return len(parts) > 1 and len({part.kind for part in parts}) == 1 and parts[0].shape != "label"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb.extract.lessons import prose
 from kb.extract.tree.parts import Part
-from kb.parse import entries, status
+from kb.parse import entries, markdown, status
 from kb.text.names import clipped, slug
 from kb.text.stop_words import STOP_WORDS
 
@@ -87,6 +87,11 @@ class Words(NamedTuple):
         return clipped(said, room)
 
 
+def as_headline(written: str) -> str:
+    """What an author gave as a headline, as plain text."""
+    return clipped(markdown.plain_text(written), HEADLINE_LENGTH)
+
+
 def bare_title(title: str) -> str:
     """A heading or bold title less its number, date and status."""
     title = entries.read_heading(status.without_remark(title)).title
@@ -100,21 +105,22 @@ def opening(part: Part | None) -> str:
     """The first thing that a part says: a sentence, with the next if it is too short."""
     if part is None:
         return ""
-    said = [part] if part.shape == "paragraph" else list(islice(_paragraphs(part), 6))
+    said = [part] if part.shape == "paragraph" else list(islice(paragraphs(part), 6))
     if not said:
         return part.title if part.kind else ""
-    first, *more = list(islice(_sentences(said[0]), 2)) or [""]
+    first, *more = list(islice(sentences(said[0]), 2)) or [""]
     if len(first) < _SHORT and more:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
     if first.endswith("?") and not more and said[1:]:
-        return f"{first} {next(_sentences(said[1]), '')}"
+        return f"{first} {next(sentences(said[1]), '')}"
     if first.endswith((":", "：")):
-        announced = [next(iter(_sentences(other)), "").rstrip(".:;,") for other in said[1:]]
+        announced = [next(iter(sentences(other)), "").rstrip(".:;,") for other in said[1:]]
         return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
     return first
 
 
-def _paragraphs(part: Part) -> Iterator[Part]:
+def paragraphs(part: Part, *, whole: bool = False) -> Iterator[Part]:
+    """The prose within a part. Without `whole`, a titled child gives only its title or lead."""
     for child in part.children:
         if child.shape == "paragraph":
             if child.text:
@@ -123,11 +129,13 @@ def _paragraphs(part: Part) -> Iterator[Part]:
             if command := _command(child.text):
                 yield Part("paragraph", 0, 0, f"`` {command} ``")
         elif child.kind not in ("fact", "aside"):
-            if child.title and child.shape != "label" and not child.kind:
+            if child.title and child.shape != "label" and not child.kind and not whole:
                 is_lead = prose.is_statement(child.title) or not child.text
                 yield Part("paragraph", 0, 0, child.title if is_lead else child.text)
-            else:
-                yield from _paragraphs(child)
+                continue
+            if whole and not child.kind and prose.is_statement(child.title):
+                yield Part("paragraph", 0, 0, f"`` {bare_title(child.title)} ``")
+            yield from paragraphs(child, whole=whole)
 
 
 def _command(code: str) -> str:
@@ -137,7 +145,8 @@ def _command(code: str) -> str:
     return lines[0] if len(lines) == 1 and len(lines[0]) < _TITLE_LENGTH else ""
 
 
-def _sentences(paragraph: Part) -> Iterator[str]:
+def sentences(paragraph: Part) -> Iterator[str]:
+    """As plain text, less a number, a date or a remark on its status."""
     for sentence in prose.sentences(status.without_remark(paragraph.text)):
         if bare := _LEADING_DATE.sub("", _NUMBERING.sub("", sentence)):
             yield bare

@@ -36,7 +36,10 @@ class Destinations:
         workspace = self.site.workspace
         target = workspace.resolver.resolve(source, link)
         if target.note:
-            anchor = self.site.anchors(target.note).get(target.place, "") if target.place else ""
+            place = target.place
+            anchor = self.site.anchors(target.note).get(place, "") if place else ""
+            if place and place.last:
+                anchor = self.site.lesson_anchors(target.note)[place.line]
             return Destination("note", self.note(target.note, anchor), target)
         if not target.file:
             return Destination("broken", "", target)

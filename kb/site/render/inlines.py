@@ -132,7 +132,9 @@ class Inlines:
                 return shown
             label = media.without_size(label)
         opening, closing = _opening(destination)
-        words = self._inline(label) if label else escape(words_of(token, destination.target.note))
+        note, place = destination.target.note, destination.target.place
+        unlabelled = place.text if place and place.last else words_of(token, note)
+        words = self._inline(label) if label else escape(unlabelled)
         return opening + words + closing
 
     def _link(self, token: Token, following: Token) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from kb.parse import front_matter, relations
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
 from kb.text.names import folder_of
+from kb.text.rule_files import is_rule_file
 from kb.text.secrets import MASK
 from kb.write.edits import Edit, Rewrite
 from kb.write.refactor.spelling import link_name
@@ -21,7 +22,7 @@ def plan(
 ) -> list[Rewrite]:
     edits: dict[str, list[Edit]] = defaultdict(list)
     for finding in findings:
-        if finding.rule == "invalid-front-matter":
+        if finding.rule == "invalid-front-matter" and not is_rule_file(finding.path):
             edits[finding.path] += _quotes(workspace, finding.path)
     for finding in findings:
         if finding.rule == "broken-link" and confirm:

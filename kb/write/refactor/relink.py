@@ -11,6 +11,7 @@ from kb.resolve.workspace import Workspace
 from kb.store.rows import link_key
 from kb.text.lines import Lines
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date, without_suffix
+from kb.text.rule_files import is_rule_file
 from kb.text.secrets import MASK
 from kb.write.edits import Edit, Rewrite
 from kb.write.refactor import spelling
@@ -42,12 +43,18 @@ class Relinker:
         return store[store.ids.at(self.moved(note.path), self.before.store.part(note))]
 
     def of_file(self, path: str) -> list[Edit]:
-        store = self.before.store
+        store, said = self.before.store, len(self.remarks)
         names: dict[Link, str] = {}
         links: list[Link] = []
         for note in store.notes_in(path):
             names |= self._names(note, self.counterpart(note), store.links(note))
             links += store.links(note)
+        if is_rule_file(path) and self.moved(path) == path:
+            self.remarks[said:] = [
+                f"{path}:{link.line}: kb edits no rule file. Change {link.name} to {name}"
+                for link, name in names.items()
+            ]
+            return []
         return _as_edits(names, links, self.before, path)
 
     def of_copy(self, original: Note, copy: Note) -> list[Edit]:
@@ -109,6 +116,8 @@ class Relinker:
             if now.note:
                 self.remarks.append(f"{where} named no single note, and now leads to {now.note.id}")
             return None
+        if was.place and was.place.last and was.note:
+            self._remark_on_lost_lesson(where, self.counterpart(was.note), was.place.name)
         if (was.broken_anchor and not link.name) or (now.note and now.note.path == was.file):
             return None
         if was.step == "definition" and not resolver.named(link.name, folder).step:
@@ -128,6 +137,11 @@ class Relinker:
                     )
                 return name
         raise KbError(f"{where} cannot keep its meaning under the new name. Choose another.")
+
+    def _remark_on_lost_lesson(self, where: str, note: Note, slug: str) -> None:
+        """A file's name can decide what its lessons are, as `gotchas.md` does."""
+        if self.after.store.detail(note).lesson(slug) is None:
+            self.remarks.append(f"{where} is left broken: {note.path} has no such lesson")
 
     def _is_outdated(self, link: Link, old: Note, new: Note, was: Target, now: Target) -> bool:
         """Whether a link that kb still follows would be broken in other tools."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kb.settings import Settings
 from kb.text.names import folder_of, is_inside, name_of
 from kb.text.patterns import matcher
+from kb.text.rule_files import rules_folder
 from kb.write.setup.settings_file import literal
 from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
 
@@ -30,13 +31,15 @@ def choose(settings: Settings, files: list[SurveyedFile]) -> Choice:
     drafts = {literal(file.path) for file in files if file.is_draft}
     sources = _by_name([one for one in _picked(settings, "", files) if one not in drafts], files)
     is_taken = matcher(tuple(sources), anchored=True)
+    rules = [f.path for f in files if f.verdict is Verdict.RULES and not is_taken(f.path)]
+    sources += dict.fromkeys(literal(rules_folder(path)) for path in rules)
     unwanted = {
         file.barred or file.path
         for file in files
         if file.verdict in (Verdict.FOREIGN, Verdict.OTHER) and is_taken(file.path)
         if file.barred or not ("/" in file.path or file.is_draft)
     }
-    kept = [file.path for file in files if file.verdict is Verdict.NOTE]
+    kept = [file.path for file in files if file.verdict in (Verdict.NOTE, Verdict.RULES)]
     harmless = (u for u in sorted(unwanted) if not any(is_inside(p, u) for p in kept))
     return Choice(sources, [literal("/" + path) for path in harmless])
 

@@ -8,6 +8,7 @@ from kb.parse.entries import is_named_like_journal
 from kb.parse.records import WIKI
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, stem_of
+from kb.text.rule_files import rules_folder
 from kb.text.words import CARD_TYPES, FOLDER_TYPES, gathers_lessons
 
 
@@ -37,6 +38,7 @@ _LESSON_SHARE = 0.5  # of a card's lines
 
 class Verdict(Enum):
     NOTE = "notes"
+    RULES = "rules for coding agents"
     LOOKS_LIKE = "dated pages, or guides with some lessons"
     FOREIGN = "tests, examples or others' files"
     OTHER = "instructions or project pages"
@@ -83,7 +85,9 @@ def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> SurveyedF
     says_so = lessons > 0 and (is_named or stem in _AGENT_PAGES)
     is_note = has_entries or is_linked or says_so or _is_card(workspace, notes[0])
     verdict: Verdict | None
-    if is_project_page(stem):
+    if rules_folder(path) and reason is not Verdict.FOREIGN:
+        verdict = Verdict.RULES
+    elif is_project_page(stem):
         verdict = (reason or Verdict.OTHER) if lessons else None
     elif is_note or lessons or is_dated:
         verdict = reason or (Verdict.NOTE if is_note else Verdict.LOOKS_LIKE)

@@ -1,0 +1,67 @@
+"""The rules in an agent's rule file, which mixes them with layouts, commands and examples."""
+
+import re
+from collections.abc import Iterator
+
+from kb.extract.lessons import prose, shapes
+from kb.extract.lessons.finding import Finder, LessonPart
+from kb.extract.tree.parts import Part
+from kb.text.words import records_work
+
+# `src/api/` — the routes
+_DESCRIBES_A_NAME = re.compile(r"[*_]{0,2}`[^`]{1,200}`[*_]{0,2}(?: \([^()]*\))?(?::| [-–—→#]+) ")
+
+
+def rules_in(part: Part, finder: Finder) -> Iterator[LessonPart]:
+    """Each item that says something, and each paragraph that instructs."""
+    for first, *rest in _runs(shapes.substance(part)):
+        if first.kind in shapes.MARKED or shapes.is_story(first):
+            yield from finder.among_lessons(first)
+        elif _is_topic(first):
+            yield from () if records_work(first.name) else rules_in(first, finder)
+        elif first.shape != "paragraph":
+            yield from [LessonPart(first)] if _is_rule(first) else ()
+        elif prose.instructs(first.text) and not prose.speaks_of_the_file(first.text):
+            last = rest[-1].last if rest else first.last
+            yield LessonPart(
+                Part("group", first.line, last, rest=first.line, children=[first, *rest])
+            )
+        else:  # it only introduces its list
+            yield from (LessonPart(item) for item in rest if _is_rule(item))
+
+
+def _runs(parts: list[Part]) -> list[list[Part]]:
+    """Each part alone, but a paragraph with the code below it and the list that it announces."""
+    runs: list[list[Part]] = []
+    for part in parts:
+        opening = runs[-1][0] if runs and runs[-1][0].shape == "paragraph" else None
+        announces = opening is not None and opening.text.rstrip("*_").endswith((":", "："))
+        if opening and (part.shape == "code" or (announces and part.shape == "item")):
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    return runs
+
+
+def _is_topic(part: Part) -> bool:
+    """Whether a title or an item only names what the parts below it are about."""
+    if part.shape == "item":
+        opening = part.text.rstrip(":：*_")
+        has_items = any(child.shape == "item" for child in part.children)
+        return has_items and prose.is_heading_like(opening) and not prose.instructs(opening)
+    if part.shape not in shapes.HEADED and (part.shape != "label" or part.text):
+        return False
+    has_sections = any(child.shape == "section" for child in part.children)
+    return has_sections or not (prose.is_a_claim(part.title) and prose.instructs(part.title))
+
+
+def _is_rule(part: Part) -> bool:
+    if part.shape in ("code", "rule"):
+        return False
+    if prose.instructs(part.title) or prose.instructs(part.text):
+        return True
+    return (
+        part.shape == "item"
+        and prose.is_sentence(part.text)
+        and not _DESCRIBES_A_NAME.match(part.text)
+    )
