@@ -140,6 +140,7 @@ class StoredLesson(NamedTuple):
     advice: str = ""  # what to do, as plain text; empty if the headline says it all
     fence: Sequence[str] = ()  # a rule file's path patterns, outside which it never applies
     triggers: Sequence[StoredTrigger] = ()  # its own, and those that its note gives it
+    settled: Sequence[Sequence[str]] = ()  # each a kind of audit item, and what about, or ""
     # The store fills this in, because a note's id depends on the other files.
     note: Note = cast(Note, None)
 
@@ -158,6 +159,10 @@ class StoredLesson(NamedTuple):
     def day(self) -> datetime.date | None:
         """Its own date, or else its note's."""
         return datetime.date.fromisoformat(self.date) if self.date else self.note.date
+
+    def is_settled(self, kind: str, about: str = "") -> bool:
+        """Whether someone has said that the audit need not ask this again."""
+        return any(own == kind and name in ("", about) for own, name in self.settled)
 
     def holds(self, line: int) -> bool:
         return any(first <= line <= last for first, last in self.stretches)

@@ -108,7 +108,8 @@ class Store:
 
     @cached_property
     def ids(self) -> Ids:
-        return Ids(self.files.values(), self.found.aliases)
+        shared = filter(self.found.checkout_of, self.files) if self.found.checkouts else ()
+        return Ids(self.files.values(), self.found.aliases, shared)
 
     def __len__(self) -> int:
         """How many `notes` there are, without reading them."""

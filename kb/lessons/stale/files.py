@@ -24,7 +24,7 @@ def lost_files(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[st
         ]
         own, around = {name for name, is_own in cited if is_own}, {name for name, _ in cited}
         counted = around if 2 * len(around & lost.keys()) >= len(around) else own
-        if names := sorted(counted & lost.keys()):
+        if names := sorted(n for n in counted & lost.keys() if not lesson.is_settled("stale", n)):
             found[lesson] = [lost[name] for name in names]
     deleted = {(x.note, one) for x, lost in found.items() for one in lost if not one.now}
     known = _cited_afterwards(workspace, deleted) if deleted else set()

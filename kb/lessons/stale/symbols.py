@@ -60,7 +60,8 @@ class _Symbols:
         found = {}
         for lesson, commits in written.items():
             lost = sorted(name for name, commit in commits.items() if name in held.get(commit, ()))
-            if len(lost) >= needed[lesson]:
+            is_stale = len(lost) >= needed[lesson]
+            if is_stale and (lost := [n for n in lost if not lesson.is_settled("stale", n)]):
                 found[lesson.id] = [self._located(lesson, n, named[lesson][n]) for n in lost]
         return found
 
