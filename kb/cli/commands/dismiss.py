@@ -1,0 +1,34 @@
+import click
+
+from kb.cli import options, output
+
+
+@click.command("dismiss")
+@options.reference_argument
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@options.dry_run_option
+@options.json_option
+def command(reference: str, paths: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Say that a lesson does not apply in some files.
+
+    REF is a note, or a lesson's id as kb recall prints it. A PATH is a file, a folder or a pattern.
+    It is recorded in the note, so the team shares it.
+
+    \b
+    Example:
+      kb dismiss naive-times tests/
+    """
+    from kb.write import triggering
+
+    workspace = options.open_base().workspace
+    dismissal, rewrite = triggering.plan_dismissal(workspace, reference, paths)
+    if rewrite and not dry_run:
+        rewrite.write(workspace.settings)
+    if as_json:
+        output.as_json(dismissal)
+    else:
+        output.text(rewrite.diff() if rewrite and dry_run else dismissal.path)
+    for warning in dismissal.warnings:
+        output.remark(f"warning: {warning}")
+    summary = f"{dismissal.id} is dismissed in {', '.join(dismissal.paths)}"
+    output.remark("dry run: " * dry_run + summary + ("" if rewrite else " already"))

@@ -1,0 +1,144 @@
+"""Saying when a lesson applies, and where it does not."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kb import checks
+from kb.api import KnowledgeBase
+from kb.errors import KbError
+from kb.model import Dismissal, Trial
+from kb.parse import triggers as parsing
+from kb.parse.records import StoredLesson, StoredTrigger
+from kb.resolve.workspace import Workspace
+from kb.write import subjects, trigger_edits
+from kb.write.edits import Rewrite
+from kb.write.subjects import Subject
+
+StrPath = str | os.PathLike[str]
+_LINES = re.compile(r"(?::|#L)\d[\dL:-]*$")  # as recall prints a place
+
+
+def add_trigger(
+    base: KnowledgeBase,
+    reference: str,
+    *,
+    paths: Iterable[StrPath] | StrPath = (),
+    regex: str | None = None,
+    pattern: str | None = None,
+    language: str | None = None,
+    error: str | None = None,
+    command: str | None = None,
+    except_paths: Iterable[StrPath] | StrPath = (),
+    replace: bool = False,
+    dry_run: bool = False,
+) -> Trial:
+    """Give a note or a lesson a trigger, and try it on the history.
+
+    With no key, try the triggers that it has. `replace` drops those, but keeps its dismissals.
+    """
+    texts = dict(regex=regex, pattern=pattern, language=language, error=error, command=command)  # noqa: C408
+    mapping = as_mapping(base.workspace, paths, except_paths, texts)
+    trial, rewrite = plan_trigger(base.workspace, reference, mapping, replace=replace)
+    if rewrite and not dry_run:
+        rewrite.write(base.workspace.settings)
+    return trial
+
+
+def dismiss(
+    base: KnowledgeBase, reference: str, paths: Iterable[StrPath] | StrPath, *, dry_run: bool = False
+) -> Dismissal:
+    """Record in a note that it, or one of its lessons, does not apply in these files or folders."""
+    dismissal, rewrite = plan_dismissal(base.workspace, reference, paths)
+    if rewrite and not dry_run:
+        rewrite.write(base.workspace.settings)
+    return dismissal
+
+
+def as_mapping(
+    workspace: Workspace,
+    paths: Iterable[StrPath] | StrPath,
+    except_paths: Iterable[StrPath] | StrPath,
+    texts: Mapping[str, str | None],
+) -> dict[str, Any]:
+    """A trigger from what someone typed, or nothing if that was nothing. Raises for a faulty one."""
+    mapping: dict[str, Any] = {"paths": _patterns(workspace, paths), **texts}
+    mapping["except"] = _patterns(workspace, except_paths, exactly=True)
+    mapping = {key: value for key, value in mapping.items() if value not in (None, [])}
+    try:
+        if mapping:
+            checks.Trigger(workspace.repository.top, parsing.checked(mapping, 0))
+    except KbError as error:
+        raise KbError(f"the trigger cannot run: {str(error).rstrip('.')}.") from None
+    return mapping
+
+
+def plan_trigger(
+    workspace: Workspace, reference: str, mapping: Mapping[str, Any], *, replace: bool = False
+) -> tuple[Trial, Rewrite | None]:
+    """The trial, and the edit. That is None with no `mapping`, or if the subject has it already."""
+    subject = subjects.named(workspace, reference)
+    lesson = _with_all_triggers(workspace, subject)
+    if mapping:
+        dismissals = [one for one in lesson.triggers if one.is_dismissal]
+        lesson = lesson._replace(triggers=[StoredTrigger({**mapping}, lesson.line), *dismissals])
+    if all(one.is_dismissal for one in lesson.triggers) or (replace and not mapping):
+        said = "say when the lesson applies" if mapping or replace else f"{subject.id} has no trigger"
+        raise KbError(f"{said}. Give --paths, --regex, --pattern, --error or --command.")
+    rewrite = trigger_edits.adding(workspace, subject, mapping, replace=replace) if mapping else None
+    trial, failures = checks.trial_of(workspace, lesson, subject.id)
+    if failures and mapping:
+        raise KbError(f"the trigger was not added, because {failures[0].cause}.")
+    return trial, rewrite
+
+
+def plan_dismissal(
+    workspace: Workspace, reference: str, paths: Iterable[StrPath] | StrPath
+) -> tuple[Dismissal, Rewrite | None]:
+    """The edit is None where all of the paths are dismissed already."""
+    subject = subjects.named(workspace, reference)
+    patterns = as_mapping(workspace, (), paths, {}).get("except")
+    if not patterns:
+        raise KbError(f"name the files or folders in which {subject.id} does not apply.")
+    dismissals = (one for one in trigger_edits.triggers_of(workspace, subject) if one.is_dismissal)
+    known = {pattern for one in dismissals for pattern in one.listed("except")}
+    new = [pattern for pattern in patterns if pattern not in known]
+    rewrite = trigger_edits.adding(workspace, subject, {"except": new}) if new else None
+    files = checks.RepositoryFiles(workspace)
+    warnings = tuple(f"no file matches {pattern}" for pattern in patterns if not files.has(pattern))
+    return Dismissal(subject.id, subject.note.path, tuple(patterns), warnings), rewrite
+
+
+def _with_all_triggers(workspace: Workspace, subject: Subject) -> StoredLesson:
+    """The subject's lesson. For a note, its main one with the triggers of the others too."""
+    if subject.lesson:
+        return subject.lesson
+    detail = workspace.store.detail(subject.note)
+    others = (one for one in detail.lessons if one != detail.main and not one.retired)
+    firing = [trigger for one in others for trigger in one.triggers if not trigger.is_dismissal]
+    return detail.main._replace(triggers=[*detail.main.triggers, *firing])
+
+
+def _patterns(
+    workspace: Workspace, given: Iterable[StrPath] | StrPath, *, exactly: bool = False
+) -> list[str]:
+    """Patterns from the top, for patterns or for paths from the current folder or any machine.
+
+    With `exactly`, a bare name means that one file, and not its namesakes in other folders.
+    """
+    top, found = workspace.repository.top, []
+    for text in map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given):
+        text = text if os.path.lexists(text) else _LINES.sub("", text)
+        files = (Path(os.path.abspath(start / text)) for start in (Path.cwd(), top))
+        file = next((f for f in files if f.is_relative_to(top) and os.path.lexists(f)), None)
+        if file is None or not text:
+            path = checks.from_top(top, re.sub(r"\\(?![\[\] ])", "/", text)).removeprefix("./")
+            if path.startswith("../"):
+                raise KbError(f"{text} is outside {top}. Write paths from there, as in src/**.")
+        else:
+            path = file.relative_to(top).as_posix() + "/**" * file.is_dir()
+            path = "/" * (exactly or path.startswith(("!", "#"))) + path.removeprefix("./")
+        found.append(re.sub(r"^/(?=[^!#/]+/.)", "", path) if path != text else path)
+    return list(dict.fromkeys(found))
