@@ -34,6 +34,32 @@ def test_what_is_evidence(base, text, cited):
     assert base.write({"a.md": text}).targets("a", "cites") == cited
 
 
+@pytest.mark.parametrize(
+    ("path", "written"),
+    [
+        ("src/routes/$id.tsx", "in src/routes/$id.tsx."),
+        ("src/routes/users.$id.edit.tsx", "`routes/users.$id.edit.tsx:12`"),
+        ("src/routes/$id.tsx", "`$id.tsx`"),
+        ("src/routes/+page.svelte", "`+page.svelte`"),
+        ("app/[[...slug]]/page.tsx", "`app/[[...slug]]/page.tsx`"),
+        ("app/[[...slug]]/page.tsx", "`[[...slug]]/page.tsx`"),
+        ("pages/[...slug].tsx", "(pages/[...slug].tsx)"),
+        ("app/(shop)/(.)cart/page.tsx", "see app/(shop)/(.)cart/page.tsx"),
+        ("src/Order Forms/form.py", "mind src/Order Forms/form.py here"),
+        ("src/My Order Form.py", "`src/My Order Form.py`"),
+        ("src/Order Forms/a.py", 'File "/Users/someone/shop/src/Order Forms/a.py", line 3'),
+        ("src/a.py", "`/home/someone/code/shop/src/a.py`"),
+        ("src/a.py", "C:\\Users\\someone\\shop\\src\\a.py"),
+        ("src/a.py", "~/code/shop/src/a.py"),
+        ("a.py", "/Users/someone/project/a.py"),
+        ("src/a.py", "`cat src/a.py` or docs/b and src/a.py"),
+    ],
+)
+def test_a_path_as_people_write_it_ties_a_note_to_that_file_alone(base, path, written):
+    base.write({path: "", "other/page.tsx": "", "a.md": f"# A\n\n## Lesson\n\nBe careful: {written}"})
+    assert set(base.targets("a", "cites")) == {f"file:{path}"}
+
+
 def test_a_bare_name_takes_the_nearest_full_path(base):
     base.write(
         {

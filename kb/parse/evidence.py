@@ -15,11 +15,17 @@ _FILE_END = re.compile(rf"\.(?:{_ENDINGS})(?![a-zA-Z0-9_(/]|[.-][a-zA-Z0-9])")
 _ONLY_AN_ENDING = re.compile(r"(?:\.(?:d|test|spec|stories|min|module|config))?\.\w+")
 _PROGRAMS = ("llama.cpp", "whisper.cpp")  # named like files
 _BUILD_FILES = re.compile(r"(?:Makefile|Dockerfile|Justfile|Gemfile|Jenkinsfile)(?![\w/]|\.\w)")
-# Matched against reversed text. Brackets count as whole folder names only: `app/[id]/page.tsx`.
+# Matched against reversed text. Brackets count only at the start of a name: `app/[id]/page.tsx`.
 _PATH_BACKWARD = re.compile(
-    r"(?:\][\w.-]+\[(?=/)|(?<=/)\)[\w-]+\((?=/)|[\w@+~./\\-]"
+    r"(?:\]\]?[\w.=-]+\[\[?(?=/)|(?<=/)\)[\w-]+\((?=/)|[\w@+~./\\-]"
     r"|(?<=[0-9A-Fa-f]{2})%)+"
 )
+# Also reversed: the start of a path with a space, a `$` or the like. It begins after a quote, or
+# with a word that holds a slash. Most of what this matches is no path, and then names no file.
+_ODD_QUOTED = re.compile(r"[^\n`'\"<>|*=]++(?=[`'\"])")
+_ODD_BARE = re.compile(r"[^\s`'\"*]*+(?:(?: [\w&-]++){0,2} (?=\S*/)[^\s`'\"*]++)?")
+_ODD = re.compile(r"[ $()\[\]&,!#]|^(?:[~+]|[a-zA-Z]:[/\\])")
+_CLOSING_QUOTE = re.compile(r"(?:[:#][\dL:–-]+)?[`'\"]")
 _URL_SO_FAR = re.compile(r"[^\s<>\"'`\[\]]*//:")  # also matched against reversed text
 # What git writes before the `a/` or `b/` that it puts on a path.
 _DIFF_HEADER = re.compile(r"(?:^|[\s`])(?:(?:---|\+\+\+|diff --git(?: \S+)?)[ \t])\"?$")
@@ -80,9 +86,11 @@ def read(lines: Lines, first: int, last: int) -> Iterator[Citation]:
     text = lines.text[start:end]
     trees = dict(_tree_paths(text)) if "─" in text or "-- " in text else {}
     files = {offset: ("file", cited, numbers) for offset, cited, numbers in _files(text, trees)}
+    odd = [(at, ("path", cited, numbers)) for at, cited, numbers in _odd_paths(text)]
+    odd = [(at, found) for at, found in odd if files.get(at, ())[1:] != found[1:]]
     for span in _CODE_PATH.finditer(text):
         files.setdefault(span.start(1), ("path", span[1], ""))
-    for offset, (kind, cited, numbers) in files.items():
+    for offset, (kind, cited, numbers) in dict.fromkeys([*files.items(), *odd]):
         line, column = lines.position(start + offset)
         gone = _records_removal(lines.all[line - 1], column, cited) or _listed_as_gone(lines, line)
         yield Citation(kind, cited, line, column, numbers, gone)
@@ -141,9 +149,24 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
             continue  # on another machine, as in `host:/etc/a.conf`
         if path.startswith(("a/", "b/")) and _DIFF_HEADER.search(text[max(start - 300, 0) : start]):
             path = path[2:]
-        numbers = _RANGE.match(text, ending.end())
-        line_range = "-".join(filter(None, numbers.groups())) if numbers else ""
-        yield start, trees.get(start, "") + unquote(path.lstrip("-+")), line_range
+        yield start, trees.get(start, "") + unquote(path.lstrip("-+")), _lines_after(ending)
+
+
+def _odd_paths(text: str) -> Iterator[tuple[int, str, str]]:
+    """Longer readings of what `_files` finds, as in `src/Order Forms/a.py` and `C:\\shop\\a.py`."""
+    for ending in _FILE_END.finditer(text):
+        backward = text[max(ending.start() - 300, 0) : ending.start()][::-1]
+        is_quoted = _CLOSING_QUOTE.match(text, ending.end())
+        lead = (is_quoted and _ODD_QUOTED.match(backward)) or _ODD_BARE.match(backward)
+        path = (lead[0][::-1] if lead else "") + ending[0]
+        path = path if is_quoted else path.lstrip("([<")
+        if _ODD.search(path) and "://" not in path:
+            yield ending.end() - len(path), path.replace("\\", "/"), _lines_after(ending)
+
+
+def _lines_after(ending: re.Match[str]) -> str:
+    numbers = _RANGE.match(ending.string, ending.end())
+    return "-".join(filter(None, numbers.groups())) if numbers else ""
 
 
 def _tree_paths(text: str) -> Iterator[tuple[int, str]]:

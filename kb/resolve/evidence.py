@@ -1,6 +1,7 @@
 """What a note's citations mean: full paths, other notes, commits and issues."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -60,7 +61,7 @@ class Evidence:
         """Every citation of `note` that means something, repeats included."""
         if note.id not in self._resolved:
             found = (self._resolve(note, citation) for citation in self._citations(note))
-            self._resolved[note.id] = [cited for cited in found if cited]
+            self._resolved[note.id] = _longest_readings([cited for cited in found if cited])
         return self._resolved[note.id]
 
     def files(self, note: Note) -> list[str]:
@@ -105,7 +106,7 @@ class Evidence:
             is_news = other.path != note.path and self._store.shows(other)
             return Cited("note", other.id, citation) if is_news else None
         if kind == "path":
-            path = self._existing(posixpath.normpath(text))
+            path = self._known_file(note, text)
         else:
             path = self._file(note, text, bool(citation.lines))
         return Cited("file", path, citation) if path else None
@@ -129,6 +130,15 @@ class Evidence:
         ]
         return matches[0] if len(matches) == 1 else None
 
+    def _known_file(self, note: Note, text: str) -> str | None:
+        """For text that may be no path at all, so that only a file which is here counts."""
+        text = re.sub(r"^(?:~|[a-zA-Z]:)(?=/)", "", text)
+        path = self._explicit(note, text) if text.startswith("/") else posixpath.normpath(text)
+        if not path or (existing := self._existing(path)):
+            return path and existing
+        found = self._known.ending_in(path) if re.search(r"[ $\[(+].*\.\w+$", path) else []
+        return found[0] if len(found) == 1 else None
+
     def _existing(self, path: str) -> str | None:
         options = (path, self._repository.from_root(path))
         inside = [option for option in options if not option.startswith(("../", "/"))]
@@ -141,7 +151,10 @@ class Evidence:
             if text.startswith(top):
                 return text[len(top) :]
             segments = text.strip("/").split("/")
-            tails = ("/".join(segments[start:]) for start in range(max(len(segments) - 1, 1)))
+            # A bare name is too common, unless it follows the name of this very folder.
+            is_ours = segments[-2:-1] == [self._repository.top.name]
+            starts = range(max(len(segments) - (not is_ours), 1))
+            tails = ("/".join(segments[start:]) for start in starts)
             return next(filter(None, map(self._existing, tails)), text)
         if text.startswith(("./", "../")):
             path = self._repository.from_root(joined(folder_of(note.path), text))
@@ -195,3 +208,13 @@ class Evidence:
     def _spelled_out(self, cited: list[tuple[Note, str]]) -> list[str]:
         paths = (self._explicit(note, text) for note, text in cited if "/" in text)
         return [path for path in paths if path and not path.startswith("/")]
+
+
+def _longest_readings(found: list[Cited]) -> list[Cited]:
+    """`Forms/a.py` is no citation of its own where it is the end of `Order Forms/a.py`."""
+
+    def end(item: Cited) -> tuple[int, int]:
+        return item.citation.line, item.citation.column + len(item.citation.text)
+
+    whole = {end(item): item for item in found if item.citation.kind == "path"}
+    return [item for item in found if whole.get(end(item), item) is item] if whole else found
