@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from kb.errors import KbError
     from kb.model import (
         AuditItem,
+        Dismissal,
         Finding,
+        FiredLine,
         Hit,
         Lesson,
         LineRange,
@@ -19,12 +21,16 @@ if TYPE_CHECKING:
         Recall,
         RecalledLesson,
         Source,
+        Trial,
     )
+    from kb.write import add_trigger, dismiss
 
 __version__ = "0.2.0"
 __all__ = [
     "AuditItem",
+    "Dismissal",
     "Finding",
+    "FiredLine",
     "Hit",
     "KbError",
     "KnowledgeBase",
@@ -34,6 +40,9 @@ __all__ = [
     "Recall",
     "RecalledLesson",
     "Source",
+    "Trial",
+    "add_trigger",
+    "dismiss",
 ]
 
 
@@ -42,4 +51,4 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'kb' has no attribute {name!r}")
     module = {"KbError": "errors", "KnowledgeBase": "api"}.get(name, "model")
-    return getattr(import_module(f"kb.{module}"), name)
+    return getattr(import_module("kb.write" if name.islower() else f"kb.{module}"), name)

@@ -114,6 +114,16 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
+class Dismissal:
+    """The lesson or note `id`, in the file at `path`, no longer applies in these `paths`."""
+
+    id: str
+    path: str
+    paths: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     """A search result. `line` is where `snippet` comes from, under the heading `section`."""
 

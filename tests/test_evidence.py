@@ -56,7 +56,9 @@ def test_what_is_evidence(base, text, cited):
     ],
 )
 def test_a_path_as_people_write_it_ties_a_note_to_that_file_alone(base, path, written):
-    base.write({path: "", "other/page.tsx": "", "a.md": f"# A\n\n## Lesson\n\nBe careful: {written}"})
+    base.write(
+        {path: "", "other/page.tsx": "", "a.md": f"# A\n\n## Lesson\n\nBe careful: {written}"}
+    )
     assert set(base.targets("a", "cites")) == {f"file:{path}"}
 
 

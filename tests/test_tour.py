@@ -123,6 +123,15 @@ class Tour:
         self.run("agent", "status")
         self.run("agent", "uninstall")
 
+    def trigger(self):
+        for lesson in self.told:
+            tried = self.repo.json("trigger", lesson["id"], "--regex", "a|b-->")
+            assert {"regex": "a|b-->"} in tried["triggers"]
+
+    def dismiss(self):
+        for lesson in self.told:
+            assert self.repo.json("dismiss", lesson["id"], "old/**")["paths"] == ["old/**"]
+
     def retire(self):
         for lesson in self.told:
             done = self.repo.run("retire", lesson["id"], "--why", "It no longer holds.")

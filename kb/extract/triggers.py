@@ -31,6 +31,7 @@ def attach(parsed: Parsed, body: Body, extents: Sequence[Extent]) -> None:
     offsets += [(comment.start, comment.end) for comment in marks]
     parsed.details[0] = parsed.details[0]._replace(marks=sorted(offsets))
     parsed.citations[0] = [one for one in parsed.citations[0] if not first <= one.line <= last]
+    parsed.links[0] = [link for link in parsed.links[0] if not first <= link.line <= last]
 
 
 def _attached(

@@ -149,7 +149,12 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
             continue  # on another machine, as in `host:/etc/a.conf`
         if path.startswith(("a/", "b/")) and _DIFF_HEADER.search(text[max(start - 300, 0) : start]):
             path = path[2:]
-        yield start, trees.get(start, "") + unquote(path.lstrip("-+")), _lines_after(ending)
+        name = path.lstrip("-+")  # a diff's mark
+        yield (
+            start + len(path) - len(name),
+            trees.get(start, "") + unquote(name),
+            _lines_after(ending),
+        )
 
 
 def _odd_paths(text: str) -> Iterator[tuple[int, str, str]]:

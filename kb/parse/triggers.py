@@ -28,7 +28,7 @@ def in_front_matter(front: FrontMatter, lines: Lines) -> tuple[list[StoredTrigge
     if not (isinstance(items, list) and _are_triggers(items)):
         return [], (0, 0)
     first, last, starts = front_matter.list_lines(lines.all, "triggers", len(items))
-    return list(map(_checked, items, starts)), (first, last)
+    return list(map(checked, items, starts)), (first, last)
 
 
 def name_of(comment: Comment) -> str:
@@ -49,7 +49,7 @@ def in_comment(comment: Comment) -> Iterator[StoredTrigger]:
         if mapping is None:
             yield StoredTrigger({}, comment.line, f"kb cannot read it. Write it as in {_EXAMPLE}")
         else:
-            yield _checked(mapping, comment.line)
+            yield checked(mapping, comment.line)
 
 
 def _loaded(text: str) -> Any:
@@ -79,7 +79,7 @@ def _are_triggers(items: list[Any]) -> bool:
     )
 
 
-def _checked(mapping: dict[str, Any], line: int) -> StoredTrigger:
+def checked(mapping: dict[str, Any], line: int) -> StoredTrigger:
     trigger = StoredTrigger(mapping, line)
     return trigger._replace(fault=next(_faults(trigger), ""))
 

@@ -132,7 +132,9 @@ class Evidence:
 
     def _known_file(self, note: Note, text: str) -> str | None:
         """For text that may be no path at all, so that only a file which is here counts."""
-        text = re.sub(r"^(?:~|[a-zA-Z]:)(?=/)", "", text)
+        text = re.sub(
+            r"^(?:~/[^./][^/]*|[a-zA-Z]:)(?=/.*/)", "", text
+        )  # `~/.config` is no checkout
         path = self._explicit(note, text) if text.startswith("/") else posixpath.normpath(text)
         if not path or (existing := self._existing(path)):
             return path and existing

@@ -1,1 +1,12 @@
 """The only package that changes users' files."""
+
+from typing import TYPE_CHECKING
+
+from kb.system import lazy
+
+if TYPE_CHECKING:
+    from kb.write.triggering import add_trigger, dismiss
+else:
+    __getattr__ = lazy.exports(__name__)
+
+__all__ = ["add_trigger", "dismiss"]

@@ -11,7 +11,6 @@ from kb.parse.records import StoredTrigger
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.lines import Lines
-from kb.text.rule_files import is_rule_file
 from kb.write import marks
 from kb.write.edits import Edit, Rewrite
 from kb.write.keys import Keys
@@ -29,7 +28,9 @@ def adding(
 ) -> Rewrite | None:
     """None if the subject has it already. `replace` drops its other triggers, but no dismissal."""
     if secrets.masked(said := json.dumps(mapping)) != said:
-        raise KbError("the trigger holds what looks like a secret. Match the secret's shape instead.")
+        raise KbError(
+            "the trigger holds what looks like a secret. Match the secret's shape instead."
+        )
     old = triggers_of(workspace, subject)
     dropped = [one for one in old if replace and not one.is_dismissal]
     kept = [one.written for one in old if one not in dropped]
@@ -75,12 +76,17 @@ def _ways(
     rivals = [x for x in detail.lessons if x.kind == "lesson" or set(mapping) == {"except"}]
     is_the_note = lesson is None or (lesson == detail.main and rivals in ([], [lesson]))
     # Agents read a rule file's front matter themselves, and some not as YAML.
-    if is_the_note and not store.part(note) and not is_rule_file(note.path):
+    if is_the_note and not store.part(note) and not detail.overview.fence:
         with suppress(KbError):  # a comment will do where the front matter cannot take it
             yield [*keys.append("triggers", mapping), *removals, *in_front], whole
             if dropped:  # from a list whose items have no lines of their own
-                front = [t for t in detail.triggers if t.line < keys.front.last and t not in dropped]
-                yield [*keys.set({"triggers": [*(t.written for t in front), mapping]}), *removals], whole
+                front = [
+                    t for t in detail.triggers if t.line < keys.front.last and t not in dropped
+                ]
+                yield (
+                    [*keys.set({"triggers": [*(t.written for t in front), mapping]}), *removals],
+                    whole,
+                )
     for owner in dict.fromkeys([subject, whole] if is_the_note else [subject]):
         for edit in marks.beside(workspace, owner, "kb-trigger", mapping):
             yield [edit, *removals, *in_front], owner

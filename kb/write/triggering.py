@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from kb import checks
 from kb.api import KnowledgeBase
-from kb.errors import KbError
+from kb.errors import GitError, KbError
 from kb.model import Dismissal, Trial
 from kb.parse import triggers as parsing
 from kb.parse.records import StoredLesson, StoredTrigger
@@ -39,7 +40,8 @@ def add_trigger(
 
     With no key, try the triggers that it has. `replace` drops those, but keeps its dismissals.
     """
-    texts = dict(regex=regex, pattern=pattern, language=language, error=error, command=command)  # noqa: C408
+    texts = {"regex": regex, "pattern": pattern, "language": language}
+    texts |= {"error": error, "command": command}
     mapping = as_mapping(base.workspace, paths, except_paths, texts)
     trial, rewrite = plan_trigger(base.workspace, reference, mapping, replace=replace)
     if rewrite and not dry_run:
@@ -48,7 +50,11 @@ def add_trigger(
 
 
 def dismiss(
-    base: KnowledgeBase, reference: str, paths: Iterable[StrPath] | StrPath, *, dry_run: bool = False
+    base: KnowledgeBase,
+    reference: str,
+    paths: Iterable[StrPath] | StrPath,
+    *,
+    dry_run: bool = False,
 ) -> Dismissal:
     """Record in a note that it, or one of its lessons, does not apply in these files or folders."""
     dismissal, rewrite = plan_dismissal(base.workspace, reference, paths)
@@ -63,7 +69,7 @@ def as_mapping(
     except_paths: Iterable[StrPath] | StrPath,
     texts: Mapping[str, str | None],
 ) -> dict[str, Any]:
-    """A trigger from what someone typed, or nothing if that was nothing. Raises for a faulty one."""
+    """A trigger from what someone typed, which may be nothing. Raises for a faulty one."""
     mapping: dict[str, Any] = {"paths": _patterns(workspace, paths), **texts}
     mapping["except"] = _patterns(workspace, except_paths, exactly=True)
     mapping = {key: value for key, value in mapping.items() if value not in (None, [])}
@@ -85,13 +91,42 @@ def plan_trigger(
         dismissals = [one for one in lesson.triggers if one.is_dismissal]
         lesson = lesson._replace(triggers=[StoredTrigger({**mapping}, lesson.line), *dismissals])
     if all(one.is_dismissal for one in lesson.triggers) or (replace and not mapping):
-        said = "say when the lesson applies" if mapping or replace else f"{subject.id} has no trigger"
+        said = (
+            "say when the lesson applies" if mapping or replace else f"{subject.id} has no trigger"
+        )
         raise KbError(f"{said}. Give --paths, --regex, --pattern, --error or --command.")
-    rewrite = trigger_edits.adding(workspace, subject, mapping, replace=replace) if mapping else None
-    trial, failures = checks.trial_of(workspace, lesson, subject.id)
+    rewrite = (
+        trigger_edits.adding(workspace, subject, mapping, replace=replace) if mapping else None
+    )
+    trial, failures = trial_of(workspace, lesson, subject.id)
     if failures and mapping:
         raise KbError(f"the trigger was not added, because {failures[0].cause}.")
     return trial, rewrite
+
+
+def trial_of(
+    workspace: Workspace, lesson: StoredLesson, name: str
+) -> tuple[Trial, list[checks.TriggerFailure]]:
+    """The lesson's triggers tried on the history, and those that could not run."""
+    tried, own_fix, warnings = checks.Tried(0, 0, [], [], []), None, []
+    try:
+        tried = checks.try_on_history(workspace, [lesson])[lesson.id]
+        own_fix = None if tried.failures else checks.fires_on_own_fix(workspace, lesson)
+    except GitError as error:
+        warnings.append(f"it could not be tried in full. {error}")
+    warnings += map(str, tried.failures)
+    if tried.fired > tried.commits * checks.NOISY_SHARE:
+        warnings.append(
+            "it fires on more than one commit in five, so readers will learn to ignore it. "
+            "Narrow its paths, or make its regex name the risky code"
+        )
+    files = checks.RepositoryFiles(workspace)
+    for trigger in lesson.triggers:
+        with suppress(KbError):  # which is among the failures
+            warnings += [f"no file matches {pattern}" for pattern in files.unmatched(trigger)]
+    written = tuple(trigger.written for trigger in lesson.triggers)
+    counts = tried.commits, tried.fired, tuple(tried.examples)
+    return Trial(name, lesson.note.path, *counts, own_fix, written, tuple(warnings)), tried.failures
 
 
 def plan_dismissal(
@@ -129,8 +164,8 @@ def _patterns(
     With `exactly`, a bare name means that one file, and not its namesakes in other folders.
     """
     top, found = workspace.repository.top, []
-    for text in map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given):
-        text = text if os.path.lexists(text) else _LINES.sub("", text)
+    for one in [given] if isinstance(given, str | os.PathLike) else given:
+        text = str(one) if os.path.lexists(one) else _LINES.sub("", str(one))
         files = (Path(os.path.abspath(start / text)) for start in (Path.cwd(), top))
         file = next((f for f in files if f.is_relative_to(top) and os.path.lexists(f)), None)
         if file is None or not text:

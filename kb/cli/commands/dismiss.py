@@ -5,7 +5,9 @@ from kb.cli import options, output
 
 @click.command("dismiss")
 @options.reference_argument
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
+)
 @options.dry_run_option
 @options.json_option
 def command(reference: str, paths: tuple[str, ...], dry_run: bool, as_json: bool) -> None:

@@ -37,7 +37,8 @@ def command(
     from kb.write import triggering
 
     workspace = options.open_base().workspace
-    mapping = triggering.as_mapping(workspace, paths, excepted, texts)
+    ordered = {key: texts[key] for key in ("regex", "pattern", "language", "error", "command")}
+    mapping = triggering.as_mapping(workspace, paths, excepted, ordered)
     trial, rewrite = triggering.plan_trigger(workspace, reference, mapping, replace=replace)
     if rewrite and not dry_run:
         rewrite.write(workspace.settings)

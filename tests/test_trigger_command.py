@@ -1,0 +1,162 @@
+"""`kb trigger` and `kb dismiss`: where they write, and what the trial on the history says."""
+
+import pytest
+
+import kb
+from tests.test_triggers import fired
+
+CARD = "---\ntitle: Close it # kept\n---\n# Close it\n\n## Lesson\n\nClose each descriptor that you open.\n"
+ITEMS = "# Lessons\n\n- Close each descriptor\n  that you open.\n  - Even on errors.\n- Freeze the clock in tests.\n"
+COMMENT = '<!-- kb-trigger: {"regex": "x"} -->'
+
+
+def lesson_id(base, words):
+    return next(one["id"] for one in base.json("lessons") if words in one["text"])
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_card_takes_it_in_its_front_matter_and_no_other_byte_changes(base, saved):
+    base.write({"close.md": saved(CARD)})
+    for _ in range(2):
+        base.ok("trigger", "close", "--paths", "src/**", "--regex", r"\bopen\(")
+    added = "triggers:\n  - paths: [\"src/**\"]\n    regex: '\\bopen\\('\n"
+    assert base.read("close.md") == saved(CARD.replace("kept\n", f"kept\n{added}"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words", "expected"),
+    [
+        ("lessons.md", ITEMS, "Close", f"that you open.\n  {COMMENT}\n  - Even"),
+        ("lessons.md", ITEMS.rstrip(), "Freeze", f"in tests.\n  {COMMENT}"),
+        (
+            "gotchas.md",
+            "# Gotchas\n\n## Clocks drift\n\nFreeze the clock.\n\n## Files leak\n\nClose each file.\n",
+            "Close",
+            f"## Files leak\n{COMMENT}\n\nClose",
+        ),
+        (
+            "JOURNAL.md",
+            "## 2026-01-01 One\n\n**Learning:** Close each file.\n**Action:** Use with.\n\n"
+            "## 2026-01-02 Two\n\n**Learning:** Freeze the clock.\n",
+            "Close",
+            f"Use with.\n{COMMENT}\n\n## 2026",
+        ),
+        (
+            "a.md",
+            "---\ntriggers: [deploy]\n---\n# A\n\n## Lesson\n\nClose each file.\n",
+            "Close",
+            f"{COMMENT}\n",
+        ),
+    ],
+)
+def test_in_a_file_of_many_it_stands_beside_its_lesson(base, name, text, words, expected):
+    before = base.write({name: text}).json("lessons")
+    chosen = lesson_id(base, words)
+    base.ok("trigger", chosen, "--regex", "x")
+    assert expected in base.read(name)
+    assert "".join(base.read(name).replace(COMMENT, "").split()) == "".join(text.split())
+    after = base.json("lessons")
+    assert [one["id"] for one in after if one["triggers"]] == [chosen]
+    assert [one["text"] for one in after] == [one["text"] for one in before]
+
+
+@pytest.mark.parametrize("regex", ["a-->b", 'it\'s|"q" #x', "é: [[y]]", "%%a%%", "\\d+\\\\"])
+@pytest.mark.parametrize("text", [CARD, ITEMS, "+++\ntitle = 'A'\n+++\nLesson: Close it well.\n"])
+def test_any_expression_reads_back_as_it_was_typed(base, text, regex):
+    base.write({"lessons.md": text})
+    base.ok("trigger", lesson_id(base, "Close"), "--regex", regex)
+    assert [t for one in base.json("lessons") for t in one["triggers"]] == [{"regex": regex}]
+    assert base.json("lint") == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--regex", "a("], "not a regular expression"),
+        (["--regex", ""], "must be text"),
+        (["--regex", ".*"], "matches every line"),
+        (["--paths", "*.{a,b}"], "no braces"),
+        (["--paths", "../x"], "is outside"),
+        (["--regex", "ghp_" + "a1B2" * 9], "secret"),
+        (["--except", "a.py"], "say when the lesson applies"),
+        ([], "has no trigger"),
+        (["--regex", "(a|aa)+$"], "was stopped"),
+    ],
+)
+def test_a_faulty_trigger_is_not_written(repo, arguments, said):
+    repo.commit("one", {"close.md": CARD, "a.py": "a" * 60 + "!\n"})
+    assert said in repo.refused("trigger", "close", *arguments)
+
+
+@pytest.fixture
+def history(repo):
+    repo.commit("start", {"src/a.py": "def load():\n    x = 1\n", "README.txt": "open("})
+    repo.commit("fix", {"src/a.py": "def load():\n    x = open(p)\n", "close.md": CARD})
+    for number in range(7):
+        repo.commit("other", {"src/b.py": f"y = {number}\n"})
+    repo.commit("again", {"src/a.py": "def load():\n    x = open(p)\n    z = 2\n"})
+    return repo
+
+
+def test_the_trial_counts_commits_and_shows_their_lines(history):
+    before = history.files()
+    tried = history.json("trigger", "close", "--paths", "src/**", "--regex", r"open\(", "--dry-run")
+    fix = history.git("rev-parse", "HEAD~8")
+    assert tried["examples"] == [
+        {"commit": fix, "path": "src/a.py", "line": 2, "text": "x = open(p)"}
+    ]
+    assert [tried[key] for key in ("commits", "fired", "own_fix", "warnings")] == [10, 1, True, []]
+    assert history.files() == before
+    around = history.json("trigger", "close", "--regex", "def load", "--dry-run")
+    assert (around["fired"], around["examples"][0]["line"]) == (3, 3)
+
+
+def test_it_warns_of_noise_and_of_paths_without_files(history):
+    done = history.ok("trigger", "close", "--paths", "src/b.py", "--paths", "lib/**")
+    assert "fired on 7 of the last 10 commits" in done.out
+    assert "does not fire on the lesson's own fix" in done.out
+    assert "one commit in five" in done.err and "no file matches lib/**" in done.err
+    history.ok("dismiss", "close", "src/b.py")
+    assert history.json("trigger", "close")["fired"] == 0
+
+
+def test_the_fix_of_a_new_lesson_is_the_uncommitted_change(history):
+    history.write({"new.md": CARD, "src/c.py": "sleep(1)\n"})
+    assert history.json("trigger", "new", "--regex", "sleep")["own_fix"] is True
+    assert history.json("trigger", "new", "--regex", "nap")["own_fix"] is False
+
+
+@pytest.mark.parametrize(
+    "text", [CARD, ITEMS, CARD.replace("kept\n", "kept\ntriggers: [{regex: older}]\n")]
+)
+def test_replace_keeps_only_the_dismissals(base, text):
+    chosen = lesson_id(base.write({"lessons.md": text}), "Close")
+    base.ok("trigger", chosen, "--regex", "old")
+    base.ok("dismiss", chosen, "a/**")
+    base.ok("trigger", chosen, "--error", "old")
+    base.ok("trigger", chosen, "--regex", "new", "--replace")
+    triggers = [t for one in base.json("lessons") for t in one["triggers"]]
+    assert triggers == [{"except": ["a/**"]}, {"regex": "new"}]
+    assert "old" not in base.read("lessons.md")
+
+
+def test_paths_may_be_typed_from_anywhere(base, monkeypatch):
+    files = ["a.py", "src/a.py", "src/old/b.py", "app/[[...slug]]/p.tsx", "My Forms/$id.tsx"]
+    base.write({"close.md": CARD, **dict.fromkeys(files, "")})
+    base.ok("trigger", "close", "--paths", "*.py", "--paths", "*.tsx")
+    monkeypatch.chdir(base.root / "src")
+    given = ["../a.py:3", "old/", base.root / files[3], f"/Users/someone/shop/{files[4]}"]
+    assert base.json("dismiss", "close", *given)["paths"] == ["/a.py", "src/old/**", *files[3:]]
+    assert [path for path in files if fired(base, paths=[path])] == ["src/a.py"]
+    assert "already" in base.ok("dismiss", "close", "old").err
+
+
+def test_python_does_the_same(base):
+    base.write({"lessons.md": ITEMS, "a.py": ""})
+    chosen = lesson_id(base, "Freeze")
+    assert kb.add_trigger(base.open(), chosen, paths="*.py").triggers == ({"paths": ["*.py"]},)
+    assert kb.dismiss(base.open(), chosen, "a.py").paths == ("/a.py",)
+    (lesson,) = [one for one in base.open().lessons() if one.triggers]
+    assert lesson.triggers == ({"paths": ["*.py"]}, {"except": ["/a.py"]})
+    with pytest.raises(kb.KbError, match="not a regular expression"):
+        kb.add_trigger(base.open(), chosen, error="(")
