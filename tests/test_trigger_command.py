@@ -5,8 +5,14 @@ import pytest
 import kb
 from tests.test_triggers import fired
 
-CARD = "---\ntitle: Close it # kept\n---\n# Close it\n\n## Lesson\n\nClose each descriptor that you open.\n"
-ITEMS = "# Lessons\n\n- Close each descriptor\n  that you open.\n  - Even on errors.\n- Freeze the clock in tests.\n"
+CARD = "---\ntitle: Close it # kept\n---\n# Close it\n\n## Lesson\n\nClose each file you open.\n"
+ITEMS = """# Lessons
+
+- Close each descriptor
+  that you open.
+  - Even on errors.
+- Freeze the clock in tests.
+"""
 COMMENT = '<!-- kb-trigger: {"regex": "x"} -->'
 
 
@@ -30,9 +36,10 @@ def test_a_card_takes_it_in_its_front_matter_and_no_other_byte_changes(base, sav
         ("lessons.md", ITEMS.rstrip(), "Freeze", f"in tests.\n  {COMMENT}"),
         (
             "gotchas.md",
-            "# Gotchas\n\n## Clocks drift\n\nFreeze the clock.\n\n## Files leak\n\nClose each file.\n",
+            "# Gotchas\n\n## Clocks drift in tests\n\nAlways freeze the clock, or tests fail.\n\n"
+            "## Files leak in workers\n\nClose each file, or the worker runs out of them.\n",
             "Close",
-            f"## Files leak\n{COMMENT}\n\nClose",
+            f"## Files leak in workers\n{COMMENT}\n\nClose",
         ),
         (
             "JOURNAL.md",

@@ -103,13 +103,13 @@ def test_a_comment_belongs_to_its_lesson_and_elsewhere_to_the_note(base):
 
 
 def test_a_note_answers_with_its_main_lesson_and_is_dismissed_as_a_whole(base):
-    cause = "## Root cause\n\nNobody closed the descriptor.\n\n"
+    cause = "## Dead ends\n\n- Raising the limit only delayed the crash.\n\n"
     text = card({"regex": "a"}, {"except": "old/**"}).replace("## Lesson", cause + "## Lesson")
     base.write({"a.md": text, "b.md": f"{comment(error='b')}\n# Bare title\n\nWords.\n"})
     found = owners(base)
-    assert (found["Nobody"], found["Bare"]) == ([{"except": "old/**"}], [{"error": "b"}])
+    assert (found["Did"], found["Bare"]) == ([{"except": "old/**"}], [{"error": "b"}])
     (firing,) = fired(base, BEFORE + "a\n")
-    assert firing.lesson.headline == "Close each descriptor that you open."
+    assert firing.lesson.text == "Close each descriptor that you open."
     assert firing.reason == "its trigger `a` matches src/a.py:8"
     assert not fired(base, BEFORE + "a\n", "old/a.py")
 

@@ -9,6 +9,7 @@ from kb.parse.body import Body
 from kb.parse.comments import Comment
 from kb.parse.outline import Extent
 from kb.parse.records import Detail, Parsed, StoredLesson, StoredTrigger, main_of
+from kb.text.lines import Lines
 from kb.text.spans import Span, gaps
 
 
@@ -26,7 +27,8 @@ def attach(parsed: Parsed, body: Body, extents: Sequence[Extent]) -> None:
     for part, detail in enumerate(parsed.details):
         # What is dismissed for a journal file is dismissed for its entries.
         given = [t for t in parsed.details[0].triggers if t.is_dismissal] if part else in_front
-        parsed.details[part] = _attached(detail, extents[part], by_part[part], given, (first, last))
+        places = Places(detail, extents[part], body.lines)
+        parsed.details[part] = _attached(detail, places, by_part[part], given, (first, last))
     offsets = [(body.lines.starts[first - 1], body.lines.starts[last])] if in_front else []
     offsets += [(comment.start, comment.end) for comment in marks]
     parsed.details[0] = parsed.details[0]._replace(marks=sorted(offsets))
@@ -36,7 +38,7 @@ def attach(parsed: Parsed, body: Body, extents: Sequence[Extent]) -> None:
 
 def _attached(
     detail: Detail,
-    extent: Extent,
+    places: "Places",
     comments: Sequence[Comment],
     of_note: Sequence[StoredTrigger],
     in_front: Span,
@@ -44,7 +46,6 @@ def _attached(
     lessons = detail.lessons
     own: dict[str, list[StoredTrigger]] = defaultdict(list)
     whole = list(of_note)
-    places = Places(detail, extent)
     for comment in (one for one in comments if triggers.name_of(one) == "trigger"):
         holders = places.lessons_at(comment.line)
         for trigger in triggers.in_comment(comment):
@@ -70,7 +71,8 @@ def _attached(
 
 
 class Places:
-    def __init__(self, detail: Detail, extent: Extent) -> None:
+    def __init__(self, detail: Detail, extent: Extent, lines: Lines) -> None:
+        self._lines = lines
         self._detail = detail
         self._lessons = sorted(detail.lessons, key=lambda lesson: lesson.line)
         self._starts = [lesson.line for lesson in self._lessons]
@@ -88,7 +90,7 @@ class Places:
             return []
         if above.level <= 0:  # after an empty line, an indented comment is still in its list item
             is_inside = before and above.depth and above.line <= before[-1].last
-            return before[-1:] if is_inside and line <= above.outer_last else []
+            return before[-1:] if is_inside and self._lines.all[line - 1][0] in " \t" else []
         # In a file of many, a heading may stand over one problem, with its cause and its lesson.
         end = bisect_left(self._starts, self._section_ends[index][1] + 1)
         under = self._lessons[len(before) : end]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from kb.text.secrets import MASK
+
 # The `regex` package, which does the matching, gives these a meaning that `re` does not know.
 _BEYOND_RE = re.compile(r"(?<!\\)\{[^{}]*[deis][^{}]*\}|\[:|\[\[|--.*\]|&&.*\]|\|\|.*\]|~~.*\]")
 _ESCAPE = re.compile(r"\\.")
@@ -15,7 +17,8 @@ def in_expression(source: str) -> list[str]:
 
     Empty where nothing is certain, which includes an expression that is faulty.
     """
-    if _BEYOND_RE.search(_ESCAPE.sub("x", source)):
+    # A backspace and a masked secret are faults too, though they compile.
+    if "\b" in source or MASK * 8 in source or _BEYOND_RE.search(_ESCAPE.sub("x", source)):
         return []
     try:
         re.compile(source)  # some faults show only here

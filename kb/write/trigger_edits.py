@@ -11,6 +11,7 @@ from kb.parse.records import StoredTrigger
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.lines import Lines
+from kb.text.rule_files import is_rule_file
 from kb.write import marks
 from kb.write.edits import Edit, Rewrite
 from kb.write.keys import Keys
@@ -76,7 +77,7 @@ def _ways(
     rivals = [x for x in detail.lessons if x.kind == "lesson" or set(mapping) == {"except"}]
     is_the_note = lesson is None or (lesson == detail.main and rivals in ([], [lesson]))
     # Agents read a rule file's front matter themselves, and some not as YAML.
-    if is_the_note and not store.part(note) and not detail.overview.fence:
+    if is_the_note and not store.part(note) and not is_rule_file(note.path):
         with suppress(KbError):  # a comment will do where the front matter cannot take it
             yield [*keys.append("triggers", mapping), *removals, *in_front], whole
             if dropped:  # from a list whose items have no lines of their own
