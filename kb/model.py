@@ -63,7 +63,8 @@ class RecalledLesson(Lesson):
     """A lesson with why it applies, and the `places` in the change where it does.
 
     `stale` says that a file or a symbol which it names has moved or gone. `undone` says that the
-    change takes back much of the fix that it describes.
+    change takes back the fix that it describes, and `triggered` that one of its triggers fires.
+    `confidence` runs from 0 to 1. `features` holds what it was worked out from, if asked for.
     """
 
     reasons: tuple[str, ...]
@@ -71,6 +72,9 @@ class RecalledLesson(Lesson):
     fix: str | None
     places: tuple[LineRange, ...] = field(default=(), kw_only=True)
     undone: bool = field(default=False, kw_only=True)
+    triggered: bool = field(default=False, kw_only=True)
+    confidence: float = field(default=1.0, kw_only=True)
+    features: dict[str, float] = field(default_factory=dict, kw_only=True, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
