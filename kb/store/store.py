@@ -85,6 +85,7 @@ class Store:
     def _forget(self) -> None:
         self._notes: dict[str, Note] = {}
         self._details: dict[str, Detail] = {}
+        self._fetched: dict[tuple[str, str], str] = {}
         self._links: dict[str, list[Link]] = {}
         for listing in _LISTINGS:
             vars(self).pop(listing, None)
@@ -98,6 +99,8 @@ class Store:
         return found
 
     def _decoded(self, table: str, column: str, note_id: str) -> Any:
+        if fetched := self._fetched.get((column, note_id)):
+            return json.loads(fetched)
         query = f"SELECT path, {column} FROM {table} WHERE path = ? AND part = ?"
         return json.loads(self._rows(query, *self.ids.where[note_id])[0][1])
 
@@ -213,6 +216,14 @@ class Store:
             else:
                 self._details[note.id] = Detail.of(fields, note)
         return self._details[note.id]
+
+    def fetch(self, ids: Iterable[str]) -> None:
+        """Read the rows of these notes now, for worker processes, which must not use SQLite."""
+        paths = json.dumps(list({self.ids.where[note_id][0] for note_id in ids}))
+        for table, column in (("notes", "head"), ("contents", "detail")):
+            query = f"SELECT path, part, {column} FROM {table} WHERE path {ONE_OF}"
+            for path, part, text in self._rows(query, paths):
+                self._fetched[column, self.ids.at(path, part)] = text
 
     def links(self, note: Note) -> list[Link]:
         if note.id not in self._links:
