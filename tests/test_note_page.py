@@ -37,12 +37,16 @@ graph LR
 """
 NOTES = {
     "rich.md": RICH,
+    "wide.md": "```mermaid\ngraph LR\n" + " --> ".join(f"Station{n}" for n in range(14)) + "\n```",
+    "ink.md": "![A black line](ink.svg)",
+    "ink.svg": '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0h9v9"/></svg>',
+    "sum.md": "# Sum\n\nIt grows as $\\frac{n^2}{2}$ does.",
     "wrong.md": "```mermaid\nnot a diagram\n```\n",
     "blocks.md": (
         f"{FILLER}| head |\n|-|\n| cell |\n\n^table\n\nAfter the table.\n\n"
         f"> First.\n>\n> Last. ^quote\n\n- one\n- two ^item\n- three\n\n{FILLER}"
     ),
-    "links.md": "[[blocks#^table|table]] [[blocks#^quote|quote]] [[blocks#^item|item]]",
+    "links.md": "[[blocks#^table|table]] [[blocks#^quote|quote]] [[blocks#^item|item]] [[sum]]",
 }
 
 
@@ -81,6 +85,31 @@ def test_a_diagram_follows_the_colour_scheme(page, site):
     light = node.evaluate("node => getComputedStyle(node).fill")
     page.get_by_title("Switch to dark mode").click()
     expect(node).not_to_have_css("fill", light)
+
+
+def test_a_wide_diagram_scrolls_rather_than_shrinks(browser, site):
+    with watched(browser, **browsing.PHONE) as page:
+        page.goto(site + "notes/wide/")
+        assert page.locator(".kb-diagram").get_by_text("Station0").bounding_box()["height"] > 12
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        page.get_by_text("Station13", exact=True).scroll_into_view_if_needed()
+        expect(page.get_by_text("Station13", exact=True)).to_be_in_viewport()
+
+
+def test_a_dark_drawing_has_a_light_ground_in_the_dark_theme(browser, site):
+    with watched(browser, color_scheme="dark") as page:
+        page.goto(site + "notes/ink/")
+        expect(page.get_by_alt_text("A black line")).to_have_css(
+            "background-color", "rgb(255, 255, 255)"
+        )
+
+
+def test_a_formula_can_be_read_in_a_preview_and_a_search_result(page, site):
+    page.goto(site + "notes/links/")
+    page.locator(".kb-body").get_by_role("link", name="Sum").focus()
+    expect(page.locator("#kb-preview")).to_contain_text("It grows as (n^2)/2 does.")
+    page.get_by_role("searchbox").fill("grows")
+    expect(page.locator(".kb-search li")).to_contain_text("It grows as (n^2)/2 does.")
 
 
 def test_a_wrong_diagram_stays_as_code_and_says_so(page, site):

@@ -3,6 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from kb.site.render import formulas
 from tests import writing_notes
 from tests.driving import Base
 from tests.reading_pages import PNG, Html, body_of, built, dead_links
@@ -32,12 +33,23 @@ RENDERED = {
     "<details>\n<Table> from <table>\n</details>\n\nAfter": (
         "&lt;Table&gt; from &lt;table&gt;\n</details>\n<p>After</p>"
     ),
+    "One<p/>two": "One</p><p>two",
+    "Red</span> and blue </span> ones</b>.": "<p>Red and blue  ones.</p>",
+    "A missing </div> and <Table/>.": "<p>A missing &lt;/div&gt; and &lt;Table/&gt;.</p>",
+    "<code>a</b> <iframe src=x></code>": "<code>a&lt;/b&gt; &lt;iframe src=x&gt;</code>",
+    '<iframe src="https://v.example/1?a&amp;b"\n title="A talk"><p>No.</p></iframe> #x': (
+        '<a href="https://v.example/1?a&amp;b">A talk</a> <a class="kb-tag"'
+    ),
+    "<iframe src=https://v.example/2>\n\nAfter": "https://v.example/2</a></p>\n<p>After</p>",
+    '<iframe src="javascript:x()"></iframe>': "<a>javascript:x()</a>",
+    "An <iframe> is a page.": "<p>An &lt;iframe&gt; is a page.</p>",
+    "[the *cycle*]([[loop]])": 'notes/loop/">the <em>cycle</em></a>',
     "<code>Vec<T></code>": "<code>Vec&lt;T&gt;</code>",
     f"It said:\n{TRACEBACK}\nSo.": f"{TRACEBACK}\n</code></pre></div>\n<p>So.</p>",
     "TypeError: x\n    at __f__ (a.js:1:2)": ">TypeError: x\n    at __f__ (a.js:1:2)\n</code>",
     "==hot== ~~old~~ %%secret%% a == b": "<mark>hot</mark> <s>old</s>  a == b",
     "$x^*+y^*$ <b>b</b>": "<msup><mi>y</mi><mo>∗</mo></msup>",
-    "So\n$$\na\n=\nb\n$$": '<math display="block"><semantics><mrow><mi>a</mi><mo>=</mo>',
+    "So\n$$\na\n=\nb\n$$": '"a = b" display="block"><semantics><mrow><mi>a</mi><mo>=</mo>',
     "$$a \\\\ b \\tag{7}$$": "<mtext>(7)</mtext>",
     "$\\unknown{*a*}$": '<span class="kb-maths">$\\unknown{*a*}$</span>',
     "$$" + "\\sqrt" * 20_000 + "\nx$$": '<span class="kb-maths">$$\\sqrt',
@@ -154,3 +166,49 @@ def test_dialects(base, dialect, text, html):
 def test_a_missing_mermaid_script_is_named(base):
     base.write({"a.md": "```mermaid\ngraph TD\n```", "kb.toml": 'site.mermaid = "gone.js"'})
     assert 'site.mermaid is "gone.js"' in base.refused("build", "--out", base.root.parent / "out")
+
+
+def test_a_link_to_an_attachment_keeps_its_place(base):
+    text = "[doc](a.pdf#page=3) [[a.pdf#page=4&zoom=50]] ![[v.mp4#t=10]]"
+    html = body_of(built(base.write({"a.md": text, "a.pdf": "%PDF", "v.mp4": ""})), "a")
+    for ending in ('a.pdf#page=3"', 'a.pdf#page=4&amp;zoom=50"', 'v.mp4#t=10"'):
+        assert ending in html
+
+
+@pytest.mark.parametrize("name", ["backoff", "Back off more"])
+def test_a_link_shows_the_title_after_a_move(base, name):
+    links = "[[Retry storms]] [[retries]] [the storm]([[retry-storms]])"
+    base.write({"retry-storms.md": "---\naliases: [retries]\n---\n# Retry storms", "a.md": links})
+    base.ok("mv", "retry-storms", name)
+    assert f"[the storm]([[{name}]])" in base.read("a.md")
+    shown = BeautifulSoup(body_of(built(base), "a"), "html.parser").find_all("a")
+    assert [link.text for link in shown] == ["Retry storms", "retries", "the storm"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("printer", "## Setup\n\nPlug it in.", "printer"),
+        ("docker-setup", "## Setup\n\nx\n\n## Use\n\ny", "docker-setup"),
+        ("tools", "## 🔧\n\nx\n\n## Use\n\ny", "tools"),
+        ("007-use-redis", "## Use Redis\n\nx\n\n## Costs\n\ny", "Use Redis"),
+        ("pool", "## The pool leaks\n\nx", "The pool leaks"),
+        ("2026-01-02", "## Upgrade\n\nx", "Upgrade"),
+    ],
+)
+def test_a_first_section_is_no_title(base, name, text, title):
+    assert base.write({f"{name}.md": text}).open().notes[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("tex", "line"),
+    [
+        (r"x^2 + y_{i+1}", "x^2+y_(i+1)"),
+        (r"\frac{a+b}{2} \le \sqrt{\alpha}", "(a+b)/2 ≤ √α"),
+        (r"O(n \log n)", "O(n log n)"),
+        (r"\sum_{i=1}^n i < 3", "∑_(i=1)^n i < 3"),
+        (r"\unknown{x}", r"\unknown{x}"),
+    ],
+)
+def test_a_formula_in_one_line(tex, line):
+    assert formulas.in_one_line(f"${tex}$") == line

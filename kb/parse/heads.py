@@ -35,9 +35,20 @@ def opening_heading(path: str, blocks: list[Block], settings: Settings) -> Block
     marker = settings.vocabulary.marker(first.text)
     if first.level == 1 and not has_peers:
         return first if at_top or marker is None or marker.subtitle else None
-    if first.level > 1 and has_peers and slug(first.text) not in slug(stem_of(path)):
+    if first.level > 1 and _is_section(slug(first.text), slug(stem_of(path)), has_peers):
         return None
     return first if at_top and (marker is None or (first.level == 1 and marker.subtitle)) else None
+
+
+def _is_section(heading: str, name: str, has_peers: bool) -> bool:
+    """For the slugs of an opening `##` heading and of its file's name.
+
+    A lone heading is a section too if it is as short as `Setup`, and says no more than the name.
+    """
+    said, named = ([w for w in text.split("-") if not w.isdigit()] for text in (heading, name))
+    if said == named:
+        return False
+    return has_peers or (heading.isascii() and 0 < len(said) <= min(len(named), 2))
 
 
 def declared_type(front: FrontMatter) -> str:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 _ATTRIBUTES = r"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+"""
 _NOT_MARKUP = re.compile(r"(?si)<!--.*?-->|<(script|style)\b.*?</\1>")
+_FORMULA = re.compile(r'(?s)<math alttext="([^"]*)".*?</math>')
 _UNSEEN = re.compile(
-    r"<(?=annotation\b|svg\b|template\b|[^<>]*?(?:\sdata-search-exclude|[\"\s]headerlink)\b)"
+    r"<(?=svg\b|template\b|[^<>]*?(?:\sdata-search-exclude|[\"\s]headerlink)\b)"
     rf"(\w+){_ATTRIBUTES}>"
 )
 _BREAK = re.compile(
@@ -49,7 +50,7 @@ def plain(html: str) -> str:
 
 
 def _seen(html: str) -> str:
-    html, kept, done = _NOT_MARKUP.sub("", html), [], 0
+    html, kept, done = _FORMULA.sub(r"\1", _NOT_MARKUP.sub("", html)), [], 0
     while opening := _UNSEEN.search(html, done):
         kept.append(html[done : opening.start()])
         done, depth = opening.end(), 1

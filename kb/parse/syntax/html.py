@@ -22,6 +22,10 @@ _OFTEN_UNCLOSED = frozenset("center col dd div dt li p tbody td th thead tr".spl
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w-]{0,20})(?=[\s/>]|$)")
 _ATTRIBUTE = re.compile(r"\s{1,80}(?:[\w-]{1,30}\s){0,5}[\w-]{1,30}=")
+_EMPTY_PARAGRAPH = re.compile(r"<p ?/>")
+_FRAME = re.compile(r"(?is)<iframe(?=[^<>]*\ssrc\s*=)[^<>]*>(?:(?:(?!<iframe).){0,500}?</iframe>)?")
+# After these, a closing tag with no partner is spoken of, as in "the missing </div> broke it".
+_BEFORE_A_WORD = re.compile(r"(?:\w |[\"'“(])\Z")
 
 
 def tag_name(html: str) -> str:
@@ -47,8 +51,11 @@ def _is_tag(text: str, at: int, document: Container[str], *, in_block: bool) -> 
     name = tag[2]
     if name.lower() in _NEVER_CLOSED or _ATTRIBUTE.match(text, tag.end()):
         return True
+    if _EMPTY_PARAGRAPH.match(text, at):
+        return True
     if tag[1]:
-        return f"<{name}" in document
+        is_stray = name.islower() and not _BEFORE_A_WORD.search(text, max(at - 2, 0), at)
+        return is_stray or name == "span" or f"<{name}" in document
     if in_block:
         return name in _OFTEN_UNCLOSED or f"</{name}" in document
     return last_places(text).get(f"</{name}", -1) > at
@@ -59,7 +66,10 @@ def with_text_escaped(html: str) -> str:
 
     def escaped(bracket: re.Match[str]) -> str:
         at = bracket.start()
-        return "<" if not at or _is_tag(html, at, last_places(html), in_block=False) else "&lt;"
+        tags = last_places(html)
+        is_lone_end = html.startswith("</", at) and f"<{tag_name(html[at : at + 30])}" not in tags
+        is_html = not is_lone_end and _is_tag(html, at, tags, in_block=False)
+        return "<" if is_html or not at else "&lt;"
 
     return re.sub(r"<(?!!--)", escaped, html)
 
@@ -97,9 +107,11 @@ def html_inline(state: StateInline, silent: bool) -> bool:
     if text.startswith("<!--", start):
         return rules_inline.html_inline(state, silent)
     in_block = state.env.get("in_html", False)
-    if not _is_tag(text, start, state.env.get("tags") or last_places(text), in_block=in_block):
+    frame = _FRAME.match(text, start, state.posMax)
+    document = state.env.get("tags") or last_places(text)
+    if not (frame or _is_tag(text, start, document, in_block=in_block)):
         return False
-    if end := _end_of_code(text, start, state.posMax):
+    if end := frame.end() if frame else _end_of_code(text, start, state.posMax):
         if not silent:
             state.push("html_inline", "", 0).content = text[start:end]
         state.pos = end

@@ -1,11 +1,17 @@
-"""`[[name#anchor|label]]` and `![[embed]]`. Dendron writes `[[label|name#anchor]]`."""
+"""`[[name#anchor|label]]` and `![[embed]]`.
+
+Dendron writes `[[label|name#anchor]]`, and Logseq `[label]([[name]])`.
+"""
 
 import re
 
 from markdown_it.rules_inline import StateInline
 
 # A label may hold single pairs of brackets, as in [[card|`rows[0]`]]. A long link may wrap once.
-_LINK = re.compile(r"!?\[\[([^\[\]|]{1,500}+(?:\|(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,500}+)?)\]\]")
+_LINK = re.compile(
+    r"!?\[\[(?P<inside>[^\[\]|]{1,500}+(?:\|(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,500}+)?)\]\]"
+)
+_LABELLED = re.compile(r"\[(?P<label>[^\[\]]{1,500}+)\]\(\[\[(?P<inside>[^\[\]|\n]{1,500}+)\]\]\)")
 _NOT_A_NAME = re.compile(r"\s.*\s|:[a-z]+:", re.DOTALL)  # `[[ -f x ]]` and `[[:space:]]`
 _DESTINATION = re.compile(r"\([^\s()]{0,500}?[/.#][^\s]{0,2000}?(?: \"[^\"]{0,200}\")?\)")
 
@@ -27,24 +33,26 @@ def wiki_link(state: StateInline, silent: bool) -> bool:
     # Silent means that a Markdown link is measuring its label, where brackets are only text.
     if state.src[state.pos] not in "[!" or silent or state.linkLevel > 0:
         return False
-    match = _LINK.match(state.src, state.pos, state.posMax)
-    if not match or _NOT_A_NAME.fullmatch(match[1]) or match[1].count("\n") > 1:
+    place = state.src, state.pos, state.posMax
+    match = _LINK.match(*place) or _LABELLED.match(*place)
+    if not match or _NOT_A_NAME.fullmatch(match["inside"]) or match["inside"].count("\n") > 1:
         return False
     if _DESTINATION.match(state.src, match.end(), state.posMax):
         return False  # [[1]](https://…) is a Markdown link
-    name, anchor, label, lead = split_target(match[1], state.env.get("dialect", ""))
+    name, anchor, label, lead = split_target(match["inside"], state.env.get("dialect", ""))
     if not (name or anchor) or "`" in name[1:-1]:
         return False
+    start = match.start("inside")
     token = state.push("wiki_link", "a", 0)
     token.content = match[0]
     token.meta = {
         "name": name.replace("\n", " "),
         "anchor": anchor.replace("\n", " "),
-        "label": label,
+        "label": match.groupdict().get("label", label),
         "embed": match[0][0] == "!",
         "at": match.start(),
         "end": match.end(),
-        "span": (match.start(1) + lead, match.start(1) + lead + len(name)),
+        "span": (start + lead, start + lead + len(name)),
     }
     state.pos = match.end()
     return True

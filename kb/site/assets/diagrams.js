@@ -1,6 +1,7 @@
 // Draws a note's Mermaid diagrams, and draws them again when the colour scheme changes.
 // A diagram that cannot be drawn stays as code.
 (() => {
+  const SMALLEST_SCALE = 0.9; // a diagram that would have to shrink further scrolls
   let loading;
   let drawn = 0;
   let queue = Promise.resolve(); // Mermaid has one theme at a time
@@ -21,7 +22,9 @@
       const { svg } = await mermaid.render(`kb-diagram-${++drawn}`, block.querySelector("code").textContent);
       const picture = block.querySelector(".kb-diagram") ?? kb.element("div", { class: "kb-diagram", tabindex: 0 });
       picture.innerHTML = svg; // at the strict level, Mermaid has sanitised it
-      if (!picture.querySelector("svg > title")) picture.querySelector("svg").ariaLabel = "Diagram";
+      const drawing = picture.querySelector("svg");
+      if (!picture.querySelector("svg > title")) drawing.ariaLabel = "Diagram";
+      drawing.style.minWidth = `${SMALLEST_SCALE * drawing.viewBox.baseVal.width}px`;
       block.append(picture);
     } catch (error) {
       leaveAsCode(block, `Mermaid says “${error.message.split("\n")[0]}”`);

@@ -14,7 +14,7 @@
 
   function opening(page, hash) {
     const body = page.querySelector(".kb-body");
-    body.querySelectorAll("annotation").forEach((source) => source.remove());
+    body.querySelectorAll("math").forEach((formula) => formula.replaceWith(formula.getAttribute("alttext")));
     const named = hash && page.getElementById(decodeURIComponent(hash.slice(1)));
     const isInside = named && body.contains(named);
     const isBlock = isInside && named.matches(".kb-anchor");

@@ -1,6 +1,7 @@
 """Where a link leads on the site, as seen from one page."""
 
 from typing import NamedTuple
+from urllib.parse import quote
 
 from kb.model import Note
 from kb.parse.records import Link
@@ -46,7 +47,8 @@ class Destinations:
         address = attachments.address(workspace.settings.root, target.file)
         if address and self.site.published.shows_file(target.file):
             self.attachments[address] = target.file
-            return Destination("attachment", self.view.to_file(address), target)
+            where = "#" + quote(link.anchor, safe="=&,:") if link.anchor else ""  # as `#page=3`
+            return Destination("attachment", self.view.to_file(address) + where, target)
         path = workspace.repository.from_root(target.file)
         lines = link.anchor.replace("L", "") if link.anchor[1:2].isdigit() else ""
         return Destination("source", self.on_host(path, lines) or self.group("files", path), target)

@@ -13,20 +13,21 @@ from kb.model import Note
 from kb.parse import markdown
 from kb.parse.links import ATTRIBUTE
 from kb.parse.records import HTML, MARKDOWN, WIKI, Link
-from kb.parse.syntax.html import with_text_escaped
+from kb.parse.syntax.html import tag_name, with_text_escaped
 from kb.parse.syntax.located_link import is_external, split_destination
 from kb.site.contents import html_id
 from kb.site.render import media
 from kb.site.render.blocks import own_html
 from kb.site.render.hrefs import Destination, Destinations
 from kb.site.render.sanitise import LINK_SCHEMES
-from kb.text.names import fold, name_of
+from kb.text.names import fold, name_of, stem_of
 
 if TYPE_CHECKING:
     from kb.resolve.evidence import Cited
 
 _CITABLE = re.compile(r"(?:[\w-]+/[\w-]+)?#\d+\b|\b[0-9a-f]{7,40}\b")
 _LINE_RANGE = re.compile(r":(\d+(?:-\d+)?)$")
+_FRAME_TITLE = re.compile(r"""(?i)\stitle=(["'])([^<>]+?)\1""")
 _PICTURE_SCHEMES = re.compile(r"(?i)https?:|data:|//")
 
 
@@ -35,10 +36,13 @@ def wiki_link_of(token: Token) -> Link:
 
 
 def words_of(token: Token, note: Note | None) -> str:
-    """What a wiki-link without a label reads as. A slug gives way to its note's title."""
+    """What a wiki-link without a label reads as. A file's name gives way to its note's title."""
     name, anchor = token.meta["name"], token.meta["anchor"]
-    if note and " " not in name and re.search("[-_/]", name):
-        name = note.title
+    if note and name:
+        is_slug = " " not in name and re.search("[-_/]", name)
+        is_title = fold(name) in map(fold, (note.title, *note.aliases))
+        is_file_name = fold(stem_of(name)) in (fold(stem_of(note.path)), fold(note.id))
+        name = note.title if is_slug or (is_file_name and not is_title) else name
     return " › ".join(filter(None, [name, *anchor.lstrip("^").split("#")]))
 
 
@@ -67,6 +71,13 @@ def _opening(destination: Destination, title: str = "") -> tuple[str, str]:
     if destination.state == "broken":
         return '<span class="kb-broken" title="Nothing has this name">', "</span>"
     return '<span class="kb-private" title="This file is not published">', "</span>"
+
+
+def _frame_as_link(frame: str) -> str:
+    """A frame would run another site's code, and tell that site about each reader."""
+    values = {name.lower(): "".join(value) for name, *value in ATTRIBUTE.findall(frame)}
+    url, title = unescape(values.get("src", "")), _FRAME_TITLE.search(frame)
+    return f'<a href="{escape(url)}">{escape(unescape(title[2]) if title else url)}</a>'
 
 
 class Inlines:
@@ -113,7 +124,7 @@ class Inlines:
                 continue
             elif kind == "html_inline":
                 token.content = self.raw_html(token.content)
-                if re.match(r"(?i)<a\s[^>]*href", token.content):
+                if re.fullmatch(r"(?i)<a\s[^>]*href[^>]*>", token.content):
                     closers.append("</a>")
                 elif token.content.lower() == "</a>" and closers[-1:] == ["</a>"]:
                     closers.pop()
@@ -176,7 +187,7 @@ class Inlines:
             usable = found.url and (name == "href" or found.state == "attachment")
             return f' {name}="{escape(found.url)}"' if usable else ""
 
-        tag = with_text_escaped(tag)
+        tag = _frame_as_link(tag) if tag_name(tag) == "iframe" else with_text_escaped(tag)
         tag = re.sub(r"<[a-zA-Z][^<>]*>", lambda match: ATTRIBUTE.sub(resolved, match[0]), tag)
         lacks_words = re.match(r"(?i)<img\s", tag) and not re.search(r"(?i)\salt=", tag)
         return f'{tag[:4]} alt="image"{tag[4:]}' if lacks_words else tag
