@@ -127,6 +127,13 @@ def test_a_read_and_a_piped_failure_bring_their_lessons(project):
     assert "Fix: Close it." in ran(project, "make 2>&1 | tail -3", ERROR)
 
 
+def test_an_error_in_free_words_is_looked_up_where_the_status_is_hidden(project):
+    error = "otter registry is missing its zebra shard"
+    project.write({"cards/o.md": f"# Shards\n\n## Symptom\n\n`{error}`\n\n## Fix\n\nSeed it."})
+    assert ran(project, "./load", error) == ""
+    assert "Seed it" in ran(project, "./load 2>&1 | tail", error)
+
+
 def test_an_edit_through_the_shell_is_judged_by_its_own_lines(project):
     theirs = source(FIXED).replace("return 1", f"pool.grab('{TOKEN}')")
     project.write({"src/pool.py": theirs})

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _LONGEST = 20_000  # characters that are read, after here-documents are left out
-_HERE_DOCUMENT = re.compile(r"""(?ms)<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n.*?(?:^\s*\2$|\Z)""")
+_HERE_DOCUMENT = re.compile(r"""(?ms)<<-?[ \t]*(['"]?)(\w++)\1([^\n]*+).*?(?:^[ \t]*+\2$|\Z)""")
 _TOKEN = re.compile(
     r"""(?P<redirect>[\d&]?>[>|]?(?:&[\d-]|[ \t]*/dev/null)?|<+)|(?P<end>&&|\|[|&]?|[;&()\n])|#.*"""
     r"""|(?P<word>(?:'[^']*+'|"(?:\\.|[^"\\])*+"|\\.|[^\s;&|()<>'"\\])++)"""

@@ -26,6 +26,11 @@ _ERROR = re.compile(
     r"|(?i:(?:fatal )?error|fatal)(?:\[\w+\]| TS\d+)?:)"
     r"|^(?:\[ERROR\]|ERROR|FATAL|E {3})"
     r"|: (?:(?:command )?not found|No such file or directory|Permission denied)$"
+    r"|: (?:can't|cannot|undefined reference) |^thread '.*' .*panicked|^assertion .* failed"
+)
+_ALARMING_WORD = re.compile(
+    r"(?i)(?<!\b0 )(?<!\bno )(?:error|exception|fail)|fatal|abort|can(?:no|')t|could not|unable"
+    r"|denied|refused|invalid|undefined|missing|not found|no such|timed out|too many"
 )
 
 
@@ -45,6 +50,14 @@ def has_failed(line: CommandLine, output: str, status: int | None) -> bool:
         elif _PASSED_RUN.search(text):  # tests that pass may print the errors that they provoke
             failed = False
     return failed
+
+
+def may_have_failed(line: CommandLine, output: str, status: int | None) -> bool:
+    """Too weak a sign to remember, but enough to look for a note that quotes the output."""
+    if not line.work or (status is not None and not line.hides_status):
+        return False
+    lines = _lines(output)
+    return any(map(_ALARMING_WORD.search, lines)) and not any(map(_PASSED_RUN.search, lines))
 
 
 def own_output(line: CommandLine, output: str) -> str:

@@ -100,6 +100,7 @@ class Observer:
             error = failures.own_output(line, event.text).strip()
             mending.failed(command, event.text)
         else:
+            error = event.text if failures.may_have_failed(line, event.text, event.status) else ""
             mending.passed(command)
         reads = self._from_top(line.shown_files(event.cwd))
         command = self._if_not_seen(event.command)
