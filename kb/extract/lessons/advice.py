@@ -1,5 +1,6 @@
 """What a lesson tells its reader to do, in up to three of its own sentences."""
 
+import re
 from itertools import islice
 
 from kb.extract.lessons import prose, wording
@@ -9,6 +10,7 @@ from kb.text.names import clipped, slug
 _MOST_READ = 12  # sentences
 _MOST_SENTENCES = 3
 _LONGEST = 360  # characters
+_COLON_BEFORE_A_SENTENCE = re.compile(r":(?=\n[A-Z][a-z ])")  # it announced code
 _ENDS = (".", "!", "?", ":", ";", "。", "！", "？", "：")
 
 
@@ -29,7 +31,8 @@ def of(part: Part | None) -> str:
         taken.append(sentence if sentence.endswith(_ENDS) else f"{sentence}.")
     while taken[1:] and taken[-1].endswith((":", "：")):  # it announces what is left out
         taken.pop()
-    return clipped(" ".join(taken).rstrip(":;："), _LONGEST)
+    text = _COLON_BEFORE_A_SENTENCE.sub(".", "\n".join(taken)).replace("\n", " ")
+    return clipped(text.rstrip(":;："), _LONGEST)
 
 
 def beside(headline: str, advice: str) -> str:

@@ -4,30 +4,34 @@ import re
 from collections.abc import Iterator
 
 from kb.extract.lessons import prose, shapes
-from kb.extract.lessons.finding import Finder, LessonPart
+from kb.extract.lessons.finding import LessonPart
 from kb.extract.tree.parts import Part
 from kb.text.words import records_work
 
+_FEWEST_WORDS = 4
 # `src/api/` — the routes
 _DESCRIBES_A_NAME = re.compile(r"[*_]{0,2}`[^`]{1,200}`[*_]{0,2}(?: \([^()]*\))?(?::| [-–—→#]+) ")
 
 
-def rules_in(part: Part, finder: Finder) -> Iterator[LessonPart]:
+def beside(marked: list[LessonPart], note: Part) -> list[LessonPart]:
+    """The `marked` lessons, and the rules on the note's other lines."""
+    taken = {line for one in marked for line in range(one.part.line, one.part.last + 1)}
+    rules = (r for r in _rules_in(note) if taken.isdisjoint(range(r.line, r.last + 1)))
+    return sorted([*marked, *map(LessonPart, rules)], key=lambda one: one.part.line)
+
+
+def _rules_in(part: Part) -> Iterator[Part]:
     """Each item that says something, and each paragraph that instructs."""
     for first, *rest in _runs(shapes.substance(part)):
-        if first.kind in shapes.MARKED or shapes.is_story(first):
-            yield from finder.among_lessons(first)
-        elif _is_topic(first):
-            yield from () if records_work(first.name) else rules_in(first, finder)
+        if _is_topic(first):
+            yield from () if records_work(first.name) else _rules_in(first)
         elif first.shape != "paragraph":
-            yield from [LessonPart(first)] if _is_rule(first) else ()
+            yield from filter(_is_rule, [first])
         elif prose.instructs(first.text) and not prose.speaks_of_the_file(first.text):
-            last = rest[-1].last if rest else first.last
-            yield LessonPart(
-                Part("group", first.line, last, rest=first.line, children=[first, *rest])
-            )
+            run = [first, *rest]
+            yield Part("group", first.line, run[-1].last, rest=first.line, children=run)
         else:  # it only introduces its list
-            yield from (LessonPart(item) for item in rest if _is_rule(item))
+            yield from filter(_is_rule, rest)
 
 
 def _runs(parts: list[Part]) -> list[list[Part]]:
@@ -60,8 +64,5 @@ def _is_rule(part: Part) -> bool:
         return False
     if prose.instructs(part.title) or prose.instructs(part.text):
         return True
-    return (
-        part.shape == "item"
-        and prose.is_sentence(part.text)
-        and not _DESCRIBES_A_NAME.match(part.text)
-    )
+    is_said = prose.is_sentence(part.text) or prose.count_words(part.text) >= _FEWEST_WORDS
+    return part.shape == "item" and is_said and not _DESCRIBES_A_NAME.match(part.text)

@@ -38,15 +38,15 @@ def lessons_in(
     has_consequences = any(child.name.lower() == "consequences" for child in note.children)
     finder = Finder(
         repeated,
-        rules=is_entry or is_card or purpose.gathers or purpose.has_rules,
+        rules=is_entry or is_card or purpose.gathers,
         only_marked=purpose.is_changelog or (purpose.is_plan and not purpose.gathers),
         decisions=purpose.is_decision or (has_consequences and not purpose.is_plan),
     )
-    if purpose.has_rules and not (purpose.gathers or is_entry or is_card):
-        return list(agent_rules.rules_in(note, finder))
     if is_entry and (purpose.gathers or purpose.among_lessons):
         return finder.in_collection(note)
     marked = finder.marked_in(note)
+    if purpose.has_rules and not purpose.gathers:
+        return agent_rules.beside(marked, note)
     if purpose.is_changelog:  # `- **gotchas**: add a note` names the scope of a change
         return [
             f for f in marked if f.part.shape != "item" or f.implied or prose.explains(f.part.text)

@@ -80,7 +80,7 @@ class Finder:
         headed, loose = shapes.headed_and_loose(children)
         # If most sections are one lesson each, so is a section that has only bullets.
         singly = 2 * sum(map(shapes.is_explained, headed)) > len(headed)
-        found = [f for child in headed for f in self.among_lessons(child, kind, singly)]
+        found = [f for child in headed for f in self._parallel(child, kind, singly)]
         takes_prose = part.kind in MARKED and not gathers_lessons(part.name)
         units = untitled.lessons_among(
             loose, is_file=part.shape == "note", beside_others=bool(found), takes_prose=takes_prose
@@ -89,15 +89,11 @@ class Finder:
             return [LessonPart(part, kind)]
         for unit in units:
             found += (
-                [LessonPart(unit, kind)]
-                if unit.shape == "group"
-                else self.among_lessons(unit, kind)
+                [LessonPart(unit, kind)] if unit.shape == "group" else self._parallel(unit, kind)
             )
         return sorted(found, key=lambda f: f.part.line)
 
-    def among_lessons(
-        self, part: Part, kind: str = "lesson", singly: bool = False
-    ) -> list[LessonPart]:
+    def _parallel(self, part: Part, kind: str, singly: bool = False) -> list[LessonPart]:
         """The lessons of one item, row or subsection of a list of lessons."""
         if part.kind in MARKED:
             return self._marked(part)

@@ -40,10 +40,17 @@ _REASON = re.compile(
 )
 _CASE = re.compile(r"(?i)\W{0,4}(?:if|when|whenever|before|after|to|for) ")
 _INSTRUCTION = re.compile(
-    r"(?i)(?:^\W*|[,;:—] )(?:" + "|".join(IMPERATIVES) + r") (?!(?:is|are|was|were|of|has)\b)"
+    r"(?i)(?:^\W*|[.,;:—][*_]{0,2}\s[*_]{0,2})(?:"
+    + "|".join(IMPERATIVES)
+    + r")(?::$| (?!(?:is|are|was|were|of|has)\b))"
     r"|\b(?:must|should|instead|needs? to|ha(?:ve|s) to)\b"
 )
 _COMMENT_IN_CODE = re.compile(r"(?m)^\s{0,8}(?:#|//|--) \S+ \S")
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|avoid|bad|wrong|must|instead)\b|n['’]t\b")
+_DONT = re.compile(
+    r"(?i)\W*(?:what (?:not to do|to avoid)|don['’]?ts?|do not|never|avoid|wrong)\W*"
+)
+_MISTAKES = re.compile(r"(?i)\b(?:anti-?patterns|mistakes|to avoid)\b")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
@@ -60,10 +67,14 @@ _LONGEST_TOPIC = 6  # words
 _READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first sentences
 
 
+def count_words(text: str) -> int:
+    return max(len(text.split()), len(_IDEOGRAPH.findall(text)) // 2)
+
+
 def is_statement(title: str) -> bool:
     """Whether a title says something (`Never retry a POST`) or only names a topic (`Retries`)."""
     title = _ASIDE.sub("", title[:_READ_AT_MOST])
-    words = max(len(title.split()), len(_IDEOGRAPH.findall(title)) // 2)
+    words = count_words(title)
     return words > _LONGEST_TOPIC or (words > 1 and _VERB.search(title) is not None)
 
 
@@ -132,6 +143,15 @@ def is_advice(text: str, *, fewest_words: int) -> bool:
 def instructs(sentence: str) -> bool:
     """Whether a sentence says what to do, and not only how things are."""
     return _INSTRUCTION.search(sentence) is not None
+
+
+def names_a_fault(said: str, written: str, heading: str) -> bool:
+    """Whether `said` reads as advice but is what not to do, by its ❌ or by the heading above."""
+    if _NEGATION.search(said):
+        return False
+    is_ing_form = said.partition(" ")[0].endswith("ing") and not _VERB.search(said)
+    is_forbidden = written.lstrip("*_").startswith(("❌", "🚫", "⛔")) or _DONT.fullmatch(heading)
+    return bool(is_forbidden or (is_ing_form and _MISTAKES.search(heading)))
 
 
 def is_worked_example(text: str) -> bool:

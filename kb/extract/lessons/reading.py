@@ -113,9 +113,14 @@ class LessonReader:
         around = list(surroundings.around(part))
         story = [outer for outer in around if surroundings.has_one_subject(outer)]
         words = self._words(found, around, story)
-        headline = self.stated_headline(part)
+        headline, to_do = self.stated_headline(part), self._advice(found, story)
         if not headline and (words.said or not shapes.is_bare_data(part, text)):
             headline = words.headline(kind)
+            if kind == "lesson" and part.shape == "item" and around:
+                label = part.name if part.kind else around[0].name
+                if prose.names_a_fault(words.title or words.said, part.text, label):
+                    headline = clipped(f"Avoid: {headline}", wording.HEADLINE_LENGTH)
+                    to_do = to_do if words.title else ""  # else it opens with the fault
         if kind == "root-cause" and (problem := _nearest(story, "problem")):
             said = problem.markdown(self._lines).partition("\n\n")[0]
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
@@ -134,7 +139,7 @@ class LessonReader:
             next(filter(None, (self._facts_of(p).fix for p in (part, *story))), ""),
             next(filter(None, (self._facts_of(p).date for p in within)), ""),
             *next((standing for standing in standings if standing.retired), Standing()),
-            advice=advice.beside(headline, self._advice(found, story)),
+            advice=advice.beside(headline, to_do),
             fence=self._fence,
         )
 

@@ -1,0 +1,137 @@
+"""What a lesson says to do, its headline, and what is no lesson."""
+
+import pytest
+
+from tests.test_lesson_shapes import headlines, read
+
+CARD = """# Totals drift
+
+## Problem
+
+Totals are a cent off.
+
+## What didn't work
+
+Rounding harder.
+
+## Solution
+
+The sum was rounded per line. Round once, at the end:
+
+```python
+total = sum(lines)
+total = round(total)
+```
+
+Keep cents as integers.
+
+## Prevention
+
+Floats hide this. Never store money as a float. It drifts. Nobody sees it. Nobody asks.
+"""
+RUNBOOK = """# QueueFull
+
+## Meaning
+
+The queue is nearly full.
+
+## Diagnosis
+
+Look at the dashboard.
+
+## Mitigation steps
+
+Add a worker.
+"""
+
+
+def test_advice_starts_where_the_lesson_instructs_and_a_dead_end_gets_the_fix():
+    assert [(one.kind, one.advice) for one in read(CARD, "cards/a.md")] == [
+        ("dead-end", "Round once, at the end. Keep cents as integers."),
+        ("lesson", "Never store money as a float. It drifts. Nobody sees it."),
+    ]
+
+
+def test_advice_is_empty_where_the_headline_says_it_all():
+    assert [one.advice for one in read("- Round money once.\n- **Clocks:** freeze them.\n")] == [
+        "",
+        "",
+    ]
+
+
+def test_advice_is_handed_out(base):
+    base.write({"cards/a.md": CARD})
+    assert base.json("lessons")[0]["advice"].startswith("Never store money")
+
+
+@pytest.mark.parametrize(
+    ("path", "plain", "stated"),
+    [
+        ("cards/a.md", CARD, f"---\nheadline: Money is `int`\n---\n{CARD}"),
+        ("cards/a.md", CARD, f"{CARD}\n**Headline:** Money is `int`\n"),
+        (
+            "lessons.md",
+            "- Pin it.\n- Be exact.\n",
+            "- Pin it.\n- Be exact.\n  Headline: Money is int",
+        ),
+        (
+            "lessons.md",
+            "## A\n\nX.\n\n## B\n\nY.",
+            "## A\n\nX.\n\n## B\n\nHeadline: Money is int\n\nY.",
+        ),
+    ],
+)
+def test_an_author_sets_the_headline_and_no_id_changes(path, plain, stated):
+    before, after = read(plain, path), read(stated, path)
+    assert [one.headline for one in after] == [before[0].headline, "Money is int"]
+    assert [one.slug for one in after] == [one.slug for one in before]
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        ("- **Gotcha:** `--output` takes one input.", "--output takes one input."),
+        ("- **Gotcha** - `-f` skips the check.", "-f skips the check."),
+        ("## --force drops work\n\nSo ask.", "--force drops work: So ask."),
+        ("## 2026-01-02: `--force` drops work\n\nSo ask.", "--force drops work: So ask."),
+        ("## `__init__` runs twice\n\nSo guard.", "__init__ runs twice: So guard."),
+        ("- ❌ Commit the lock file.", "Avoid: Commit the lock file."),
+        ("- **Wrong:** Commit the lock file.", "Avoid: Commit the lock file."),
+        ("- ❌ Never commit it.", "Never commit it."),
+        ("## Mistakes\n\n- Sharing one pool.", "Avoid: Sharing one pool."),
+        ("## Mistakes\n\n- Close each pool.", "Close each pool."),
+    ],
+)
+def test_a_headline_keeps_its_meaning(text, headline):
+    assert headlines(text) == [headline]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CHANGELOG.md", "# Changelog\n\n## 1.0\n\n- **gotchas**: Add a note on locks\n"),
+        (
+            "policy.md",
+            "# Output\n\n**Canonical API.** A logger.\n\n**Rules.**\n\n- Must be calm.\n",
+        ),
+        ("lessons.md", "## Sizes\n\n| Model | Size |\n|-|-|\n| big | 6 GB |\n"),
+        ("lessons.md", "## Where Else This Might Apply\n\nThe loader has the same call.\n"),
+        ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
+    ],
+)
+def test_what_is_no_lesson(path, text):
+    assert read(text, path) == []
+
+
+def test_in_a_runbook_the_mitigation_is_the_lesson():
+    assert headlines(RUNBOOK, "ops/queue.md") == ["QueueFull: Add a worker."]
+
+
+def test_outside_a_runbook_a_diagnosis_is_still_a_cause():
+    (lesson,) = read(RUNBOOK.replace("Mitigation steps", "Fix"), "cards/queue.md")
+    assert lesson.kind == "root-cause"
+
+
+def test_a_type_under_metadata_counts():
+    text = "---\nname: mocks\nmetadata:\n  type: feedback\n---\nTest against a real database.\n"
+    assert "real database" in headlines(text, "memory/a.md")[0]
