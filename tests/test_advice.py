@@ -116,11 +116,24 @@ def test_a_headline_keeps_its_meaning(text, headline):
         ),
         ("lessons.md", "## Sizes\n\n| Model | Size |\n|-|-|\n| big | 6 GB |\n"),
         ("lessons.md", "## Where Else This Might Apply\n\nThe loader has the same call.\n"),
+        ("lessons.md", "- **2026-01-28**: [Tracing](./tracing.md) - Full tracing of calls\n"),
+        ("cards/a.md", "# A\n\n## What didn't work\n\n**Direct solution:** Found at once.\n"),
+        ("CLAUDE.md", "# A\n\n**Wrong - a div:**\n\n`<div>`\n\n**Correct - a card:**\n\n`<Card>`"),
         ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
     ],
 )
 def test_what_is_no_lesson(path, text):
     assert read(text, path) == []
+
+
+def test_a_short_headline_names_what_it_is_about():
+    log = "# Log\n\n## Fixed\n\n- The scanner ran on\n  - Root cause: It was only hidden\n"
+    assert headlines(log, "a.md") == ["The scanner ran on — cause: It was only hidden"]
+    card = CARD.partition("Floats")[0] + "### Sums\n\n- **Cents:** use them.\n- Round it once.\n"
+    assert headlines(card, "cards/a.md")[1:] == [
+        "Cents: use them. (Totals drift)",
+        "Round it once. (Totals drift)",
+    ]
 
 
 def test_in_a_runbook_the_mitigation_is_the_lesson():

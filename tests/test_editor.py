@@ -147,6 +147,16 @@ async def test_completion_of_names_and_headings(editor):
     assert offered == [[("retry-storm", (0, 5, 11))], [("Cause: why", (1, 14, 16))], []]
 
 
+async def test_a_lessons_id_is_completed_and_followed(editor):
+    await editor.open("new.md", "[[retry-storm#multi")
+    (item,) = (await editor.ask("completion", types.CompletionParams, "new.md", 0, 19)).items
+    await editor.open("b.md", f"[[retry-storm#{item.text_edit.new_text}]]")
+    (place,) = await editor.ask("definition", types.DefinitionParams, "b.md", 0, 4)
+    assert (place.uri, place.range.start.line) == (editor.uri("cards/retry-storm.md"), 6)
+    shown = (await editor.ask("hover", types.HoverParams, "b.md", 0, 4)).contents.value
+    assert "Multiply the delay" in shown and "Clients woke" not in shown
+
+
 async def test_definition_hover_and_references(editor):
     await editor.open("b.md", "[[retry-storm#Lesson]] plain")
     (place,) = await editor.ask("definition", types.DefinitionParams, "b.md", 0, 4)

@@ -84,6 +84,7 @@ def test_a_successor_takes_the_place(base):
         "lessons#freeze-clock-tests",
     }
     assert base.targets("lessons") == ["new"]
+    assert base.findings() == []
 
 
 def test_a_second_reason_replaces_the_first(base):

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from kb.model import Note
-from kb.parse.records import DEFINITION, HTML, PATH_FORMS, AnchorPlace, Link
+from kb.parse.records import DEFINITION, HTML, PATH_FORMS, AnchorPlace, Link, StoredLesson
 from kb.resolve.anchors import Anchors
 from kb.resolve.repository import Repository
 from kb.store.rows import NEEDS_RESOLVING
@@ -64,6 +64,7 @@ class Resolver:
         self._known: dict[str, dict[str, Target]] = {}  # by folder, then by name
         self._targets: dict[str, list[tuple[Link, Target]]] = {}
         self._anchors: dict[str, Anchors] = {}
+        self._lessons: dict[str, dict[str, StoredLesson]] = {}  # by note, then by slug
         self._definitions: dict[str, dict[str, Link]] = {}
 
     def targets(self, note: Note) -> list[tuple[Link, Target]]:
@@ -300,7 +301,10 @@ class Resolver:
         return Target(store[store.ids.at(note.path, place.part)], None, (), target.step, place)
 
     def _lesson_place(self, note: Note, slug: str) -> AnchorPlace | None:
-        lesson = self._store.detail(note).lesson(nfc(slug))
+        if note.id not in self._lessons:
+            detail = self._store.detail(note)
+            self._lessons[note.id] = {one.slug: one for one in (detail.overview, *detail.lessons)}
+        lesson = self._lessons[note.id].get(nfc(slug))
         if lesson is None:
             return None
         words, part = lesson.title or lesson.headline, self._store.part(note)

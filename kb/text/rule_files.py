@@ -16,6 +16,7 @@ _SCOPE_KEYS = ("globs", "paths", "applyto")
 _PATTERN = re.compile(r"(?:[^,{\n]|\{(?:[^{}]|\{[^{}]*\})*\}|\{)+")  # commas in braces stay
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_PATTERNS = 200
+_LONGEST_EXPANDED = 1000  # characters
 
 
 def is_rule_file(path: str) -> bool:
@@ -84,7 +85,7 @@ def _expanded(pattern: str) -> Iterator[str]:
     waiting = [pattern]
     while waiting:
         one = waiting.pop()
-        if braces := _BRACES.search(one):
+        if len(one) <= _LONGEST_EXPANDED and (braces := _BRACES.search(one)):
             before, after = one[: braces.start()], one[braces.end() :]
             waiting += (before + choice.strip() + after for choice in braces[1].split(",")[::-1])
         else:

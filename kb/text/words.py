@@ -107,7 +107,7 @@ _RECORDS_WORK = re.compile(
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
-    r"|examples?(?::.*)?|what went well|where we got lucky"
+    r"|examples?(?::.*)?|recently \w+|what went well|where we got lucky"
     r"|when (?:not )?to (?:apply|use)(?: this| it)?"
     r"|(?:where|when|how)(?: \w+){0,3} (?:this|these)(?: \w+){0,3})[^\w?]*)"
 )

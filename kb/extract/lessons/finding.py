@@ -11,6 +11,7 @@ from kb.extract.tree.parts import Part
 from kb.extract.unfilled import PLACEHOLDER_TITLE
 from kb.text.words import gathers_lessons, records_work
 
+_EXAMPLE = re.compile(r"(?i)\W*correct(?:$| [-–—(]|:)")  # beside `Wrong`, it solves no problem
 _SEVERAL = re.compile(r"(?i)s\b|learned|learnt")
 
 
@@ -58,6 +59,8 @@ class Finder:
         if causes := list(part.fields("root-cause")):
             return [LessonPart(cause, "root-cause", True) for cause in causes]
         fix = part.first("fix")
+        if fix and _EXAMPLE.match(fix.name):
+            fix = None
         if not self.only_marked and fix and (part.kind == "problem" or part.first("problem")):
             return [LessonPart(fix if part.shape == "note" else part, implied=True)]
         decision = part.first("decision") if self.decisions else None

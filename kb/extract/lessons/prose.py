@@ -58,8 +58,12 @@ _REFERENCE = re.compile(
     r"|`[\w./@-]{1,200}[./][\w-]{1,20}/?`"
 )
 _POINTS_TO_A_NOTE = re.compile(
-    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))[*_]{0,2}(?::| [-–—(])"
+    r"(?:\W{0,2}[\d-]{10}\W{1,4})?"  # a date
+    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))"
+    r"[*_]{0,2}(?::| [-–—(]|$)"
 )
+# What a widespread template has its user write where the first attempt worked.
+_NO_DEAD_END = re.compile(r"(?i)\W{0,4}direct (?:solution|fix)\W{0,3}:")
 _SEE = re.compile(r"(?i)\W{0,4}(?:please )?(?:see|refer to|for (?:more|details|help))\b")
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
@@ -173,7 +177,7 @@ def teaches(text: str) -> bool:
     """False for a template's prompt, and for a text that only points elsewhere."""
     if not text or PROMPT.fullmatch(text) or _ASIDE.fullmatch(text.strip("*_")):
         return False
-    if _POINTS_TO_A_NOTE.match(text):
+    if _POINTS_TO_A_NOTE.match(text) or _NO_DEAD_END.match(text):
         return False
     words, references = _REFERENCE.subn("", text[:_READ_AT_MOST])
     fewest = 10 if _SEE.match(text) else 2

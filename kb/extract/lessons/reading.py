@@ -154,8 +154,7 @@ class LessonReader:
         part = found.part
         title = self._title_of(part)
         gist = part.first("lesson", "decision", "summary", "fix")
-        subjects = (outer for outer in around if outer.shape != "note" or outer in story)
-        subject = next(filter(None, map(self._title_of, subjects)), "")
+        subject = self._subject(found, around, story)
         is_side = found.implied and not part.first("problem")
         return wording.Words(
             title,
@@ -164,6 +163,18 @@ class LessonReader:
             subject or (wording.opening(_nearest(story, "problem")) if is_side else ""),
             is_side and not title,
         )
+
+    def _subject(self, found: LessonPart, around: list[Part], story: list[Part]) -> str:
+        """What a lesson is about: the nearest title above it, or the item whose cause it is."""
+        if found.implied and around and around[0].shape == "item" and not around[0].name:
+            return wording.opening(around[0])
+        subjects = (outer for outer in around if outer.shape != "note" or outer in story)
+        titles = [title for outer in subjects if (title := self._title_of(outer))]
+        # In a card, its title says more than a subheading such as `Timeouts`.
+        is_card = bool(story) and story[-1].shape == "note" and not found.implied
+        if is_card and titles and prose.is_heading_like(titles[0]):
+            return titles[-1]
+        return titles[0] if titles else ""
 
     def _title(self, words: wording.Words, story: list[Part]) -> str:
         titled = next((outer for outer in story if self._title_of(outer)), None)

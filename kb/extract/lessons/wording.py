@@ -16,6 +16,7 @@ _TITLE_LENGTH = 100
 _SLUG_WORDS = 6
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
 _NEEDS_SUBJECT = 100  # characters
+_COMPLETE = 70  # characters; a longer title with its sentence needs no subject
 _DEAD_END = "Did not work: "
 _SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
 # An emoji, a box, or a number such as `3.`, `L-12:` or `Lesson #4`. `S3:` and `E501:` are words.
@@ -78,7 +79,9 @@ class Words(NamedTuple):
                 return clipped(title, room)
         lead = title or self._about or (subject if prose.leans(said) or not said else "")
         if lead and lead != said:
-            return _joined(lead, said, ": ", room)
+            said = _joined(lead, said, ": ", room)
+            if len(said) > _COMPLETE or lead != title:
+                return said
         # A failed attempt, or a few words of advice, make sense only beside their subject.
         needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT
         if subject and (needs_subject or len(f"{said} ({subject})") <= room):
