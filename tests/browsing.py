@@ -40,17 +40,30 @@ def browser():
 
 
 @pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """A folder, and the URL under which it is served."""
+    with _serving(tmp_path_factory.mktemp("sites")) as place:
+        yield place
+
+
+@pytest.fixture(scope="module")
 def publish(tmp_path_factory):
     """Builds a folder of notes, and gives the URL of its site."""
-    folder = tmp_path_factory.mktemp("sites")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder))
+    with _serving(tmp_path_factory.mktemp("sites")) as (folder, url):
+
+        def build(name, base):
+            base.ok("build", "--out", folder / name)
+            return f"{url}{name}/"
+
+        yield build
+
+
+@contextmanager
+def _serving(top):
+    (top / "sub").mkdir()
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=top))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-
-    def build(name, base):
-        base.ok("build", "--out", folder / "sub" / name)
-        return f"http://127.0.0.1:{server.server_port}/sub/{name}/"
-
-    yield build
+    yield top / "sub", f"http://127.0.0.1:{server.server_port}/sub/"
     server.shutdown()
 
 
@@ -70,7 +83,8 @@ def watched(browser, *, expected=(), **options):
     context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse)
     yield page
     context.close()
-    assert [said for said in problems if not any(words in said for words in expected)] == []
+    unexpected = [said for said in problems if not any(words in said for words in expected)]
+    assert not unexpected, unexpected
 
 
 @pytest.fixture

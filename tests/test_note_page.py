@@ -112,6 +112,17 @@ def test_a_formula_can_be_read_in_a_preview_and_a_search_result(page, site):
     expect(page.locator(".kb-search li")).to_contain_text("It grows as (n^2)/2 does.")
 
 
+@pytest.mark.parametrize("path", ["notes/links/", "notes/rich/", "lessons/"])
+def test_the_first_tab_offers_to_skip_the_navigation(page, site, path):
+    page.goto(site + path)
+    skip = page.get_by_role("link", name="Skip to content")
+    expect(skip).not_to_be_in_viewport()
+    page.keyboard.press("Tab")
+    expect(skip).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    expect(page.locator("article #kb-content")).to_be_focused()
+
+
 def test_a_wrong_diagram_stays_as_code_and_says_so(page, site):
     page.goto(site + "notes/wrong/")
     expect(page.locator(".kb-notice")).to_contain_text("This diagram is not drawn")

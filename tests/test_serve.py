@@ -22,6 +22,7 @@ def url(base, tmp_path):
     (tmp_path / "kb-serve-killed").mkdir()
     (tmp_path / "kb-serve-killed/lock").touch()
     with base.spawn("serve", "--port", port, env=os.environ | {"TMPDIR": str(tmp_path)}) as server:
+        base.server = server
         try:
             for _ in range(300):
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
@@ -60,6 +61,18 @@ def test_the_open_tab_follows_the_settings(browser, base, url):
         base.write({"kb.toml": 'site.name = "Renamed"'})
         expect(page).to_have_title("Cards - Renamed")
         expect(page.locator(".md-header__topic").first).to_contain_text("Renamed")
+
+
+def test_it_says_why_a_note_is_missing(browser, base, url):
+    with watched(browser, expected=["status of 404"]) as page:
+        page.goto(url + "notes/cafe/")
+        expect(page.get_by_role("link", name="Skip to content")).to_be_attached()
+        base.write({"cafe.md": "# Café".encode("latin-1")})
+        expect(page.get_by_role("alert")).to_contain_text("not UTF-8")
+        base.write({"cafe.md": "# Café"})
+        expect(page.locator("h1")).to_have_text("Café")
+    base.server.terminate()
+    assert base.server.stderr.read().count("skipped cafe.md: not UTF-8") == 1
 
 
 def test_a_port_that_is_taken(base):

@@ -1,7 +1,7 @@
 """Where each page lives, and how one page refers to another."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -14,6 +14,7 @@ class Style(NamedTuple):
     """How an engine turns a page's path into a URL: `notes/x/`, `notes/x.html` or `notes/x.md`."""
 
     ending: str
+    team_urls: Mapping[str, str] = {}  # of a team's own pages, by their path from the root
 
     def url(self, page: str) -> str:
         return "" if page == HOME and self.ending == "/" else quote(page) + self.ending
@@ -32,6 +33,11 @@ class Viewpoint:
         if page == self.page and fragment:
             return fragment
         return (self._up + self._style.url(page) or "./") + fragment
+
+    def to_team_page(self, path: str) -> str:
+        """Empty if the file at `path` is no page of the team's."""
+        url = self._style.team_urls.get(path)
+        return "" if url is None else self._up + url
 
     def to_file(self, path: str) -> str:
         return self._up + quote(path)

@@ -17,4 +17,4 @@ def command(host: str, port: int) -> None:
     """
     from kb.site.mkdocs import serving
 
-    serving.serve(options.open_base().workspace.settings, host, port, output.remark)
+    serving.serve(options.open_settings(), host, port, output.remark)

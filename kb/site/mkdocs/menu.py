@@ -1,6 +1,5 @@
 """Putting kb's overview pages into a site's navigation."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from mkdocs.structure.nav import Navigation, Section
@@ -12,28 +11,28 @@ _SECTION = "Knowledge base"
 def add(nav: Navigation, written: Any, pages: list[Page], *, at_top: bool) -> None:
     """`written` is the `nav` setting, and the first of `pages` is kb's home.
 
-    A page that the setting lists keeps its place and its label. The others join kb's home.
+    A page that the setting lists keeps its place and its label. The others join kb's home, in
+    one section unless the site has nothing else.
     """
-    labels, home = dict(_labels(written)), pages[0]
+    named, home = labels(written), pages[0]
     unlisted = [page for page in pages if page not in nav.pages]
     if at_top:
         nav.homepage = home
     if home in unlisted:
-        if at_top:
-            nav.items[:0] = unlisted
-        else:
-            nav.items.append(_section(_SECTION, unlisted, None))
-    else:
+        own = [_section(_SECTION, unlisted, None)] if nav.items or not at_top else unlisted
+        nav.items[:] = [*own, *nav.items] if at_top else [*nav.items, *own]
+    elif unlisted:
         siblings = home.parent.children if home.parent else nav.items
         index = siblings.index(home)
-        if len(unlisted) == len(pages) - 1 and home.file.src_uri in labels:
-            siblings[index] = _section(labels.pop(home.file.src_uri), pages, home.parent)
-        else:
+        if home.parent and not named.get(home.file.src_uri):  # the team made a section for them
             siblings[index + 1 : index + 1] = unlisted
             for page in unlisted:
                 page.parent = home.parent
+        else:
+            title = named.pop(home.file.src_uri, "") or _SECTION
+            siblings[index] = _section(title, [home, *unlisted], home.parent)
     for page in pages:
-        if label := labels.get(page.file.src_uri):  # MkDocs labels only the pages that it made
+        if label := named.get(page.file.src_uri):  # MkDocs labels only the pages that it made
             page.title = label
     nav.pages.extend(unlisted)
 
@@ -46,11 +45,9 @@ def _section(title: str, pages: list[Page], parent: Section | None) -> Section:
     return section
 
 
-def _labels(written: Any) -> Iterator[tuple[str, str]]:
-    """Each path that has a label in the `nav` setting, with that label."""
-    if isinstance(written, list):
-        for item in written:
-            yield from _labels(item)
-    elif isinstance(written, dict):
-        for label, value in written.items():
-            yield from [(value.lstrip("/"), label)] if isinstance(value, str) else _labels(value)
+def labels(written: Any, label: str = "") -> dict[str, str]:
+    """Each path in the `nav` setting, with its label if it has one."""
+    if isinstance(written, str):
+        return {written.lstrip("/"): label}
+    pairs = written.items() if isinstance(written, dict) else (("", one) for one in written or ())
+    return {path: own for name, value in pairs for path, own in labels(value, name).items()}

@@ -26,7 +26,8 @@ from kb.site import attachments, search_index
 from kb.site.addresses import Style, Viewpoint
 from kb.site.contents import Site
 from kb.site.mkdocs import menu, watch
-from kb.site.mkdocs.themed import FinishedPage, Frames
+from kb.site.mkdocs.team import TeamPages
+from kb.site.mkdocs.themed import FinishedPage, Frames, with_skip_link
 from kb.site.pages import graph_data
 from kb.site.pages.overviews import NAVIGATION
 from kb.site.pages.pages import Writer
@@ -73,9 +74,11 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         try:
             public = self.published or self._published(config)
-            self._withhold(public, files)
+            self._team = team = TeamPages(public, files, set(menu.labels(config.nav)))
+            changed = team.files.keys() & public.workspace.texts.overlay.keys()
+            self._at_risk = {team.files[path].src_uri for path in changed}
             self._prefix = self._prefix_beside(files)
-            self._add(public, files, config)
+            self._add(team.published, files, config)
         except KbError as error:
             raise PluginError(f"kb: {error}") from None
         return files
@@ -96,16 +99,6 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             _log.warning(warning.message)
         return public
 
-    def _withhold(self, public: Published, files: Files) -> None:
-        root = public.workspace.settings.root
-        withheld = {(root / path).resolve() for path in public.withheld}
-        self._changed_for_publishing = {
-            (root / p).resolve() for p in public.workspace.texts.overlay
-        }
-        for file in files.documentation_pages():
-            if file.abs_src_path and Path(file.abs_src_path).resolve() in withheld:
-                files.remove(file)  # MkDocs would publish a draft that lies under docs_dir
-
     def _prefix_beside(self, files: Files) -> str:
         """The folder for kb's pages: the top of the site, unless a page is in the way."""
         theirs = {Path(f.src_uri.split("/")[0]).stem.lower() for f in files.documentation_pages()}
@@ -124,7 +117,8 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             files.append(file)
             return file
 
-        site = Site(public, Style("/" if config.use_directory_urls else ".html"))
+        ending = "/" if config.use_directory_urls else ".html"
+        site = Site(public, Style(ending, self._team.urls(self._prefix)))
         publication = publish(site, self.renamed)
         pages = {
             p.path: FinishedPage(p, generated(p.path + ".md", ""), config)
@@ -139,6 +133,10 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             url = Viewpoint(site.style, path).to(site.page_of(note))
             html = _redirect(url, note.title)
             generated(path + ("/index.html" if config.use_directory_urls else ".html"), html)
+        self._moved = {
+            uri: (pages[site.page_of(note)].file, note.title)
+            for uri, note in self._team.handed_over.items()
+        }
         if all(file.dest_uri != "index.html" for file in files):  # the team has no home page
             html = _redirect(self._navigation[0].url, site.name)
             files.append(File.generated(config, "index.html", content=html))
@@ -170,8 +168,10 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         self, markdown: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files
     ) -> str:
         """A note under docs_dir is a page of the team's as well. Its comments may be directives."""
-        source = page.file.abs_src_path
-        is_at_risk = source and Path(source).resolve() in self._changed_for_publishing
+        if page.file.src_uri in self._moved:
+            page.meta = {"title": "", "search": {"exclude": True}}
+            return ""
+        is_at_risk = page.file.src_uri in self._at_risk
         return note_secrets.masked(markdown) if is_at_risk else markdown
 
     def on_page_content(
@@ -182,13 +182,21 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         return html
 
     def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
-        if not isinstance(page, FinishedPage):
+        if isinstance(page, FinishedPage):
+            output = with_skip_link(output)
+            if self.frames and page.own.path not in NAVIGATION:
+                output = self.frames.filled(page, output)
+        elif moved := self._moved.get(page.file.src_uri):
+            output = _redirect(moved[0].url_relative_to(page.file), moved[1])
+        else:
             self._searchable += search_index.own_page(page, self._prefix)
-        elif self.frames and page.own.path not in NAVIGATION:
-            output = self.frames.filled(page, output)
         self._done += 1
         workers.report("Applying the theme", self._done, self._total)
         return output
+
+    def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        is_own = self.published and template_name == "404.html"
+        return with_skip_link(output) if is_own else output
 
     @event_priority(-50)
     def on_post_build(self, *, config: MkDocsConfig) -> None:

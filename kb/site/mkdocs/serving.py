@@ -29,6 +29,8 @@ _FAILED = """<!doctype html><html lang="en"><meta charset="utf-8">
 <main style="font: 1rem/1.5 system-ui; max-width: 44em; margin: 3em auto; padding: 0 1em">
 <h1>kb cannot build the site</h1><pre role="alert" style="white-space: pre-wrap">{message}</pre>
 <p>This page reloads when the file is mended.</p></main>"""
+_UNREAD = """<p role="alert">kb skipped a file that it cannot read: {}.
+The terminal that runs <code>kb serve</code> names it.</p>"""
 
 
 class _Renames:
@@ -61,14 +63,17 @@ class _Preview:
         self._tell = tell
         self._renames = _Renames()
         self._error_page = b""
+        self._skipped: list[str] = []
 
     def build(self) -> None:
         """An error must not escape: MkDocs' server would leave every request waiting."""
         try:
-            public = published(Workspace.open(settings.load(self._root)))
+            workspace = Workspace.open(settings.load(self._root))
+            public = published(workspace)
             self._renames.follow(public.workspace)
             engine.build(public, self._folder, self.url, self._renames.current_ids)
             html = (self._folder / "404.html").read_text(encoding="utf-8")
+            html = html.replace("</h1>", "</h1>" + self._on_skipped(workspace), 1)
         except (KbError, OSError) as error:
             self._tell(f"error: {error}")
             clean_directory(str(self._folder))
@@ -77,6 +82,19 @@ class _Preview:
         (self._folder / _BUILD_FILE).write_text(build, encoding="utf-8")
         reload = _RELOAD.format(url=urlsplit(self.url).path + _BUILD_FILE, build=build)
         self._error_page = (html + reload).encode(errors="replace")
+
+    def _on_skipped(self, workspace: Workspace) -> str:
+        """Tell of files that are newly unreadable, and return what the 404 page says of all.
+
+        The page gives no names, since kb cannot know whether such a file is a draft.
+        """
+        known, self._skipped = self._skipped, workspace.skipped()
+        for remark in self._skipped:
+            if remark not in known:
+                self._tell(remark)
+        store = workspace.store
+        unread = [path for path, file in store.files.items() if file.ids is None]
+        return _UNREAD.format(escape(store.problems()[unread[0]][0].message)) if unread else ""
 
     def error_page(self, status: int) -> bytes:
         return self._error_page

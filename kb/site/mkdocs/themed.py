@@ -15,6 +15,18 @@ from kb.text.names import folder_of
 
 _SLOT = re.compile(r"\0(\d+)\0")  # no note holds a NUL
 _INDENT = re.compile(r"\s*\n\s*")
+_START = '<div id="kb-content" tabindex="-1"></div>'
+# kb's styles expect these two elements around a page.
+_AS_IN_MATERIAL = '<div dir="auto" class="kb-other-theme"><div class="md-typeset">{}</div></div>'
+_SKIP = '<a class="kb-skip" href="#kb-content">Skip to content</a>'
+_MATERIALS_SKIP = re.compile(r'(?s)(<div data-md-component="skip">).*?(?=</div>)')
+_BODY = re.compile(r"(<body\b[^>]*>)")
+
+
+def with_skip_link(themed: str) -> str:
+    """Material's own link is only on pages with headings, and skips all above the first."""
+    place = _MATERIALS_SKIP if 'data-md-component="skip"' in themed else _BODY
+    return place.sub(rf"\1{_SKIP}", themed, count=1)
 
 
 class FinishedPage(MkDocsPage):
@@ -30,7 +42,9 @@ class FinishedPage(MkDocsPage):
         self.meta = {"title": escape(self.own.title)}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
-        self.content = self.own.html
+        self.content = _START + self.own.html
+        if config.theme.name != "material":
+            self.content = _AS_IN_MATERIAL.format(self.content)
         top: list[Any] = []
         for level, anchor, text in self.own.headings:
             item = {"level": level, "id": escape(anchor), "name": escape(text), "children": []}
@@ -66,7 +80,9 @@ class Frames:
         if _shape(page) in self._shapes:
             page.meta["template"] = "empty.html"
         self._shapes.add(_shape(page))
-        return f"<h1{slot(page.own.html)}"  # Material adds a heading to content without one
+        return (
+            f"<h1{slot(_START + page.own.html)}"  # Material adds a heading to content without one
+        )
 
     def filled(self, page: FinishedPage, themed: str) -> str:
         words = self._words.pop(page.own.path)

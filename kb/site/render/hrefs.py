@@ -4,20 +4,27 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from kb.model import Note
-from kb.parse.records import Link
+from kb.parse.records import PATH_FORMS, Link
 from kb.resolve.evidence import Cited
 from kb.resolve.resolver import Target
 from kb.site import attachments
 from kb.site.addresses import Viewpoint
 from kb.site.contents import Site
+from kb.text.names import github_slug
 
 
 class Destination(NamedTuple):
-    """`state` is `note`, `attachment`, `source` or `broken`. Some have no `url`."""
+    """`state` is `note`, `team-page`, `attachment`, `source` or `broken`. Some have no `url`."""
 
     state: str
     url: str
     target: Target
+
+
+def _anchor_in_mkdocs(link: Link) -> str:
+    """A wiki-link names a heading by its words."""
+    anchor = link.anchor if link.form in PATH_FORMS else github_slug(link.anchor)
+    return "#" + quote(anchor) if anchor else ""
 
 
 class Destinations:
@@ -36,12 +43,14 @@ class Destinations:
     def of_link(self, source: Note, link: Link) -> Destination:
         workspace = self.site.workspace
         target = workspace.resolver.resolve(source, link)
-        if target.note:
+        if target.note and workspace.store.shows(target.note):
             place = target.place
             anchor = self.site.anchors(target.note).get(place, "") if place else ""
             if place and place.last:
                 anchor = self.site.lesson_anchors(target.note)[place.line]
             return Destination("note", self.note(target.note, anchor), target)
+        if url := self.view.to_team_page(target.note.path if target.note else target.file or ""):
+            return Destination("team-page", url + _anchor_in_mkdocs(link), target)
         if not target.file:
             return Destination("broken", "", target)
         address = attachments.address(workspace.settings.root, target.file)
@@ -69,7 +78,11 @@ class Destinations:
         if cited.kind == "note":
             return self.note(self.site.workspace.store[cited.name])
         if cited.kind == "file":
-            return self.on_host(cited.name, cited.citation.lines) or self.group("files", cited.name)
+            return (
+                self.view.to_team_page(self.site.workspace.repository.to_root(cited.name))
+                or self.on_host(cited.name, cited.citation.lines)
+                or self.group("files", cited.name)
+            )
         if host is None:
             return ""
         return host.commit(cited.name) if cited.kind == "commit" else host.issue(cited.name)
