@@ -97,6 +97,7 @@ def test_an_author_sets_the_headline_and_no_id_changes(path, plain, stated):
         ("## `__init__` runs twice\n\nSo guard.", "__init__ runs twice: So guard."),
         ("- ❌ Commit the lock file.", "Avoid: Commit the lock file."),
         ("- **Wrong:** Commit the lock file.", "Avoid: Commit the lock file."),
+        ("## Archives\n\n```sh\n# Error: too large\nsplit a\nzip a\n```", "Archives"),
         ("- ❌ Never commit it.", "Never commit it."),
         ("## Mistakes\n\n- Sharing one pool.", "Avoid: Sharing one pool."),
         ("## Mistakes\n\n- Close each pool.", "Close each pool."),
@@ -119,6 +120,7 @@ def test_a_headline_keeps_its_meaning(text, headline):
         ("lessons.md", "- **2026-01-28**: [Tracing](./tracing.md) - Full tracing of calls\n"),
         ("cards/a.md", "# A\n\n## What didn't work\n\n**Direct solution:** Found at once.\n"),
         ("CLAUDE.md", "# A\n\n**Wrong - a div:**\n\n`<div>`\n\n**Correct - a card:**\n\n`<Card>`"),
+        ("lessons.md", "## Pools\n\n```sh\n# list them\nls\nls -a\n```\n"),
         ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
     ],
 )

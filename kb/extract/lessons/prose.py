@@ -45,7 +45,10 @@ _INSTRUCTION = re.compile(
     + r")(?::$| (?!(?:is|are|was|were|of|has)\b))"
     r"|\b(?:must|should|instead|needs? to|ha(?:ve|s) to)\b"
 )
-_COMMENT_IN_CODE = re.compile(r"(?m)^\s{0,8}(?:#|//|--) \S+ \S")
+_WARNING_IN_CODE = re.compile(
+    r"(?im)^[ \t]{0,8}(?:#|//|--) .{0,200}?"
+    r"\b(?:error|fail\w*|fix|solution|wrong|bad|never|always|must|not|\w+n['’]t)\b"
+)
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|avoid|bad|wrong|must|instead)\b|n['’]t\b")
 _DONT = re.compile(
     r"(?i)\W*(?:what (?:not to do|to avoid)|don['’]?ts?|do not|never|avoid|wrong)\W*"
@@ -159,8 +162,8 @@ def names_a_fault(said: str, written: str, heading: str) -> bool:
 
 
 def is_worked_example(text: str) -> bool:
-    """Whether code explains itself in comments, as under a heading of a troubleshooting guide."""
-    return _COMMENT_IN_CODE.search(text) is not None
+    """Whether a comment in code names a fault or a rule, as in a troubleshooting guide."""
+    return _WARNING_IN_CODE.search(text) is not None
 
 
 def poses_a_case(text: str) -> bool:

@@ -66,7 +66,7 @@ def is_explained(part: Part) -> bool:
 
 
 def is_bare_data(part: Part, text: str) -> bool:
-    """Whether a part is only a topic over a table, or over code that does not explain itself."""
+    """Whether a part is only a topic over a table, or over code that warns of nothing."""
     has_words = not part.children or any(
         child.shape not in ("code", "rule") for child in part.children
     )
