@@ -14,6 +14,7 @@ import json
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -87,7 +88,9 @@ def _front_matter_evidence(site: Site, note: Note) -> str:
     return ", ".join(filter(None, (note.branch, *names)))
 
 
-def write(site_folder: Path, pages: list[Searchable]) -> None:
+@contextmanager
+def writing(site_folder: Path, pages: list[Searchable]) -> Iterator[None]:
+    """Other cores start on the index at once, and it is complete when the block ends."""
     out = site_folder / "assets/kb/search"
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
@@ -95,7 +98,7 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
         shutil.copyfile(module, out / module.name)
     pages = sorted(pages, key=lambda page: page.html is None)
     code = caches.code_version(Path(__file__), Path(search_text.__file__), Path(terms.__file__))
-    digests = [code, *(digest_of(ascii(page).encode()) for page in pages)]
+    digests = [code, *map(_digest, pages)]
     folder = out / digest_of("".join(digests).encode())
     for name in ("pages", "terms"):
         (folder / name).mkdir(parents=True)
@@ -104,7 +107,9 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
     groups = [
         numbered[at : at + _PAGES_IN_A_BATCH] for at in range(0, len(pages), _PAGES_IN_A_BATCH)
     ]
-    batches = workers.spread("Indexing the site", partial(_batch, folder), groups, 1)
+    with workers.spreading("Indexing the site", partial(_batch, folder), groups, 1) as results:
+        yield
+        batches = results()
     postings = defaultdict(list)
     for _, listed in batches:
         for term, text in listed.items():
@@ -136,6 +141,11 @@ def write(site_folder: Path, pages: list[Searchable]) -> None:
         },
     }
     (out / "index.json").write_bytes(_encode(contents).encode())
+
+
+def _digest(page: Searchable) -> str:
+    text = f"{page._replace(html=None)}{page.html}"
+    return digest_of(text.encode(errors="surrogatepass"))
 
 
 def _batch(folder: Path, pages: list[tuple[int, Searchable]]) -> tuple[list[int], dict[str, str]]:

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -64,34 +65,46 @@ def spread(
 
     On Windows and macOS, only work that can be pickled is shared.
     """
-    method = len(items) > 2 * batch and cores() > 1 and _start_method((work, items))
-    if method:
+    with spreading(label, work, items, batch) as results:
+        return results()
+
+
+@contextmanager
+def spreading(
+    label: str, work: Callable[[Item], Result], items: Sequence[Item], batch: int
+) -> Iterator[Callable[[], list[Result]]]:
+    """As `spread`, for a caller with other work to do meanwhile. Gives the function that waits."""
+    pool = None
+    if method := len(items) > 2 * batch and cores() > 1 and _start_method((work, items)):
         from concurrent.futures import ProcessPoolExecutor, wait
         from concurrent.futures.process import BrokenProcessPool
         from multiprocessing import get_context
 
-        try:
+        with suppress(OSError, NotImplementedError):  # this sandbox has no shared memory
             pool = ProcessPoolExecutor(cores(), get_context(method), _adopt, (work, items))
-        except (OSError, NotImplementedError):
-            pass  # this sandbox has no shared memory
-        else:
-            results: list[Result] = []
-            try:
-                starts = range(0, len(items), batch)
-                for future in [pool.submit(_run, slice(at, at + batch)) for at in starts]:
-                    report(label, len(results), len(items))
-                    while wait([future], TICK).not_done:
-                        report(label, len(results), len(items))
-                    results += future.result()
-                return results
-            except BrokenProcessPool:
-                raise KbError(
-                    "a worker process was killed, perhaps for lack of memory. Try again."
-                ) from None
-            finally:
-                report(label, len(items), len(items))
-                pool.shutdown(cancel_futures=True)
-    return list(reported(label, map(work, items), len(items)))
+    if pool is None:
+        yield lambda: list(reported(label, map(work, items), len(items)))
+        return
+
+    def collected() -> list[Result]:
+        results: list[Result] = []
+        for future in futures:
+            report(label, len(results), len(items))
+            while wait([future], TICK).not_done:
+                report(label, len(results), len(items))
+            results += future.result()
+        return results
+
+    try:
+        futures = [pool.submit(_run, slice(at, at + batch)) for at in range(0, len(items), batch)]
+        yield collected
+    except BrokenProcessPool:
+        raise KbError(
+            "a worker process was killed, perhaps for lack of memory. Try again."
+        ) from None
+    finally:
+        report(label, len(items), len(items))
+        pool.shutdown(cancel_futures=True)
 
 
 def _adopt(work: Callable[[Any], Any], items: Sequence[Any]) -> None:

@@ -80,12 +80,9 @@ def words(text: str) -> list[str]:
 
 
 def analyse(text: str) -> Analysed:
-    analysed = Analysed([], [])
-    for word in words(text):
-        parts, wholes = word_terms(word)
-        analysed.sequence.extend(parts)
-        analysed.wholes.extend(wholes)
-    return analysed
+    found = list(map(word_terms, words(text)))
+    parts, wholes = zip(*found, strict=True) if found else ((), ())
+    return Analysed(list(chain.from_iterable(parts)), list(chain.from_iterable(wholes)))
 
 
 def of_note(names: str, text: str) -> tuple[list[str], list[str]]:

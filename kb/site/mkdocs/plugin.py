@@ -62,6 +62,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
     published: Published | None = None
     renamed: Mapping[str, str] | None = None
     frames: Frames | None = None
+    _indexing = ExitStack()
 
     def _settings(self, config: MkDocsConfig) -> settings.Settings:
         folder = Path(config.config_file_path or ".").resolve().parent
@@ -72,6 +73,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
         )
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        self._indexing = ExitStack()
         try:
             public = self.published or self._published(config)
             self._team = team = TeamPages(public, files, set(menu.labels(config.nav)))
@@ -81,6 +83,8 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
             self._add(team.published, files, config)
         except KbError as error:
             raise PluginError(f"kb: {error}") from None
+        if self.published:  # there are no other pages, so the index need not wait for the theme
+            self._start_index(config)
         return files
 
     def _published(self, config: MkDocsConfig) -> Published:
@@ -200,13 +204,22 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(-50)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        folder = Path(config.site_dir)
-        (folder / OUTPUT_MARKER).write_bytes(b"")  # MkDocs has made an earlier record untrue
+        # MkDocs has made an earlier record untrue.
+        Path(config.site_dir, OUTPUT_MARKER).write_bytes(b"")
+        try:
+            with self._indexing:
+                if not self.published:  # a team's plugins have had their say on its pages by now
+                    self._start_index(config)
+        except KbError as error:
+            raise PluginError(f"kb: {error}") from None
+
+    def _start_index(self, config: MkDocsConfig) -> None:
         if self._searches:
-            try:
-                search_index.write(folder / self._prefix, self._searchable)
-            except KbError as error:
-                raise PluginError(f"kb: {error}") from None
+            folder = Path(config.site_dir, self._prefix)
+            self._indexing.enter_context(search_index.writing(folder, self._searchable))
+
+    def on_build_error(self, *, error: Exception) -> None:
+        self._indexing.__exit__(type(error), error, error.__traceback__)
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., None]
