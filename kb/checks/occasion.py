@@ -1,9 +1,10 @@
 """What triggers are tried on: a change, files, an error, a command, or several of these."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kb.model import LineRange
@@ -16,14 +17,45 @@ _PATH_LIKE = re.compile(r"[\w$@.~\[\]/-]*[./][\w$@.~\[\]/-]*[\w\]]")
 _MOST_MENTIONS = 200
 _GAP = "\0"  # a line between stretches that are not neighbours in the file
 
+How = Literal["added", "removed", "opener", "seen", "file"]
+
 
 class Line(NamedTuple):
     """A line that a trigger may match. One that is gone, or only opens the function around the
     change, is placed at that change."""
 
-    how: Literal["added", "removed", "opener", "seen", "file"]
+    how: How
     place: LineRange
     text: str
+
+
+class ChangedLines:
+    """The lines of one file's hunks as one `text`, so that an expression searches them at once."""
+
+    def __init__(self, hunks: Iterable["Hunk"]) -> None:
+        self._lines: list[str] = []
+        self._stretches: list[tuple[int, How, LineRange]] = []  # each with its first line's index
+        for hunk in hunks:
+            self._add("added" if hunk.is_change else "seen", hunk.place, hunk.added)
+            self._add("removed", hunk.place, hunk.removed if hunk.is_change else ())
+            for opener in hunk.openers:
+                self._add("opener", hunk.place, [opener])
+        self.text = "\n".join(self._lines)
+
+    def _add(self, how: How, place: LineRange, lines: Sequence[str]) -> None:
+        if lines:
+            self._stretches.append((len(self._lines), how, place))
+            self._lines += [*lines, _GAP]
+
+    def at(self, number: int) -> Line | None:
+        """What line `number` of the text is. None for a gap."""
+        if number > len(self._lines) or (text := self._lines[number - 1]) == _GAP:
+            return None
+        start, how, place = self._stretches[bisect_right(self._stretches, (number,)) - 1]
+        if how in ("added", "seen"):
+            line = place.line + number - 1 - start
+            place = LineRange(place.path, line, line)
+        return Line(how, place, text)
 
 
 class Occasion:
@@ -51,7 +83,7 @@ class Occasion:
             "command": re.sub(r"[ \t]*\\\r?\n[ \t]*", " ", command),
         }
         self._located = located
-        self._lines: dict[str, tuple[str, list[Line | None]]] = {}
+        self.lines = cache(lambda path: ChangedLines(self.hunks[path]))
 
     @cached_property
     def mentioned(self) -> list[str]:
@@ -60,13 +92,6 @@ class Occasion:
         words = (word for chunk in set(text.split()) for word in _PATH_LIKE.findall(chunk[:300]))
         return sorted(set(map(self._located, sorted(set(words))[:_MOST_MENTIONS])))
 
-    def lines(self, path: str) -> tuple[str, Sequence[Line | None]]:
-        """The lines of a file's hunks as one text, and what each line of that text is."""
-        if path not in self._lines:
-            lines = [line for hunk in self.hunks[path] for line in _lines_of(hunk)]
-            self._lines[path] = "\n".join(line.text if line else _GAP for line in lines), lines
-        return self._lines[path]
-
     def folded_text(self, kind: str) -> str:
         """All in which a trigger of this kind looks, for ruling triggers out."""
         if kind == "regex":
@@ -74,15 +99,3 @@ class Occasion:
             parts = (part for hunk in hunks for part in (hunk.added, hunk.removed, hunk.openers))
             return "\n".join("\n".join(part) for part in parts if part).casefold()
         return ("\n".join(self.texts.values()) if kind == "pattern" else self.said[kind]).casefold()
-
-
-def _lines_of(hunk: "Hunk") -> Iterator[Line | None]:
-    path = hunk.place.path
-    for number, text in enumerate(hunk.added, hunk.place.line):
-        yield Line("added" if hunk.is_change else "seen", LineRange(path, number, number), text)
-    yield None
-    if hunk.is_change and hunk.removed:
-        yield from (Line("removed", hunk.place, text) for text in hunk.removed)
-        yield None
-    for text in hunk.openers:
-        yield from (Line("opener", hunk.place, text), None)

@@ -111,8 +111,9 @@ def _on(
         wanted=lambda path: triggers.may_cover(path) and _is_code(workspace, path),
         even_generated=triggers.asks_for,
         ignore_space=True,
-        with_texts=True,
+        with_texts=triggers.looks_at_lines(),
+        holding=triggers.required_words(),
     )
     for patch in patches:
-        hunks = git.described(patch.hunks, patch.texts)
-        yield patch.commit, triggers.on_change(hunks, patch.texts, (f.path for f in patch.files))
+        paths = [file.path for file in patch.files]
+        yield patch.commit, triggers.on_change(patch.hunks, patch.texts, paths)

@@ -110,18 +110,18 @@ class Trigger:
         """With both a regex and a pattern, the file must match both."""
         found: list[list[Line]] = []
         if regex := self._expressions.get("regex"):
-            text, lines = occasion.lines(path)
-            numbers = dict.fromkeys(span.line for span in regex.find(text, patience))
-            found.append([line for number in numbers if (line := lines[number - 1])])
+            lines = occasion.lines(path)
+            numbers = dict.fromkeys(span.line for span in regex.find(lines.text, patience))
+            found.append([line for line in map(lines.at, numbers) if line])
         if self._pattern and all(found):
             found.append(list(self._by_syntax(occasion, path)))
         return list(dict.fromkeys(found[-1])) if all(found) else []
 
     def _by_syntax(self, occasion: Occasion, path: str) -> Iterator[Line]:
         if self._pattern and self._pattern.reads(path) and path in occasion.texts:
-            lines = filter(None, occasion.lines(path)[1])
-            changed = {line.place.line: line for line in lines if line.how in ("added", "seen")}
+            hunks = occasion.hunks[path]
+            added = {n: text for h in hunks for n, text in enumerate(h.added, h.place.line)}
             for span in self._pattern.find(occasion.texts[path]):
-                touched = (changed.get(number) for number in range(span.line, span.end_line + 1))
-                if line := next(filter(None, touched), None):
-                    yield line
+                touched = (n for n in range(span.line, span.end_line + 1) if n in added)
+                if number := next(touched, 0):
+                    yield Line("added", LineRange(path, number, number), added[number])

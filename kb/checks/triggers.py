@@ -23,6 +23,7 @@ CHANGE_KINDS = ("paths", "regex", "pattern")
 # `_SECONDS`, so that a heap of slow expressions holds up no answer.
 _FIRST_PATIENCE = 0.005
 _SECONDS = {True: 2.0, False: 0.5}  # by whether the caller may wait
+_MOST_WORDS = 30  # looking for more in every file costs more than it saves
 
 Sieves = Sequence[tuple[str, Sieve]]  # each with the id of its note
 
@@ -137,6 +138,18 @@ class Triggers:
     def _in_paths(self) -> set[str]:
         sieves = (sieve for kind in CHANGE_KINDS for _, sieve in self._sieves(kind))
         return {piece for sieve in sieves for piece in sieve.in_path or [""]}
+
+    def looks_at_lines(self) -> bool:
+        return bool(self._sieves("regex") or self._sieves("pattern"))
+
+    def required_words(self) -> set[str]:
+        """A trigger for changes fires only on a line with one of these. Empty if unknown."""
+        listed = [sieve.in_text for _, sieve in self._sieves("regex")]
+        words = {word for own in listed for word in own}
+        is_sure = all(listed) and not (self._sieves("paths") or self._sieves("pattern"))
+        return (
+            words if is_sure and len(words) <= _MOST_WORDS and "".join(words).isascii() else set()
+        )
 
     def asks_for(self, path: str) -> bool:
         """Whether a trigger looks at the lines of this generated file, and names it as such."""

@@ -20,13 +20,18 @@ def sizes(top: Path, blobs: Collection[str]) -> dict[str, int]:
     return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 
 
-def blob_texts(top: Path, blobs: Sequence[str]) -> Iterator[str]:
-    """The text of each, one at a time, or "" for a binary one. The caller minds their sizes."""
+def contents(top: Path, blobs: Sequence[str]) -> Iterator[bytes]:
+    """One at a time. The caller minds their sizes."""
     if blobs:
         with output(top, "cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as stream:
             for header in stream:
-                size = header.split()[-1]  # or the word `missing`
-                yield (as_text(stream.read(int(size) + 1)[:-1]) or "") if size.isdigit() else ""
+                _, _, *size = header.split()  # a missing blob has none
+                yield stream.read(int(size[0]) + 1)[:-1] if size else b""
+
+
+def blob_texts(top: Path, blobs: Sequence[str]) -> Iterator[str]:
+    """The text of each, or "" for a binary one."""
+    return (as_text(data) or "" for data in contents(top, blobs))
 
 
 def committed_text(top: Path, path: str, commit: str = "HEAD") -> str | None:

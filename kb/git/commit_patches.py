@@ -1,6 +1,6 @@
 """What commits did, line by line. Memory stays bounded, whatever the commits hold."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kb.git import blobs, names, sources
 from kb.git.changed import FileChange, changed_in, size_of
+from kb.git.definitions import defines_any, described
 from kb.git.history import ONLY_THESE, as_input
 from kb.git.hunks import FILE_START, PATCH_OPTIONS, Hunk, hunks_in, paths_in
 from kb.git.running import records
@@ -15,13 +16,13 @@ from kb.git.sources import Skipped
 
 _BATCH = 500  # commits whose lists of files are in memory at once
 _MOST_BYTES = 2_000_000  # of one commit's patch
-_MOST_TEXT = 10_000_000  # characters of one commit's files
+_MOST_TEXT = 10_000_000  # bytes of one commit's files
 _WORTH_SPARING = 50_000  # bytes; git compares a smaller file faster than it minds an exception
 _COMMIT_START = b"\n\x01"
 
 
 class Patch(NamedTuple):
-    """One commit's change. Its hunks lack `enclosing` and `openers`, which `described` adds."""
+    """One commit's change. Its hunks have `enclosing` and `openers` only along with `texts`."""
 
     commit: str
     files: Sequence[FileChange]  # read or not. A renamed file is here as deleted and as added.
@@ -39,6 +40,7 @@ def patches(
     even_generated: Callable[[str], bool] = lambda path: False,
     ignore_space: bool = False,
     with_texts: bool = False,
+    holding: Collection[str] = (),
     most_bytes: int = _MOST_BYTES,
     timeout: float | None = None,
 ) -> Iterator[Patch]:
@@ -46,8 +48,11 @@ def patches(
 
     Only `wanted` files are read. Generated, binary and large ones go to `skipped`, as does what
     is past `most_bytes` of a commit. With `paths`, just those are read, even generated or large.
+    `holding` saves time along with `with_texts`: a file may then lack its hunks unless one of these
+    lower-case ASCII words is in a changed line, or in a line that opens a definition.
     """
     largest = sources.HUGE_FILE if paths else sources.LARGEST_FILE
+    words = [word.encode() for word in holding]
     listed = list(dict.fromkeys(ids))
     for start in range(0, len(listed), _BATCH):
         changed = changed_in(top, listed[start : start + _BATCH], paths, timeout=timeout)
@@ -72,23 +77,31 @@ def patches(
         printed = groupby(_by_file(top, read, options, timeout), itemgetter(0))
         coming = next(printed, None)
         kept = {f for f in every if with_texts and f.new_blob and f.path not in unread}
-        texts = blobs.blob_texts(top, [file.new_blob for file in every if file in kept])
+        contents = blobs.contents(top, [file.new_blob for file in every if file in kept])
         for commit, files in changed.items():
             patch = Patch(commit, files, [], Skipped(), {})
-            room = _MOST_TEXT
+            room, new = _MOST_TEXT, {}
             for file in files:
                 if why := unread.get(file.path):
                     patch.skipped[why].append(file.path)
-                elif file in kept and len(text := next(texts)) <= room:
-                    patch.texts[file.path], room = text, room - len(text)
+                elif file in kept and len(data := next(contents)) <= room:
+                    new[file.path], room = data, room - len(data)
             if coming and coming[0] == commit:
-                _fill(patch, map(itemgetter(1), coming[1]), unread, most_bytes)
+                _fill(patch, map(itemgetter(1), coming[1]), unread, most_bytes, new, words)
                 coming = next(printed, None)
             yield patch
 
 
-def _fill(patch: Patch, texts: Iterable[bytes], unread: Collection[str], room: int) -> None:
-    for text in texts:
+def _fill(
+    patch: Patch,
+    printed: Iterable[bytes],
+    unread: Collection[str],
+    room: int,
+    contents: Mapping[str, bytes],
+    words: Sequence[bytes],
+) -> None:
+    hunks: list[Hunk] = []
+    for text in printed:
         old, new = paths_in(text)
         if not (path := new or old) or path in unread:
             continue
@@ -97,8 +110,13 @@ def _fill(patch: Patch, texts: Iterable[bytes], unread: Collection[str], room: i
         elif len(text) > room:
             patch.skipped[sources.TOO_MUCH].append(path)
         else:
-            room -= len(text)
-            patch.hunks.extend(hunks_in(text))
+            data = contents.get(path, b"")
+            if data and (not words or defines_any(words, data)):
+                patch.texts[path] = sources.as_text(data) or ""
+            if path in patch.texts or not words or any(map(text.lower().__contains__, words)):
+                room -= len(text)
+                hunks += hunks_in(text)
+    patch.hunks.extend(described(hunks, patch.texts) if patch.texts else hunks)
 
 
 def _by_file(

@@ -29,6 +29,18 @@ def defined_by(line: str) -> str | None:
     return None if name in _STATEMENTS else name
 
 
+def defines_any(words: Iterable[bytes], data: bytes) -> bool:
+    """Whether a line that opens a definition holds one of these lower-case words."""
+    lowered = data.lower()
+    for word in words:
+        end = 0
+        while (at := lowered.find(word, end)) >= 0:
+            end = data.find(b"\n", at) + 1 or len(data)
+            if defined_by(data[data.rfind(b"\n", 0, at) + 1 : end].decode(errors="replace")):
+                return True
+    return False
+
+
 class Definitions:
     """The definitions in one file's lines. A line is tried as one only when it is asked about."""
 
@@ -69,10 +81,10 @@ class Definitions:
 
 def described(hunks: Iterable[Hunk], texts: Mapping[str, str]) -> list[Hunk]:
     """The hunks in order, each with the definitions around it. `texts` has the new texts."""
-    in_file = cache(lambda path: Definitions(texts.get(path, "").split("\n")))
+    in_file = cache(lambda path: Definitions(texts[path].split("\n")))
     found = []
     for hunk in sorted(hunks, key=lambda hunk: hunk.place):
-        if hunk.old_path:
+        if hunk.old_path and hunk.place.path in texts:
             definitions, place = in_file(hunk.place.path), hunk.place
             defined = filter(None, map(defined_by, [*hunk.added, *hunk.removed]))
             enclosing = tuple(dict.fromkeys([*definitions.names(place.line), *defined]))
