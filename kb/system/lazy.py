@@ -8,7 +8,7 @@ from importlib import import_module
 _IMPORT = re.compile(r"(?m)^    from (kb\S+) import (\([^)]*|.*)")
 
 
-def exports(package_name: str, **_: str) -> Callable[[str], object]:
+def exports(package_name: str) -> Callable[[str], object]:
     """A package's `__getattr__`, for the names that it imports under `if TYPE_CHECKING:`."""
     package = vars(sys.modules[package_name])
     imports = _IMPORT.findall(package["__loader__"].get_data(package["__file__"]).decode())
