@@ -27,6 +27,7 @@ nav:
       - start.md
       - adopting.md
       - writing.md
+      - triggers.md
       - note-format.md
       - lesson-shapes.md
       - recall.md

@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 
 import kb
-from benchmarks import commands, editor, harvest, meaning, replay_speed, retire, sites
+from benchmarks import commands, editor, harvest, meaning, replay_speed, retire, sites, triggers
 from benchmarks.table import make
 
-_PARTS = ("commands", "change", "editor", "meaning", "harvest", "retire", "sites")
+_PARTS = ("commands", "change", "editor", "meaning", "harvest", "retire", "triggers", "sites")
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
             "meaning": meaning.rows(large, asked.notes, asked.rounds),
             "harvest": harvest.rows(work, asked.notes, max(asked.rounds // 3, 1)),
             "retire": retire.rows(work, asked.notes, max(asked.rounds // 3, 1)),
+            "triggers": triggers.rows(work, asked.notes, asked.rounds, asked.generator),
             "editor": editor.rows(large, asked.notes, asked.rounds),
             "sites": sites.rows(work, small, large, asked.notes, max(asked.rounds // 3, 1)),
         }

@@ -131,6 +131,8 @@ def test_the_fix_of_a_new_lesson_is_the_uncommitted_change(history):
     history.write({"new.md": CARD, "src/c.py": "sleep(1)\n"})
     assert history.json("trigger", "new", "--regex", "sleep")["own_fix"] is True
     assert history.json("trigger", "new", "--regex", "nap")["own_fix"] is False
+    history.commit("import", {f"old{number}.md": CARD for number in range(3)})
+    assert history.json("trigger", "new")["own_fix"] is None
 
 
 @pytest.mark.parametrize(

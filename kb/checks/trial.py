@@ -19,6 +19,7 @@ NOISY_SHARE = 1 / 5  # of the commits; a trigger that fires on more is soon igno
 _MOST_EXAMPLES = 5
 _LONGEST_EXAMPLE = 160
 _MOST_FIXES = 20
+_FEW_NOTES = 3
 
 
 class Tried(NamedTuple):
@@ -80,6 +81,8 @@ def fires_on_own_fix(workspace: Workspace, lesson: StoredLesson) -> bool | None:
     commits = git.commits(top, [*cited[:_MOST_FIXES], *filter(None, [writer])])
     changed = git.changed_in(top, [commit.id for commit in commits if commit.parent])
     fixes = [c for c in changed if any(_is_code(workspace, file.path) for file in changed[c])]
+    if writer in fixes and _adds_many_notes(workspace, changed[writer]):
+        fixes.remove(writer)
     answers = [bool(firings) for _, firings in _on(workspace, triggers, fixes)]
     if not (writer or any(answers)):
         change = git.change_since(top, head, lambda p: _is_code(workspace, p), triggers.asks_for)
@@ -95,6 +98,11 @@ def _writer(workspace: Workspace, lesson: StoredLesson, head: str) -> str | None
         return None
     text = "\n".join(workspace.texts.lines(lesson.note.path))
     return git.blame(top, path, [(lesson.line, lesson.line)], text=text).get(lesson.line)
+
+
+def _adds_many_notes(workspace: Workspace, files: Sequence["git.FileChange"]) -> bool:
+    """An import or a sweep is the fix of none of its notes."""
+    return sum(f.status == "A" and not _is_code(workspace, f.path) for f in files) > _FEW_NOTES
 
 
 def _is_code(workspace: Workspace, path: str) -> bool:
