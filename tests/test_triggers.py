@@ -167,6 +167,20 @@ def test_a_faulty_trigger_is_named_and_costs_no_other_its_answer(base, written, 
     assert [str(failure)[:7] for failure in triggers.failures] == ["a.md:4:"]
 
 
+@pytest.mark.parametrize("item", ['regex: "\\d+"', "paths: *.py", "paths: [**/*.py]"])
+def test_kb_does_not_guess_at_a_trigger_in_faulty_yaml(base, item):
+    base.write({"a.md": f"---\ntriggers:\n  - {item}\n---\n{LESSON}"})
+    assert "a.md:3 invalid-trigger" in base.findings()
+
+
+@pytest.mark.parametrize(
+    "said",
+    ['{"error": 404}', "\n  error: 404\n  except: [x]\n", "\n- error: 404\n  except:\n    - x\n"],
+)
+def test_a_comment_holds_json_or_yaml(base, said):
+    assert fired(base.write({"a.md": f"{LESSON}<!-- kb-trigger: {said} -->\n"}), error="HTTP 404")
+
+
 def test_lint_reports_an_unreadable_comment_and_paths_that_have_all_gone(repo):
     note = f"{LESSON}<!-- kb-trigger: regex=a -->\n{comment(paths=['old.py', 'lib/**'])}\n"
     repo.commit("one", {"a.md": note, "old.py": "x = 1\n", "lib/b.py": ""})

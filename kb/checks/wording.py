@@ -33,8 +33,8 @@ def in_words(written: Mapping[str, Any], quote: str = "`") -> str:
     ]
     if said:
         text = "when " + " and ".join(said) + (f", in {quoted(paths)}" if paths else "")
-    elif paths:
-        text = f"when {quoted(paths)} is changed or read"
+    elif "paths" in trigger.fields:
+        text = f"when {quoted(paths) or 'any file'} is changed or read"
     else:
-        return f"never in {quoted(excepted)}" if excepted else "never"
+        return f"never in {quoted(excepted)}" if excepted else "never, as kb cannot read it"
     return text + (f", except in {quoted(excepted)}" if excepted else "")

@@ -18,7 +18,7 @@ def in_words(trial: Trial) -> Iterator[str]:
     yield output.styled(trial.id, bold=True)
     yield from (output.safe(f"  {checks.in_words(trigger)}") for trigger in trial.triggers)
     keys = [{key.lower() for key in trigger} - {"except"} for trigger in trial.triggers]
-    if not any(own and own.isdisjoint(("error", "command")) for own in keys):
+    if any(keys) and all(own & {"error", "command"} for own in keys if own):
         yield "Commits hold no errors or commands. Try it with kb recall --error or --command."
     elif not trial.commits:
         yield "There are no commits to try it on."

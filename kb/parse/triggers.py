@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,6 +18,7 @@ from kb.text.spans import Span
 
 KEYS = ("paths", "regex", "pattern", "language", "error", "command", "except")
 _MARK = re.compile(r"(?i)kb-([a-z]+(?:-[a-z]+)*)[ \t]*:?\s*")
+_ITEM = re.compile(rf"(?i)[-{{] *(?:{'|'.join(KEYS)}) *:")
 _EXAMPLE = '<!-- kb-trigger: {"paths": ["src/**"], "regex": "\\\\bopen\\\\("} -->'
 _NEAR = 0.8  # how alike a key and one of `KEYS` are, for it to be a slip of the pen
 
@@ -25,9 +27,16 @@ def in_front_matter(front: FrontMatter, lines: Lines) -> tuple[list[StoredTrigge
     """The triggers, and their first and last line. Any other value is an ordinary field."""
     key = front.key("triggers")
     items = front.values[key] if key else None
-    if not (isinstance(items, list) and _are_triggers(items)):
+    if not items:
         return [], (0, 0)
     first, last, starts = front_matter.list_lines(lines.all, "triggers", len(items))
+    if front.problem and first <= front.problem.line <= last:
+        # kb's guess at faulty YAML is good enough for a title, but not for an expression.
+        if _ITEM.search(lines.between(first, last)):
+            fault = "its YAML is not valid. Put each value in single quotes"
+            return [StoredTrigger({}, front.problem.line, fault)], (first, last)
+    if not (isinstance(items, list) and _are_triggers(items)):
+        return [], (0, 0)
     return list(map(checked, items, starts)), (first, last)
 
 
@@ -53,20 +62,16 @@ def in_comment(comment: Comment) -> Iterator[StoredTrigger]:
 
 
 def _loaded(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError:
-        return None
-    except ValueError:
-        try:
-            front = front_matter.read(["---", "triggers:", *_indented(text), "---"])
-        except UnreadableError:
-            return None
-        return None if front.problem else front.values.get("triggers")
-
-
-def _indented(text: str) -> list[str]:
-    return [f"  {line.strip()}" for line in text.split("\n")]
+    """Numbers stay text, as they do in front matter."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+    # The first line has lost its indentation, so the others are tried with theirs and without.
+    for lines in (text.split("\n"), map(str.strip, text.split("\n"))):
+        with suppress(UnreadableError):
+            front = front_matter.read(["---", "said:", *(f"  {line}" for line in lines), "---"])
+            if not front.problem:
+                return front.values.get("said")
+    return None
 
 
 def _are_triggers(items: list[Any]) -> bool:

@@ -115,7 +115,7 @@ def trial_of(
     except GitError as error:
         warnings.append(f"it could not be tried in full. {error}")
     warnings += map(str, tried.failures)
-    if tried.fired > tried.commits * checks.NOISY_SHARE:
+    if tried.fired > max(tried.commits * checks.NOISY_SHARE, 1):
         warnings.append(
             "it fires on more than one commit in five, so readers will learn to ignore it. "
             "Narrow its paths, or make its regex name the risky code"
