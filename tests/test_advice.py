@@ -150,3 +150,12 @@ def test_outside_a_runbook_a_diagnosis_is_still_a_cause():
 def test_a_type_under_metadata_counts():
     text = "---\nname: mocks\nmetadata:\n  type: feedback\n---\nTest against a real database.\n"
     assert "real database" in headlines(text, "memory/a.md")[0]
+
+
+def test_a_short_instruction_about_a_file_is_a_lesson():
+    assert headlines("# A\n\n## Lesson\n\nKeep `src/hot.py` short.\n", "cards/a.md")
+
+
+def test_a_title_is_not_cut_inside_brackets():
+    (lesson,) = read("- Declare each variable (as in `PORT: int`) in the schema; it is checked.")
+    assert lesson.title == "Declare each variable (as in PORT: int) in the schema"

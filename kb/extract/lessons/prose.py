@@ -183,7 +183,7 @@ def teaches(text: str) -> bool:
     if _POINTS_TO_A_NOTE.match(text) or _NO_DEAD_END.match(text):
         return False
     words, references = _REFERENCE.subn("", text[:_READ_AT_MOST])
-    fewest = 10 if _SEE.match(text) else 2
+    fewest = 10 if _SEE.match(text) else 0 if instructs(text[:_READ_AT_MOST]) else 2
     return not references or len(_WORD.findall(words)) > fewest
 
 

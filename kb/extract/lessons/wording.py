@@ -45,6 +45,7 @@ class Words(NamedTuple):
         """A title for a lesson that has none."""
         sentence = self._about or self.said
         ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
+        ends = (end for end in ends if sentence.count("(", 0, end) <= sentence.count(")", 0, end))
         return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
 
     def slug(self) -> str:
