@@ -127,6 +127,15 @@ def test_it_warns_of_noise_and_of_paths_without_files(history):
     assert history.json("trigger", "close")["fired"] == 0
 
 
+def test_the_trial_reads_a_lock_file_that_is_named_and_says_what_was_too_large(history):
+    history.commit("more", {"yarn.lock": "left-pad\n", "big.txt": "left-pad\n" * 200_000})
+    tried = history.json("trigger", "close", "--regex", "left-pad", "--dry-run")
+    assert (tried["fired"], tried["warnings"]) == (0, ["the trial skipped big.txt: too large"])
+    assert (
+        history.json("trigger", "close", "--regex", "left-pad", "--paths", "*.lock")["fired"] == 1
+    )
+
+
 def test_the_fix_of_a_new_lesson_is_the_uncommitted_change(history):
     history.write({"new.md": CARD, "src/c.py": "sleep(1)\n"})
     assert history.json("trigger", "new", "--regex", "sleep")["own_fix"] is True

@@ -30,6 +30,7 @@ class Tried(NamedTuple):
     by_trigger: list[int]  # the same for each of the lesson's triggers
     examples: list[FiredLine]  # from the latest commits, one line of each
     failures: list[TriggerFailure]
+    unread: Sequence[str] = ()  # files whose lines some commit had too many of
 
 
 def try_on_history(
@@ -45,7 +46,10 @@ def try_on_history(
     fired: dict[str, set[str]] = defaultdict(set)
     counts: Counter[tuple[str, int]] = Counter()
     examples: dict[str, dict[str, FiredLine]] = defaultdict(dict)
-    for commit, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
+    unread: set[str] = set()
+    for patch, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
+        commit = patch.commit
+        unread.update(patch.skipped.for_size if triggers.looks_at_lines() else ())
         for lesson, trigger, matches in firings:
             counts[lesson.id, list(lesson.triggers).index(trigger)] += 1
             shown = examples[lesson.id]
@@ -61,6 +65,7 @@ def try_on_history(
             [counts[lesson.id, number] for number in range(len(lesson.triggers))],
             list(examples[lesson.id].values()),
             [failure for failure in triggers.failures if failure.lesson is lesson],
+            sorted(unread),
         )
         for lesson in lessons
     }
@@ -111,7 +116,7 @@ def _is_code(workspace: Workspace, path: str) -> bool:
 
 def _on(
     workspace: Workspace, triggers: Triggers, ids: Iterable[str]
-) -> Iterator[tuple[str, list[Firing]]]:
+) -> Iterator[tuple["git.Patch", list[Firing]]]:
     """What recall would have found for each commit."""
     patches = git.patches(
         workspace.repository.top,
@@ -124,4 +129,4 @@ def _on(
     )
     for patch in patches:
         paths = [file.path for file in patch.files]
-        yield patch.commit, triggers.on_change(patch.hunks, patch.texts, paths)
+        yield patch, triggers.on_change(patch.hunks, patch.texts, paths)

@@ -31,6 +31,10 @@ class Skipped(defaultdict[str, list[str]]):
     def __init__(self) -> None:
         super().__init__(list)
 
+    @property
+    def for_size(self) -> list[str]:
+        return [*self.get(TOO_LARGE, ()), *self.get(TOO_MUCH, ())]
+
     def remarks(self) -> Iterator[str]:
         for why, paths in self.items():
             more = f" and {counted(len(paths) - 2, 'more file')}" if paths[2:] else ""

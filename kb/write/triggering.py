@@ -14,6 +14,7 @@ from kb.model import Dismissal, Trial
 from kb.parse import triggers as parsing
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
+from kb.text.names import clipped
 from kb.write import subjects, trigger_edits
 from kb.write.edits import Rewrite
 from kb.write.subjects import Subject
@@ -115,6 +116,8 @@ def trial_of(
     except GitError as error:
         warnings.append(f"it could not be tried in full. {error}")
     warnings += map(str, tried.failures)
+    if tried.unread:
+        warnings.append(f"the trial skipped {clipped(', '.join(tried.unread), 200)}: too large")
     if tried.fired > max(tried.commits * checks.NOISY_SHARE, 1):
         warnings.append(
             "it fires on more than one commit in five, so readers will learn to ignore it. "
