@@ -78,7 +78,8 @@ def compared(name: str, repository: Path, rounds: int) -> Row:
 
         def start_over() -> None:
             forget()
-            shutil.rmtree(clone / "harvested", ignore_errors=True)
+            for written in ("harvested", ".kb"):
+                shutil.rmtree(clone / written, ignore_errors=True)
 
         job = Job([KB, "harvest"], clone, "kb: wrote", prepare=start_over)
         ours, theirs = side_by_side(job, Job(["git", "log", "--numstat"], clone, "commit "), rounds)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         Source,
         Trial,
     )
-    from kb.write import add_trigger, dismiss
+    from kb.write import accept, add_trigger, dismiss
 
 __version__ = "0.2.0"
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "RecalledLesson",
     "Source",
     "Trial",
+    "accept",
     "add_trigger",
     "dismiss",
 ]

@@ -35,7 +35,8 @@ class Source:
 class Lesson:
     """A `lesson`, a `dead-end` or a `root-cause`. `text` is Markdown from the first source.
 
-    `triggers` say when it applies. Each is a mapping, as its note writes it.
+    `triggers` say when it applies. Each is a mapping, as its note writes it. `reviewed` is false
+    for text that kb copied from a commit and nobody has accepted.
     """
 
     title: str
@@ -45,6 +46,7 @@ class Lesson:
     id: str = field(default="", kw_only=True)
     headline: str = field(default="", kw_only=True)
     retired: bool = field(default=False, kw_only=True)
+    reviewed: bool = field(default=True, kw_only=True)
     advice: str = field(default="", kw_only=True)
     triggers: tuple[dict[str, Any], ...] = field(default=(), kw_only=True, hash=False)
 

@@ -40,7 +40,8 @@ def test_an_explained_fix_becomes_a_lesson_that_comes_back_when_it_is_undone(rep
         "commit": repo.git("rev-parse", "HEAD"),
     }
     assert repo.read(made["path"]).endswith(
-        f"commit: {made['commit'][:12]}\ntags: [harvested]\n---\n\n## Context\n\nAdd jitter.\n\n"
+        f"commit: {made['commit'][:12]}\nreviewed: false\ntags: [harvested]\n---\n\n"
+        "## Context\n\nAdd jitter.\n\n"
         f"## Lesson\n\n{CAUSE}\n\n## Files Changed\n\n- `client.py`: `retry`\n\n"
         "## Issues\n\n- Issue #12\n- Issue #40\n"
     )
@@ -261,4 +262,4 @@ def test_harvests_at_once_write_each_entry_once(repo, tmp_path):
     caches = [os.environ | {"KB_CACHE_DIR": str(tmp_path / name)} for name in "xyz"]
     children = [repo.spawn("harvest", env=environment) for environment in caches]
     assert sum(len(child.communicate()[0].split()) for child in children) == 3
-    assert len(repo.files()) == 6
+    assert len(list(repo.root.glob("journal/*"))) == 3

@@ -168,9 +168,9 @@ def test_a_bad_link_is_refused_and_piped_text_is_kept(base):
     assert list(base.files()) == ["cards/jitter.md"]
 
 
-def test_the_editor_opens_on_a_terminal_and_empty_sections_are_dropped(base):
+def test_the_editor_opens_on_the_template_and_empty_sections_are_dropped(base):
     script = 'cp "$1" ../form; sed -i "s/^# .*/# Better/; s/^## Solution/&\\nTyped./" "$1"'
-    on_terminal(base, "new-entry", "Draft", EDITOR=editor(base, script))
+    on_terminal(base, "new-entry", "Draft", "--edit", EDITOR=editor(base, script))
     form = re.findall("(?m)^## (.*)", base.read("../form"))
     assert form == ["Problem", "Root Cause", "Solution", "Key Insight", "Next"]
     assert base.json("show", "Better")["body"] == "## Solution\nTyped."
@@ -297,7 +297,7 @@ def test_what_the_commits_explain_is_kept(repo):
         "## Problem\n\nthe server fell over after a restart.\n\n"
         "## Root Cause\n\nAll clients waited one second.\n\n"
         "## Solution\n\n- add jitter\n- cap it\n\n## Next\n\nmeasure it\n\n"
-        "## Commits\n\n- `ID` Spread out retries\n\n  See the load test.\n\n"
+        "## Commits\n\n<!-- kb-copied -->\n\n- `ID` Spread out retries\n\n  See the load test.\n\n"
         "## Files Changed\n\n- `a.py`: `retry`\n"
     )
     assert [lesson.kind for lesson in repo.open().lessons()] == ["root-cause"]

@@ -128,6 +128,12 @@ class Tour:
             tried = self.repo.json("trigger", lesson["id"], "--regex", "a|b-->")
             assert {"regex": "a|b-->"} in tried["triggers"]
 
+    def accept(self):
+        said = "Always drain the queue before a restart."
+        done = self.repo.run("accept", self.notes[0], "--lesson", said)
+        texts = [lesson["text"] for lesson in self.repo.json("lessons")]
+        assert any(said in text for text in texts) or done.status == 2, done.err
+
     def dismiss(self):
         for lesson in self.told:
             assert self.repo.json("dismiss", lesson["id"], "old/**")["paths"] == ["old/**"]

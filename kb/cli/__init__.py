@@ -19,7 +19,8 @@ from kb.cli import output, values
 from kb.errors import KbError
 
 COMMANDS = (
-    *("init", "new-entry", "new-card", "harvest", "import", "mv", "trigger", "dismiss", "retire"),
+    *("init", "new-entry", "new-card", "harvest", "import", "mv"),
+    *("accept", "trigger", "dismiss", "retire"),
     *("list", "show", "links", "related", "graph"),
     *("lessons", "search", "recall", "todo", "lint", "check"),
     *("build", "serve", "export", "index", "agent", "mcp", "lsp"),

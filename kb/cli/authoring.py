@@ -14,8 +14,10 @@ from kb.cli import options, output
 from kb.errors import KbError, UnreadableError
 
 if TYPE_CHECKING:
+    from kb.resolve.workspace import Workspace
     from kb.write.create.card import CreatedCard
     from kb.write.create.new_note import Content
+    from kb.write.create.offers import Offer
     from kb.write.drafts.compose import Draft
     from kb.write.drafts.saving import Created
 
@@ -37,9 +39,13 @@ _FLAGS = (
     ),
     click.option("--tag", multiple=True, metavar="TAG", help="A tag."),
     click.option(
-        "--edit/--no-edit",
-        default=None,
-        help="Open $EDITOR (default: on a terminal, given no text).",
+        "--when-paths", multiple=True, metavar="GLOB", help="The lesson applies to these files."
+    ),
+    click.option("--when-regex", metavar="R", help="It applies where a changed line matches."),
+    click.option("--when-error", metavar="R", help="It applies when an error matches."),
+    click.option("--when-command", metavar="R", help="It applies when a command matches."),
+    click.option(
+        "--edit/--no-edit", default=None, help="Open $EDITOR, or neither ask nor open it."
     ),
     options.json_option,
 )
@@ -95,7 +101,27 @@ class Author:
         body = options.read_input(source) if source else "" if flags["message"] else _piped()
         text = "\n\n".join(filter(None, [*flags["message"], body]))
         self._typed = text if body and source in (None, "-") else ""
-        return Content(title or "", text, flags["lesson"], flags["link"], flags["tag"])
+        when = {key: flags[f"when_{key}"] for key in ("paths", "regex", "error", "command")}
+        when = {key: value for key, value in when.items() if value not in (None, ())}
+        return Content(title or "", text, flags["lesson"], flags["link"], flags["tag"], when)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a person at a terminal gave no text, and did not say how they would."""
+        flags = self._flags
+        has_text = flags["message"] or flags["body_file"] or flags["lesson"]
+        is_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+        return flags["edit"] is None and not has_text and is_terminal
+
+    def ask(self, workspace: Workspace, content: Content, offer: Offer) -> Content:
+        from dataclasses import replace
+
+        from kb.cli import questions
+
+        lesson = questions.lesson(offer)
+        self._typed = lesson and f"## Key Insight\n\n{lesson}\n"
+        when = content.when or questions.trigger(workspace, offer)
+        return replace(content, lessons=[lesson] if lesson else [], when=when)
 
     def edit(self, draft: Draft) -> bool:
         """Let the author edit the draft, where that is wanted. Returns whether it was."""
@@ -104,12 +130,7 @@ class Author:
         from kb.text.lines import read_text
         from kb.write.create.new_note import take_title
 
-        flags = self._flags
-        wanted = flags["edit"]
-        if wanted is None:
-            has_text = flags["message"] or flags["body_file"] or flags["lesson"]
-            wanted = not has_text and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
-        if not wanted:
+        if not (self._flags["edit"] or self.is_waiting):
             return False
         while draft.remarks:  # the author should know these before writing
             output.remark(draft.remarks.pop(0))
@@ -154,8 +175,13 @@ def _kept(file: str) -> str:
 
 def announce(created: Created | CreatedCard, as_json: bool) -> None:
     if as_json:
-        output.as_json({key: item for key, item in created._asdict().items() if key != "remarks"})
+        fields = created._asdict().items()
+        output.as_json({key: item for key, item in fields if key != "remarks" and item is not None})
     else:
         output.text(created.path)
+        if created.trial:  # on stderr, so that stdout is still just the path
+            from kb.cli import trials
+
+            click.echo("\n".join(trials.in_words(created.trial)), err=True)
     for remark in created.remarks:
         output.remark(remark)

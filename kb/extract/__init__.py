@@ -7,5 +7,6 @@ from kb.system import lazy
 if TYPE_CHECKING:
     from kb.extract.lessons.prose import leans
     from kb.extract.note_file import parse
+    from kb.extract.review import COPIED, UNREVIEWED
 else:
     __getattr__ = lazy.exports(__name__)

@@ -22,21 +22,30 @@ _SUMMARY_SOURCE = 600  # characters of Markdown, enough for a line of plain text
 
 
 def read(
-    fields: Fields, lines: Lines, blocks: list[Block], notes: list[tuple[NoteHead, Extent]]
+    fields: Fields,
+    lines: Lines,
+    blocks: list[Block],
+    notes: list[tuple[NoteHead, Extent]],
+    written: tuple[Lines, list[Extent]],
 ) -> Iterator[tuple[list[Citation], Detail]]:
     """For the file's own note, which comes first, and then for each entry.
 
-    The lines and the blocks hold no comments.
+    The lines and the blocks hold no comments. Lessons are read from `written`, which has the lines
+    and the extents less what kb copied as a record.
     """
     vocabulary = fields.settings.vocabulary
     headings = [block.content for block in blocks if block.level > 0]
     file_is = purpose.of(fields.path, notes[0][0], fields.front, headings)
-    trees = [_tree(fields, lines, head, extent, file_is.gathers) for head, extent in notes]
+    own_lines, own_extents = written
+    trees = [
+        _tree(fields, own_lines, head, extent, file_is.gathers)
+        for (head, _), extent in zip(notes, own_extents, strict=True)
+    ]
     if file_is.is_runbook:
         for part in trees[0].walk():
             if kind := runbook_kind(part.name):
                 part.kind, part.title = kind, ""
-    lessons = LessonReader(fields, lines, file_is, trees)
+    lessons = LessonReader(fields, own_lines, file_is, trees)
     standing_of_file = _standing(fields.front, notes[0][1], vocabulary)
     for (head, extent), note in zip(notes, trees, strict=True):
         front, standing = fields.front, standing_of_file
@@ -65,7 +74,7 @@ def read(
                 Passage(part.kind, part.line, part.last)
                 for part in note.walk()
                 if part.kind in TELLING_KINDS and part is not note
-                if part.title or part.markdown(lines)
+                if part.title or part.markdown(own_lines)
             ],
             tasks=work.open,
             meta=front.values,

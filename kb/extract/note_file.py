@@ -51,11 +51,14 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
         extents.append(Extent(own, [span], own[0].line if own[0].level > 0 else 0))
 
     if whole:
-        from kb.extract import details, triggers  # the rules for lessons are slow to import
+        from kb.extract import details, review, triggers  # the rules for lessons are slow to import
 
         notes = list(zip(parsed.heads, extents, strict=True))
         shown = uncommented.lines_without(lines, body.comments.found)
-        for part, (citations, detail) in enumerate(details.read(fields, shown, blocks, notes)):
+        marks = review.Marks(body)
+        read = details.read(fields, shown, blocks, notes, marks.without_copied(shown, extents))
+        for part, (citations, detail) in enumerate(read):
+            detail = marks.applied(detail, is_file=not part)
             parsed.citations.append(citations)
             parsed.details.append(detail._replace(layout=layout.of(as_typed[part], lines)))
         triggers.attach(parsed, body, extents)

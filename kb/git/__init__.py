@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         ignores_case,
         is_shallow,
         merge_base,
+        own_address,
         remote_url,
     )
     from kb.git.running import at_once, warn

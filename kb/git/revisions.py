@@ -1,5 +1,6 @@
 """Revisions, branches and settings."""
 
+import os
 from pathlib import Path
 
 from kb.errors import KbError
@@ -58,3 +59,9 @@ def remote_url(top: Path) -> str | None:
 
 def ignores_case(folder: Path) -> bool:
     return line(folder, "config", "--type=bool", "core.ignoreCase") == "true"
+
+
+def own_address(folder: Path) -> str:
+    """The user's mail address as a commit would have it, in small letters. Empty if none is set."""
+    given = os.environ.get("GIT_AUTHOR_EMAIL") or line(folder, "config", "user.email")
+    return (given or os.environ.get("EMAIL", "")).lower()

@@ -42,11 +42,11 @@ def gather(workspace: Workspace, notes: Sequence[Note]) -> list[MergedLesson]:
     return [MergedLesson(tellings) for tellings in ordered]
 
 
-def precedence(telling: StoredLesson) -> tuple[bool, int, str, int]:
-    """Cards go before entries, and newer notes before older ones."""
+def precedence(telling: StoredLesson) -> tuple[bool, bool, int, str, int]:
+    """Written text goes before copied, cards before entries, and newer notes before older."""
     note = telling.note
     age = -note.date.toordinal() if note.date else 0
-    return note.type == "journal", age, note.path, telling.line
+    return not telling.reviewed, note.type == "journal", age, note.path, telling.line
 
 
 def _connected(

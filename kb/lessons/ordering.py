@@ -30,7 +30,10 @@ def merit(workspace: Workspace, merged: MergedLesson, newest: datetime.date) -> 
 def ranked(
     workspace: Workspace, query: str = "", since: datetime.date | None = None
 ) -> list[MergedLesson]:
-    """Best first. An outdated lesson comes last, or not at all if another takes its place."""
+    """Best first, and unreviewed text after all that someone wrote.
+
+    An outdated lesson comes last, or not at all if another takes its place.
+    """
     store = workspace.store
     notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
     found = gather(workspace, notes)
@@ -47,7 +50,7 @@ def ranked(
     if query.strip():
         relevance = _relevance(workspace, found, query)
         scores = {merged: value * scores[merged] ** 0.3 for merged, value in relevance.items()}
-    return sorted(scores, key=lambda merged: (merged in outdated, -scores[merged]))
+    return sorted(scores, key=lambda m: (m in outdated, not m.tellings[0].reviewed, -scores[m]))
 
 
 def _connections(workspace: Workspace) -> Counter[str]:

@@ -38,6 +38,7 @@ def as_lesson(workspace: Workspace, merged: MergedLesson) -> Lesson:
         id=first.id,
         headline=first.headline,
         retired=is_outdated(workspace, first),
+        reviewed=first.reviewed,
         advice=first.advice,
         triggers=tuple(one.written for telling in merged.tellings for one in telling.triggers),
     )

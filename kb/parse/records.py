@@ -141,6 +141,7 @@ class StoredLesson(NamedTuple):
     fence: Sequence[str] = ()  # a rule file's path patterns, outside which it never applies
     triggers: Sequence[StoredTrigger] = ()  # its own, and those that its note gives it
     settled: Sequence[Sequence[str]] = ()  # each a kind of audit item, and what about, or ""
+    reviewed: bool = True  # False for text that kb copied from a commit, until `kb accept`
     # The store fills this in, because a note's id depends on the other files.
     note: Note = cast(Note, None)
 
@@ -245,6 +246,8 @@ class Detail(NamedTuple):
             yield "tasks"
         if self.lessons:
             yield "lessons"
+        if not self.overview.reviewed:
+            yield "unreviewed"
         if self.overview.fence:
             yield "fenced"
         if source := self.meta.get("imported_from"):

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from kb.system import lazy
 
 if TYPE_CHECKING:
+    from kb.write.accepting import accept
     from kb.write.triggering import add_trigger, dismiss
 else:
     __getattr__ = lazy.exports(__name__)
 
-__all__ = ["add_trigger", "dismiss"]
+__all__ = ["accept", "add_trigger", "dismiss"]

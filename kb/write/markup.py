@@ -12,6 +12,11 @@ _CODE_OR_SPECIAL = re.compile(
     r"|%(?=%)|~(?=~)|=(?==)"
     r"|&(?=#?\w{1,30};)|\$(?=.{0,300}\$)|(?<!\S)\^(?=[\w-]+$)|\{(?=:? ?#)"
 )
+# `**kwargs`, `2 ** n` and `src/**/a/**` are not bold.
+_BOLD_CODE_OR_SPECIAL = re.compile(
+    r"(?<![\w*/])\*\*(?![\s*/])(?P<bold>(?:`[^`]{1,300}`|[^*`]|\*(?!\*)){1,500})(?<![\s/(])"
+    rf"\*\*(?![\w*/])|{_CODE_OR_SPECIAL.pattern}"
+)
 _OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=>|[-+#]+(?: |$)|!!!|\?\?\?))")
 _BLOCK_ENDS = (
     (re.compile(r"\s*(`{3,}|~{3,})"), r"\1"),
@@ -23,7 +28,21 @@ _BLOCK_ENDS = (
 
 def escaped(text: str) -> str:
     """One line of Markdown that shows `text`, and in which only `code` is markup."""
-    line = _CODE_OR_SPECIAL.sub(lambda m: m["code"] or "\\" + m[0], " ".join(text.split()))
+    return _as_line(text, _CODE_OR_SPECIAL)
+
+
+def with_bold(text: str) -> str:
+    """Like `escaped`, but `**bold**` text stays bold."""
+    return _as_line(text, _BOLD_CODE_OR_SPECIAL)
+
+
+def _as_line(text: str, special: re.Pattern[str]) -> str:
+    def safe(match: re.Match[str]) -> str:
+        if bold := match.groupdict().get("bold"):
+            return f"**{_CODE_OR_SPECIAL.sub(safe, bold)}**"
+        return match["code"] or "\\" + match[0]
+
+    line = special.sub(safe, " ".join(text.split()))
     return _OPENS_BLOCK.sub(lambda match: match[0] + "\\", line)
 
 

@@ -13,7 +13,8 @@ def command(since_rev: str | None, limit: int, dry_run: bool, as_json: bool) -> 
     """Write journal entries from commits that explain a fix.
 
     Takes the commits whose message gives a cause, a trap or a reason, and whose lines are still in
-    the code. Commits that a note already covers are skipped.
+    the code. Commits that a note already covers are skipped. The entries are unreviewed until
+    kb accept.
 
     \b
     Example:
@@ -44,3 +45,5 @@ def command(since_rev: str | None, limit: int, dry_run: bool, as_json: bool) -> 
     output.remark(
         f"{verb} {counted(len(done.entries), 'entry', 'entries')}{more * bool(done.more)}"
     )
+    if not dry_run:
+        output.remark("they are unreviewed: read each, then kb accept it or delete it")

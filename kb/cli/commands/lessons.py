@@ -58,6 +58,7 @@ def _lines(lesson: Lesson) -> list[str]:
     import textwrap
 
     marks = [lesson.kind] * (lesson.kind != "lesson") + ["retired"] * lesson.retired
+    marks += ["unreviewed"] * (not lesson.reviewed)
     mark = output.styled(f" ({', '.join(marks)})", "yellow") if marks else ""
     sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:5])
     return [

@@ -21,9 +21,21 @@ from kb.cli import authoring, options
     shell_complete=options.complete_note,
     help="Start from this note or section.",
 )
+@click.option("--fix", metavar="REV", help="The commit that fixed it (default: yours of just now).")
+@click.option("--no-fix", is_flag=True, help="Tie the card to no commit.")
 @authoring.content_flags
-def command(title: str | None, kind: str, source: str | None, as_json: bool, **flags: Any) -> None:
+def command(
+    title: str | None,
+    kind: str,
+    source: str | None,
+    fix: str | None,
+    no_fix: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Write a card for a solved problem.
+
+    At a terminal and given no text, it opens $EDITOR.
 
     \b
     Example:
@@ -34,5 +46,7 @@ def command(title: str | None, kind: str, source: str | None, as_json: bool, **f
     author = authoring.Author(flags)
     with author.rescuing():
         content = author.content(title)
-        created = new_card(options.open_base(), content, kind, source, author.edit)
+        created = new_card(
+            options.open_base(), content, kind, source, author.edit, "" if no_fix else fix
+        )
     authoring.announce(created, as_json)

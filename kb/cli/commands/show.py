@@ -19,10 +19,11 @@ def command(reference: str, as_json: bool) -> None:
 
     workspace = options.open_base().workspace
     note, body = workspace.references.excerpt(reference)
+    detail = workspace.store.detail(note)
+    is_reviewed = detail.overview.reviewed
     if as_json:
-        output.as_json(
-            {**to_data(note), "body": body, "front_matter": workspace.store.detail(note).meta}
-        )
+        extra = {"body": body, "front_matter": detail.meta, "reviewed": is_reviewed}
+        output.as_json({**to_data(note), **extra})
         return
     facts = [
         note.id,
@@ -30,6 +31,7 @@ def command(reference: str, as_json: bool) -> None:
         note.date,
         note.branch,
         note.status,
+        "" if is_reviewed else "unreviewed",
         *(f"#{tag}" for tag in note.tags),
     ]
     about = " · ".join(str(fact) for fact in [*facts, f"{note.path}:{note.line}"] if fact)

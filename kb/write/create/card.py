@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from kb.api import KnowledgeBase
 from kb.errors import KbError
-from kb.model import Note
+from kb.extract import UNREVIEWED
+from kb.model import Note, Trial
 from kb.parse import outline
 from kb.parse.definitions import Definitions
 from kb.parse.records import AnchorPlace
 from kb.resolve.workspace import Workspace
 from kb.text.names import folder_of, github_slug
 from kb.write import private
-from kb.write.create import new_note
+from kb.write.create import new_note, recent_fix, when
+from kb.write.create.last_entry import HARVESTED
 from kb.write.create.new_note import Content, Editor
 from kb.write.create.similar import similar_cards
 from kb.write.drafts import saving
@@ -28,6 +30,7 @@ class CreatedCard(NamedTuple):
     id: str
     path: str
     remarks: list[str]
+    trial: Trial | None
     similar: list[str]  # the ids of cards that say much the same
 
 
@@ -37,10 +40,18 @@ def new_card(
     kind: str = "qa",
     source: str | None = None,
     edit: Editor | None = None,
+    fix: str | None = None,
 ) -> CreatedCard:
-    """Write a card. Where `edit` opens no editor, the empty sections stay, to be filled later."""
+    """Write a card. Where `edit` opens no editor, the empty sections stay, to be filled later.
+
+    `fix` is the commit that the card is about. It is empty for none, and None to let kb look.
+    """
     workspace = base.workspace
+    when.trigger_of(workspace, content.when)
     card = _draft(workspace, content, kind, source)
+    # A plan comes before its work, and a card from another note is about that note's.
+    if fix or not (source or card.type == "plan"):
+        recent_fix.tie(workspace, card, fix)
     similar = similar_cards(base, card.title, "\n".join([content.text, *content.lessons]))
     card.remarks += [f"a similar card exists: {note.id} ({note.path})" for note in similar]
     if edit is None:
@@ -49,6 +60,7 @@ def new_card(
         card.drop_empty_sections()
         workspace = Workspace.open(workspace.settings)  # other notes may have changed meanwhile
     (created,) = saving.save(workspace, [card])
+    created = when.with_trigger(workspace.settings, created, content)
     return CreatedCard(*created, [note.id for note in similar])
 
 
@@ -85,7 +97,9 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
         plain = not UNLINKABLE.search(place.text)
         anchor = place.name or (place.text if plain else github_slug(place.text))
     card.title = card.title or own_title or note.title
-    card.tags += note.tags
+    card.tags += [tag for tag in note.tags if tag != HARVESTED]
+    if fix := _fix_of(workspace, note):
+        card.fields["commit"] = fix
     _keep_private(workspace, card, note)
     links.insert(0, f"From {new_note.wiki_link(workspace, card, note, anchor)}")
 
@@ -96,6 +110,17 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     copy = after.store.notes_in(path)[0]
     edits = Relinker(workspace, after).of_copy(note, copy)
     return applied(text.encode(), edits).decode().removeprefix(stub)
+
+
+def _fix_of(workspace: Workspace, entry: Note) -> str:
+    """The commit that an entry is about, if it names just one."""
+    cited = {
+        one.text[:7]: one.text for one in workspace.store.citations(entry) if one.kind == "commit"
+    }
+    stated = workspace.store.detail(entry).meta.get("commit")
+    if entry.type != "journal" or not (isinstance(stated, str) or len(cited) == 1):
+        return ""
+    return str(stated or cited.popitem()[1])
 
 
 def _keep_private(workspace: Workspace, card: Draft, source: Note) -> None:
@@ -118,5 +143,9 @@ def _excerpt(workspace: Workspace, note: Note, place: AnchorPlace | None) -> str
     lines = [
         line for number, line in workspace.references.section(note, place) if number != title_line
     ]
-    text = re.sub(r"\n\n-{3,}$", "", with_headings_from(2, "\n".join(lines)).strip("\n"))
+    text = re.sub(
+        r"\n\n-{3,}$",
+        "",
+        with_headings_from(2, "\n".join(lines).replace(UNREVIEWED, "")).strip("\n"),
+    )
     return Definitions("\n".join(workspace.texts.lines(note.path))).completed(text)

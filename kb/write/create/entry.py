@@ -1,7 +1,8 @@
 """A journal entry, with what git, recall and the last entry can add to it."""
 
 import datetime
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -12,9 +13,10 @@ from kb.recall import Situation
 from kb.resolve.workspace import Workspace
 from kb.text.names import counted
 from kb.write import private
-from kb.write.create import new_note, work
+from kb.write.create import new_note, when, work
 from kb.write.create.last_entry import last_entry, open_work
 from kb.write.create.new_note import Content, Editor
+from kb.write.create.offers import Offer, offer
 from kb.write.create.work import Work
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
@@ -27,49 +29,67 @@ _MOST_RECALLED = 3
 
 
 def new_entry(
-    base: KnowledgeBase, content: Content, since: str | None = None, edit: Editor | None = None
+    base: KnowledgeBase,
+    content: Content,
+    since: str | None = None,
+    edit: Editor | None = None,
+    ask: Callable[[Content, Offer], Content] | None = None,
 ) -> Created:
-    """Write an entry about the commits after `since`, or else after the last entry."""
-    workspace = base.workspace
-    entry = _draft(base, content, since)
-    if edit and edit(entry):
-        workspace = Workspace.open(workspace.settings)  # other notes may have changed meanwhile
-    entry.drop_empty_sections()
-    (created,) = saving.save(workspace, [entry])
-    return created
+    """Write an entry about the commits after `since`, or else after the last entry.
 
-
-def _draft(base: KnowledgeBase, content: Content, since: str | None) -> Draft:
-    workspace, remarks = base.workspace, []
+    `ask` lets the author add to `content` once the work is known, and `edit` change the draft.
+    """
+    workspace, remarks = base.workspace, list[str]()
     try:
         done = work.since_last_entry(workspace, since)
     except GitError as error:
         done = Work(head=work.UNKNOWN_REV)
         remarks.append(f"{error} The entry has your text, but not the commits and files")
-    now = datetime.datetime.now().astimezone().isoformat(timespec="milliseconds")
-    fields = {"created_at": now, "branch": done.branch, "rev": done.head[:12]}
-    entry, text = new_note.begin(workspace, "journal", content, **fields)
-    entry.remarks += remarks
-    links = new_note.asked_links(workspace, entry, content.links)
-    said = new_note.first_words("\n\n".join([text, *content.lessons]))
-    entry.title = entry.title or (done.commits and done.title()) or said or done.title()
-    entry.body = f"{text}\n\n{entry.body}".strip("\n")
-    lessons = commit_sections.add_all(
-        entry, done.commits, workspace.settings.vocabulary, content.lessons
-    )
-    new_note.add_lessons(workspace, entry, lessons)
-    if done.head != work.UNKNOWN_REV:  # without git there is no telling which branch this is
-        _carry_on(workspace, entry)
     try:
         change = _change(base, done)
-        entry.remarks += change.remarks if change.paths else ()  # git could not give the lines
+        remarks += change.remarks if change.paths else ()  # git could not give the lines
     except GitError as error:
         change = Situation(paths=done.files)
         git.warn(error, "The entry names the files, but not what changed in them.")
-    entry.add("Files Changed", changed_files.summary(_files(workspace, done, change)))
+    files = _files(workspace, done, change)
+    if ask:
+        content = ask(content, offer(workspace, done.commits, files, change.hunks))
+    when.trigger_of(workspace, content.when)
+    entry = _draft(workspace, content, done, is_edited=edit is not None)
+    entry.remarks += remarks
+    links = new_note.asked_links(workspace, entry, content.links)
+    entry.add("Files Changed", changed_files.summary(files))
     commit_sections.add_issues(entry, done.issues())
     links += islice(_recalled(base, entry, change, content), _MOST_RECALLED)
     new_note.add_related(entry, links)
+    if edit and edit(entry):
+        workspace = Workspace.open(workspace.settings)  # other notes may have changed meanwhile
+    entry.drop_empty_sections()
+    (created,) = saving.save(workspace, [entry])
+    if entry.fields.get("reviewed") is False:
+        created.remarks.append(
+            "the entry only records the commits, so it is unreviewed. To say what you learned: "
+            f'kb accept {shlex.quote(created.id)} --lesson "..."'
+        )
+    return when.with_trigger(workspace.settings, created, content)
+
+
+def _draft(workspace: Workspace, content: Content, done: Work, *, is_edited: bool) -> Draft:
+    """The author's text and the commits' never mix: these explain only where the author did not."""
+    now = datetime.datetime.now().astimezone().isoformat(timespec="milliseconds")
+    fields = {"created_at": now, "branch": done.branch, "rev": done.head[:12]}
+    entry, text = new_note.begin(workspace, "journal", content, **fields)
+    typed = "\n\n".join([text, *content.lessons]).strip()
+    said = new_note.first_words(typed)
+    entry.title = entry.title or (done.commits and done.title()) or said or done.title()
+    entry.body = f"{text}\n\n{entry.body}".strip("\n")
+    new_note.add_lessons(workspace, entry, content.lessons)
+    is_copy = bool(done.commits) and not (typed or is_edited)
+    if is_copy:
+        entry.fields["reviewed"] = False
+    commit_sections.add_all(entry, done.commits, workspace.settings.vocabulary, explains=is_copy)
+    if done.head != work.UNKNOWN_REV:  # without git there is no telling which branch this is
+        _carry_on(workspace, entry)
     return entry
 
 

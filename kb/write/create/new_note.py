@@ -2,8 +2,9 @@
 
 import datetime
 import posixpath
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from kb.model import Note
 from kb.parse import outline
@@ -30,6 +31,7 @@ class Content:
     lessons: Sequence[str] = ()
     links: Sequence[str] = ()
     tags: Sequence[str] = ()
+    when: Mapping[str, Any] = field(default_factory=dict)  # `paths`, `regex`, `error`, `command`
 
 
 def begin(workspace: Workspace, kind: str, content: Content, **fields: str) -> tuple[Draft, str]:

@@ -1,6 +1,7 @@
 """What git says has been done since the last journal entry."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.names import clipped, name_of
 from kb.write.create.last_entry import recent_entries
-from kb.write.history.commits import files_of, is_note_path, issues_in, revision
+from kb.write.history import commits as history
+from kb.write.history.commits import files_of, is_bot, issues_in, revision
 
 UNKNOWN_REV = "unknown"  # the `rev` of an entry that was written while git failed
 
@@ -67,9 +69,8 @@ def since_last_entry(workspace: Workspace, since: str | None = None) -> Work:
         commits = _log(top, head, ends, time or ("" if ends else "midnight"))
         commits = _not_listed(workspace, entries, commits)
 
-    def is_work(path: str) -> bool:
-        return not is_note_path(workspace, path)
-
+    is_work = partial(history.is_work, workspace)
+    commits = [commit for commit in commits if not is_bot(commit.author)]
     paths = files_of(top, commits)
     commits = [c for c in commits if not paths[c.id] or any(map(is_work, paths[c.id]))]
     changed = {path for commit in commits for path in paths[commit.id]} | set(git.uncommitted(top))

@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from kb.errors import KbError, UnreadableError
+from kb.extract import UNREVIEWED
 from kb.model import Note
 from kb.parse.records import NoteHead, Parsed
 from kb.resolve.workspace import Workspace
@@ -107,6 +108,7 @@ def _text(draft: Draft, heading: str, level: int) -> str:
     """An entry has no front matter here, so what matters of it opens the text."""
     branch = str(draft.fields.get("branch", ""))
     lead = [
+        UNREVIEWED if draft.fields.get("reviewed") is False else "",
         "" if escaped(draft.title) in heading else f"**{escaped(draft.title)}**",
         f"Branch: {code(branch)}" if branch and escaped(branch) not in heading else "",
         f"Commit: {code(str(draft.fields['commit']))}" if "commit" in draft.fields else "",

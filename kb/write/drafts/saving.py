@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb import git
 from kb.errors import GitError, KbError, UnreadableError
-from kb.model import Note
+from kb.model import Note, Trial
 from kb.parse.records import MARKDOWN, WIKI, Parsed
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
@@ -26,6 +26,7 @@ class Created(NamedTuple):
     id: str
     path: str
     remarks: list[str]
+    trial: Trial | None = None  # of the trigger that came with it
 
 
 class _File(NamedTuple):

@@ -10,11 +10,11 @@ from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
 from kb.store.store import Store
 from kb.system import workers
-from kb.text.names import clipped
 from kb.text.words import Vocabulary
 from kb.write.create.last_entry import HARVESTED
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
+from kb.write.harvest import record
 from kb.write.harvest.living import WorkingTree
 from kb.write.harvest.people import People
 from kb.write.history import changed_files, commit_sections, commits
@@ -24,7 +24,6 @@ _LOCK = ".kb-harvest.lock"
 _SECONDS_TO_WAIT = 600
 _MOST_FILES = 30  # a larger commit is about many things, and its lines say little of any one
 _BATCH = 500  # commits whose lists of files are in memory at once
-_LONGEST_TITLE = 120
 _ENTRIES_SAMPLED = 20
 
 
@@ -66,13 +65,17 @@ def _harvest(workspace: Workspace, since: str | None, limit: int, *, dry_run: bo
     workers.report("Reading the history", 0, 1)
     history = git.log(top, without=bounds)
     tree = WorkingTree(workspace)
-    found = list(_eligible(workspace, tree, _explaining(history, workspace.settings.vocabulary)))
+    reasons = _explaining(history, workspace.settings.vocabulary)
+    earlier = record.harvested(workspace, reasons)
+    found = list(_eligible(workspace, tree, reasons, earlier))
     chosen, people = found[: limit or None], People(history)
     drafts = [
         _draft(candidate, tree, people, workspace.settings.vocabulary)
         for candidate in workers.reported("Writing entries", chosen, len(chosen))
     ]
     created = saving.save(workspace, drafts, dry_run=dry_run) if drafts else []
+    if not dry_run:
+        record.add(workspace.settings, [*earlier, *(candidate.commit for candidate in chosen)])
     remarks = [remark for note in created for remark in note.remarks]
     if git.is_shallow(top):
         remarks.append("the clone is shallow. For the older commits, run git fetch --unshallow")
@@ -82,7 +85,7 @@ def _harvest(workspace: Workspace, since: str | None, limit: int, *, dry_run: bo
 
 def _explaining(history: list[Commit], vocabulary: Vocabulary) -> dict[Commit, str]:
     """The commits that explain something, with the explanation. Best first, then newest first."""
-    told = [commit for commit in history if commit.body]
+    told = [commit for commit in history if commit.body and not commits.is_bot(commit.author)]
     found = [
         (commit, commit_sections.explained(commit, vocabulary))
         for commit in workers.reported("Reading messages", told, len(told))
@@ -92,7 +95,7 @@ def _explaining(history: list[Commit], vocabulary: Vocabulary) -> dict[Commit, s
 
 
 def _eligible(
-    workspace: Workspace, tree: WorkingTree, reasons: dict[Commit, str]
+    workspace: Workspace, tree: WorkingTree, reasons: dict[Commit, str], earlier: set[Commit]
 ) -> Iterator[_Candidate]:
     """The commits that no note covers and whose lines still live.
 
@@ -104,7 +107,7 @@ def _eligible(
     taken = {
         reason
         for commit, reason in reasons.items()
-        if any(commit.id[:n] in prefixes for n in lengths) or _was_rebased(workspace, commit)
+        if any(commit.id[:n] in prefixes for n in lengths) or commit in earlier
     }
     left = [commit for commit, reason in reasons.items() if reason not in taken]
     for start in range(0, len(left), _BATCH):
@@ -132,22 +135,6 @@ def _cited(store: Store, wanted: Iterable[Commit]) -> Iterator[str]:
             yield text
 
 
-def _title(commit: Commit) -> str:
-    return clipped(" ".join(commit.subject.split()), _LONGEST_TITLE)
-
-
-def _was_rebased(workspace: Workspace, commit: Commit) -> bool:
-    """Whether an entry was harvested from this commit when it had another id."""
-    store, title = workspace.store, _title(commit)
-    # In a journal file the title is a heading, and an entry has a day but no time.
-    ids = {*store.named("title", title), *store.named("title", title.replace("`", ""))}
-    for note in (store[note_id] for note_id in ids):
-        time = str(store.detail(note).meta.get("created_at", note.date))
-        if HARVESTED in note.tags and commit.time.startswith(time):
-            return True
-    return False
-
-
 def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:
     """Whether the commit brought its own note: a new one with a lesson, or a journal's entry."""
     store = workspace.store
@@ -168,7 +155,7 @@ def _draft(
     issues = commits.issues_in(commit)
     commit = commit._replace(message=people.left_out(commit))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
-    entry = Draft(_title(commit), "journal", {**fields}, [HARVESTED])
+    entry = Draft(record.title_for(commit), "journal", {**fields, "reviewed": False}, [HARVESTED])
     commit_sections.add_one(entry, commit, vocabulary)
     paths = [path for path in map(tree.path_today, candidate.files) if path]
     paths = [path for path in paths if not tree.is_note(path)]

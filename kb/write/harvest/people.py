@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb.git import Commit
-from kb.write.history.commits import is_program
+from kb.write.history.commits import is_bot
 
 _SOMEONE = "a contributor"
 # A trailer that credits people. "Generated-by" and the like credit a tool.
@@ -21,6 +21,7 @@ _ADDRESS = (
 # `scheme://user@host` is a server, `git@host` a repository, and `action@1.2.beta` a version.
 _ADDRESS_IN_TEXT = re.compile(rf"(?P<server>://[^\s/]*)|(?:mailto:)?<?{_ADDRESS}>?")
 _PERSON = re.compile(rf"\s*(?P<name>.*?)[\s<(]*(?P<address>{_ADDRESS}|(?<=<)[^<>\s]+(?=>)|$)")
+_NO_REPLY = re.compile(r"(?i)no-?reply@")  # as a coding agent signs
 _NAME = re.compile(r"[^\W\d_][\w.'’-]*(?: [\w.'’-]+){0,3}")
 _HANDLE = re.compile(
     r"(?i)(\b(?:by|thanks|thanks to|cc|per|user) )?(?<![\w`/])@([\w-]{2,39})(?![\w/(-])"
@@ -39,7 +40,8 @@ def _in(text: str) -> Iterator[_Person]:
         assert found is not None
         name = re.sub(r"\s*[(\[#].*", "", found["name"]).strip(" \"'@.")
         is_name = _NAME.fullmatch(name) and not (" " in name and name.split()[-1].islower())
-        if (found["address"] or is_name) and not is_program(item):
+        is_tool = is_bot(f"{name} <{found['address']}>") or _NO_REPLY.match(found["address"])
+        if (found["address"] or is_name) and not is_tool:
             yield _Person(name, found["address"])
 
 

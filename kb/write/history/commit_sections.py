@@ -1,8 +1,9 @@
 """Putting what commit messages say under the headings of an entry."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from kb.extract import COPIED
 from kb.git import Commit
 from kb.text.names import clipped
 from kb.text.words import LESSON_KINDS, Vocabulary
@@ -27,59 +28,54 @@ def _paragraphs(commit: Commit, vocabulary: Vocabulary) -> list[Paragraph]:
 
 
 def add_one(entry: Draft, commit: Commit, vocabulary: Vocabulary) -> None:
-    """Fill an entry that is about this commit alone, with the explanation as its lesson."""
-    _, before, lesson, after = explained(commit, vocabulary)
-    if _has_own_lesson(lesson) and not commit.is_revert:
-        before, lesson, after = [], [], [*before, *lesson, *after]
+    """Fill an entry that is about this commit alone."""
+    _, before, _, after = said = explained(commit, vocabulary)
     entry.add("Context", as_markdown(part for part in before if not part.section))
-    entry.add(_dead_end(commit) if commit.is_revert else "Lesson", as_markdown(lesson))
-    for kind, heading in HEADINGS.items():
-        if kind != "next":  # what was next back then is no open work today
-            entry.add(heading, as_markdown(p for p in [*before, *after] if p.section == kind))
+    _add_sections(entry, commit, said, vocabulary, without="next")  # that is no open work today
     entry.add("Details", as_markdown(part for part in after if not part.section))
 
 
 def add_all(
-    entry: Draft, commits: Sequence[Commit], vocabulary: Vocabulary, lessons: Sequence[str]
-) -> list[str]:
-    """Add the commits of a piece of work, and return the entry's lessons.
+    entry: Draft, commits: Sequence[Commit], vocabulary: Vocabulary, *, explains: bool
+) -> None:
+    """List the commits of a piece of work, as a record from which no lesson is read.
 
-    Those are the author's `lessons`, or where there are none, what the commits explain.
+    With `explains`, the message that explains most also fills the entry's own sections.
     """
     found = {commit: explained(commit, vocabulary) for commit in commits}
-    fullest = set(sorted(commits, key=lambda commit: -found[commit].weight)[:_MOST_BODIES])
-    learned, items = list(lessons), []
-    for commit, (_, before, lesson, after) in found.items():
-        source = f" (`{commit.short_id}`)" if commits[1:] else ""
-        parts = [*before, *after]
-        if commit not in fullest:
-            parts = []
-        elif lesson and commit.is_revert:
-            entry.add(_dead_end(commit), _with_source(lesson, source))
-        elif lesson and not (lessons or _has_own_lesson([*lesson, *parts])):
-            learned.append(_with_source(lesson, source))
-        else:
-            parts = _paragraphs(commit, vocabulary)
-        for kind, heading in HEADINGS.items():
-            text = _with_source([part for part in parts if part.section == kind], source)
-            if text and kind == "lesson":
-                learned.append(text)
-            elif text:
-                entry.add(entry.heading_for(kind, vocabulary) or heading, text)
-        body = as_markdown(part for part in parts if not part.section)
+    fullest = by_explanation(found)[:_MOST_BODIES]
+    items = []
+    for commit, said in found.items():
+        parts = _paragraphs(commit, vocabulary) if commit in fullest else []
+        if explains and commit is fullest[0]:
+            _add_sections(entry, commit, said, vocabulary)
+            parts = [part for part in (*said.before, *said.after) if not part.section]
+        body = as_markdown(part._replace(section="") for part in parts)
         items.append(f"`{commit.short_id}` {escaped(commit.subject)}\n\n{body}".rstrip())
-    entry.add("Commits", listed(items, _MOST_LISTED))
-    return learned
+    if items:
+        entry.add("Commits", f"{COPIED}\n\n{listed(items, _MOST_LISTED)}")
 
 
-def _has_own_lesson(parts: Sequence[Paragraph]) -> bool:
-    return any(part.section in LESSON_KINDS for part in parts)
+def by_explanation(found: Mapping[Commit, Explanation]) -> list[Commit]:
+    """The commit that explains most comes first."""
+    return sorted(found, key=lambda commit: (not found[commit].lesson, -found[commit].weight))
 
 
-def _with_source(parts: Sequence[Paragraph], source: str) -> str:
-    """The paragraphs as Markdown, with the commit named after the first that is not code."""
-    first = next((part for part in parts if part.form != "code"), None)
-    return as_markdown(p._replace(text=p.text + source) if p is first else p for p in parts)
+def _add_sections(
+    entry: Draft, commit: Commit, said: Explanation, vocabulary: Vocabulary, without: str = ""
+) -> None:
+    """The explanation becomes the lesson, and each labelled part goes under its own heading."""
+    labelled = [*said.before, *said.after]
+    if commit.is_revert:
+        entry.add(_dead_end(commit), as_markdown(said.lesson))
+    elif any(part.section in LESSON_KINDS for part in said.lesson):
+        labelled = [*said.before, *said.lesson, *said.after]
+    else:
+        entry.add(entry.heading_for("lesson", vocabulary) or "Lesson", as_markdown(said.lesson))
+    for kind, heading in HEADINGS.items():
+        if kind != without:
+            text = as_markdown(part for part in labelled if part.section == kind)
+            entry.add(entry.heading_for(kind, vocabulary) or heading, text)
 
 
 def _dead_end(revert: Commit) -> str:

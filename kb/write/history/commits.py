@@ -14,7 +14,10 @@ from kb.store import discovery
 from kb.text.lines import Lines
 from kb.text.names import is_markdown
 
-_PROGRAM = re.compile(r"(?i)\b(?:ro)?bot\b|\bactions?\b|(?<![\w.+-])no-?reply@")
+_BOT = re.compile(
+    r"(?i)\[bot\]|(?:\b(?:ro)?bot|(?-i:[a-z]Bot)) <|[<.+_-]bot@|<actions?@"
+    r"|^(?:dependabot|renovate|github[- ]actions)\b"
+)
 
 
 def issues_in(commit: Commit) -> list[str]:
@@ -22,10 +25,10 @@ def issues_in(commit: Commit) -> list[str]:
     return [c.text for c in evidence.read(said, 1, len(said.all)) if c.kind == "issue"]
 
 
-def revision(top: Path, given: str) -> str:
+def revision(top: Path, given: str, option: str = "--since-rev") -> str:
     if found := git.commit_id(top, given):
         return found
-    raise KbError(f'--since-rev "{given}" is not a commit that git knows here.')
+    raise KbError(f'{option} "{given}" is not a commit that git knows here.')
 
 
 def files_of(top: Path, commits: Sequence[Commit]) -> dict[str, dict[str, str]]:
@@ -38,15 +41,14 @@ def files_of(top: Path, commits: Sequence[Commit]) -> dict[str, dict[str, str]]:
     return found
 
 
-def is_program(author: str) -> bool:
-    """Whether a name or an address, as in `Name <address>`, is that of a bot."""
-    return _PROGRAM.search(author) is not None
+def is_bot(author: str) -> bool:
+    """Whether `author`, as `Name <address>`, is a program's account."""
+    return _BOT.search(author) is not None
 
 
-def is_note_path(workspace: Workspace, path: str) -> bool:
-    """Whether a changed file is a note, or was one. A draft's former name is private too."""
-    path = workspace.repository.to_root(path)
-    is_gone_note = is_markdown(path) and discovery.is_source(workspace.settings, path)
-    return path in workspace.store.files or (
-        is_gone_note and not os.path.lexists(workspace.settings.root / path)
-    )
+def is_work(workspace: Workspace, path: str) -> bool:
+    """Whether a changed file is neither kb's own nor a note. A draft's former name is private."""
+    settings, path = workspace.settings, workspace.repository.to_root(path)
+    was_note = is_markdown(path) and discovery.is_source(settings, path)
+    is_gone_note = was_note and not os.path.lexists(settings.root / path)
+    return not (path in workspace.store.files or is_gone_note or path.startswith(".kb/"))

@@ -49,6 +49,7 @@ _CUE = re.compile(
     ).replace("PAST", _PAST)
 )
 _WHY = re.compile(r"(?i)why|reasons?|rationale|motivation|vulnerability|background|context")
+_WHAT = re.compile(r"(?i)summary|description|overview|changes|notes?|what(?: changed)?")
 _CHECKS = re.compile(r"(?i)test\w*(?: \w+)?|verif\w+|validation|checklist")
 _CHANGE = re.compile(
     r"""(?ix) (?:also\ |this\ (?:commit|change|patch|pr)\ |\w+(?:\(.{1,40}\))?!?:\ )? (?:add|updat
@@ -101,7 +102,7 @@ def explanation(subject: str, parts: list[Paragraph], *, is_revert: bool) -> Exp
         end += 1
     lead, opening = _from_telling_sentence(parts[first])
     lesson = [opening, *parts[first + 1 : end]]
-    if _WHY.fullmatch(opening.label):
+    if _WHY.fullmatch(opening.label) or _WHAT.fullmatch(opening.label):
         lesson = [part._replace(label="") for part in lesson]
     return Explanation(weight, [*parts[:first], *lead], lesson, parts[end:])
 
@@ -150,7 +151,7 @@ def _from_telling_sentence(paragraph: Paragraph) -> tuple[list[Paragraph], Parag
     start = next(index for index, weight in enumerate(weights) if weight >= 0.4 * max(weights))
     while start and leans(sentences[start]) and not _CHANGE.match(sentences[start - 1]):
         start -= 1
-    if paragraph.section in LESSON_KINDS:
+    if paragraph.section in LESSON_KINDS or "".join(sentences[:start]).count("**") % 2:
         start = 0
     lead = [paragraph._replace(text=" ".join(sentences[:start]))] if start else []
     return lead, paragraph._replace(form="prose", text=" ".join(sentences[start:]))

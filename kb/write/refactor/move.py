@@ -14,16 +14,14 @@ from kb.resolve.repository import Repository
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
-from kb.text.names import folder_of, name_of, nfc, stem_of
-from kb.write import private
+from kb.text.names import folder_of, nfc, stem_of
+from kb.write import private, records
 from kb.write.edits import Edit, Rewrite
 from kb.write.keys import Keys
 from kb.write.refactor import accepted, move_target
 from kb.write.refactor.relink import Relinker
 from kb.write.setup import settings_file
 from kb.write.transaction import Rename
-
-_MERGE_BY_LINES = f"{name_of(moves.FILE)} merge=union\n"
 
 
 class Move(NamedTuple):
@@ -166,10 +164,7 @@ def _records(before: Workspace, after: Workspace, rename: Rename) -> list[Rewrit
     paths = {was: path for was, path in paths.items() if path not in hidden}
     if paths == known:
         return []
-    records = [Rewrite.to(settings, moves.FILE, moves.as_text(paths) if paths else None)]
-    rules = Rewrite.to(settings, moves.ATTRIBUTES, _MERGE_BY_LINES if paths else None)
-    is_ours = (rules.before or b"").split() in ([], _MERGE_BY_LINES.encode().split())
-    return [*records, rules] if is_ours else records
+    return records.rewrites(settings, moves.FILE, moves.as_text(paths) if paths else None)
 
 
 def _dangling(workspace: Workspace, rename: Rename) -> Iterator[str]:

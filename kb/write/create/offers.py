@@ -1,0 +1,120 @@
+"""What a piece of work suggests as a lesson and as its trigger, and an answer as a trigger."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from kb import git
+from kb.resolve.workspace import Workspace
+from kb.text import secrets
+from kb.text.names import folder_of
+from kb.write.history import commit_sections
+from kb.write.history.changed_files import ChangedFile, rank
+from kb.write.history.message import as_markdown
+
+Trigger = dict[str, str | list[str]]
+
+_MOST_PATHS = 2
+_MOST_NAMES = 5
+# A name that is called, or that is spelled as only code spells it.
+_NAME = re.compile(r"\b[A-Za-z_]\w{2,}(?=\()|\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]))[A-Za-z_]\w+")
+_COMMENT = re.compile(r"\s*(?:#|//|/?\*|--)")
+_KEYWORDS = frozenset("catch for func int len print range return str super switch while".split())
+_KEYED = re.compile(
+    r"(?i)(?:^|\s)(?:--(?:when-)?(paths?|regex|error|command)[ =]|(paths?|regex|error|command): )"
+)
+_PATH = re.compile(r"[^\\|^()]*(?:/|\*\.)[^\\|^()]*")
+
+
+class Offer(NamedTuple):
+    """`explanation` is Markdown on one line. `paths` are patterns, and `names` identifiers."""
+
+    explanation: str
+    paths: list[str]
+    names: list[str]
+
+    def trigger(self, answer: str, is_file: Callable[[str], bool]) -> Trigger:
+        """Numbers pick from the offer. Paths are known by their look, and the rest is code.
+
+        `error: …`, `command: …`, `regex: …` and `paths: …` say what follows, as the flags do.
+        """
+        paths, found = list[str](), dict[str, str]()
+        for key, text in _by_key(answer):
+            if key == "path":
+                paths += [word.strip("'\",") for word in text.split()]
+            elif key:
+                found[key] = text[1:-1] if text[1:] and text[0] == text[-1] in "'\"" else text
+            else:
+                words = [word for typed in text.split() for word in self._picked(typed)]
+                is_path = {
+                    w: bool(w in self.paths or is_file(w) or _PATH.fullmatch(w)) for w in words
+                }
+                paths += filter(is_path.get, words)
+                if code := [word for word in words if not is_path[word]]:
+                    found["regex"] = self._expression(code)
+        return {**({"paths": paths} if paths else {}), **{k: v for k, v in found.items() if v}}
+
+    def _picked(self, typed: str) -> list[str]:
+        choices = {str(n): one for n, one in enumerate((*self.paths, *self.names), 1)}
+        numbers = typed.strip(",").split(",")
+        return (
+            [choices[n] for n in numbers] if set(numbers) <= choices.keys() else [typed.rstrip(",")]
+        )
+
+    def _expression(self, code: list[str]) -> str:
+        """Any of some names. Other text is a regular expression if it looks like one."""
+        if all(re.fullmatch(r"\w+", word, re.ASCII) for word in code) and (
+            not code[1:] or all(word in self.names or _NAME.fullmatch(word) for word in code)
+        ):
+            return rf"\b(?:{'|'.join(code)})\b" if code[1:] else rf"\b{code[0]}\b"
+        text = " ".join(code)
+        if re.search(r"\\|\||\.[*+]|^\^|\$$", text):
+            return text
+        return re.sub(r"[.^$*+?()\[\]{}]", r"\\\g<0>", text)
+
+
+def _by_key(answer: str) -> Iterator[tuple[str, str]]:
+    """Each stretch of the answer with its key. An error's text runs to the end, colons and all."""
+    key, start = "", 0
+    for mark in _KEYED.finditer(answer):
+        if key not in ("error", "command") or mark[1]:
+            yield key, answer[start : mark.start()].strip()
+            key, start = (mark[1] or mark[2]).lower().rstrip("s"), mark.end()
+    yield key, answer[start:].strip()
+
+
+def offer(
+    workspace: Workspace,
+    commits: Sequence[git.Commit],
+    files: Sequence[ChangedFile],
+    hunks: Sequence[git.Hunk],
+) -> Offer:
+    vocabulary = workspace.settings.vocabulary
+    found = {commit: commit_sections.explained(commit, vocabulary) for commit in commits}
+    said = [part for c in commit_sections.by_explanation(found)[:1] for part in found[c].lesson]
+    prose = next((list(run) for _, run in groupby(said, key=lambda part: part.form)), [])
+    present = sorted(
+        (f for f in files if f.state != "deleted"), key=lambda f: (rank(f.path), -f.lines)
+    )
+    main = [file.path for file in present if rank(file.path) == rank(present[0].path)]
+    paths = main[:_MOST_PATHS]
+    paths += [f"{folder}/**" for path in main[:1] if (folder := folder_of(path))]
+    names = _names([hunk for hunk in hunks if hunk.place.path in main])
+    return Offer(" ".join(as_markdown(prose[:1]).split()), paths, names)
+
+
+def _names(hunks: Sequence[git.Hunk]) -> list[str]:
+    """First the names that a fix took out, which are the likeliest to bring the fault back."""
+
+    def named(lines: Sequence[str]) -> list[str]:
+        code = "\n".join(line[:300] for line in lines[:200] if not _COMMENT.match(line))
+        return [name for name in _NAME.findall(secrets.masked(code)) if name not in _KEYWORDS]
+
+    removed = Counter(name for hunk in hunks[:200] for name in named(hunk.removed))
+    added = Counter(name for hunk in hunks[:200] for name in named(hunk.added))
+    gone = [name for name, _ in removed.most_common() if name not in added]
+    around = [name for hunk in hunks for name in hunk.enclosing[:1]]
+    ranked = [*gone[:2], *around[:1], *(name for name, _ in (removed + added).most_common())]
+    return list(dict.fromkeys(ranked))[:_MOST_NAMES]
