@@ -3,6 +3,8 @@
 import pytest
 
 import kb
+from kb.write import marks
+from kb.write.edits import Edit
 from tests.test_triggers import fired
 
 CARD = "---\ntitle: Close it # kept\n---\n# Close it\n\n## Lesson\n\nClose each file you open.\n"
@@ -65,6 +67,33 @@ def test_in_a_file_of_many_it_stands_beside_its_lesson(base, name, text, words, 
     after = base.json("lessons")
     assert [one["id"] for one in after if one["triggers"]] == [chosen]
     assert [one["text"] for one in after] == [one["text"] for one in before]
+
+
+def test_a_rule_file_keeps_its_front_matter_and_its_fence(base):
+    front = "---\nglobs: *.py,*.{ts,tsx}\n---\n"
+    rule = "- Always close each descriptor that you open.\n"
+    base.write({"kb.toml": 'sources = [".cursor"]', ".cursor/rules/a.mdc": front + rule})
+    base.ok("trigger", lesson_id(base, "close"), "--regex", "x")
+    assert base.read(".cursor/rules/a.mdc") == f"{front}{rule}  {COMMENT}\n"
+    assert [bool(fired(base, "x", path)) for path in ("a.ts", "a.go")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [Edit(len(ITEMS), len(ITEMS), f"  Or not. {COMMENT}"), Edit(0, 0, f"{COMMENT}\n")],
+    ids=["changes the lesson's text", "gives the trigger to another"],
+)
+def test_an_edit_that_reads_back_wrong_is_not_written(base, monkeypatch, edit):
+    monkeypatch.setattr(marks, "beside", lambda *_: [edit])
+    chosen = lesson_id(base.write({"lessons.md": ITEMS}), "Freeze")
+    assert "Add it by hand" in base.refused("trigger", chosen, "--regex", "x")
+
+
+def test_a_lesson_is_not_dismissed_along_with_its_neighbours(base, monkeypatch):
+    edit = Edit(0, 0, '<!-- kb-trigger: {"except": ["x"]} -->\n')
+    monkeypatch.setattr(marks, "beside", lambda *_: [edit])
+    chosen = lesson_id(base.write({"lessons.md": ITEMS}), "Freeze")
+    assert "Add it by hand" in base.refused("dismiss", chosen, "x")
 
 
 @pytest.mark.parametrize("regex", ["a-->b", 'it\'s|"q" #x', "é: [[y]]", "%%a%%", "\\d+\\\\"])

@@ -165,7 +165,7 @@ def _odd_paths(text: str) -> Iterator[tuple[int, str, str]]:
         lead = (is_quoted and _ODD_QUOTED.match(backward)) or _ODD_BARE.match(backward)
         path = (lead[0][::-1] if lead else "") + ending[0]
         path = path if is_quoted else path.lstrip("([<")
-        if _ODD.search(path) and "://" not in path:
+        if _ODD.search(path) and "://" not in path and "](" not in path:
             yield ending.end() - len(path), path.replace("\\", "/"), _lines_after(ending)
 
 
