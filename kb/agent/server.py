@@ -1,17 +1,17 @@
 """The MCP server. Each call reads the notes afresh and answers with the command's JSON."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
-from kb import __version__
+from kb import __version__, write
 from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.parse import note_secrets
@@ -19,6 +19,7 @@ from kb.text import limits
 from kb.text.serialise import to_data, to_json
 from kb.write.create import card, entry
 from kb.write.create.new_note import Content
+from kb.write.refactor import retire as retiring
 
 _INSTRUCTIONS = (
     "This project's engineering journal and cards of solved problems. Call recall before you "
@@ -34,6 +35,11 @@ def _as_text(value: object) -> object:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Count = Annotated[int, Field(ge=0)]
 Limit = Annotated[int, Field(description="0 for all")]
+Globs = Annotated[list[str] | None, Field(description="A changed file matches, as in src/**/*.py")]
+LineRegex = Annotated[Text, Field(description="A changed line matches this regular expression")]
+ErrorRegex = Annotated[Text, Field(description="An error's text matches this regular expression")]
+CommandRegex = Annotated[Text, Field(description="A shell command matches this regular expression")]
+Opened = Callable[[], AbstractContextManager[KnowledgeBase]]
 
 
 # By these marks, an agent such as Codex decides whether to ask the user before a call.
@@ -51,9 +57,8 @@ def _listed(items: object) -> CallToolResult:
 
 
 def create(root: Path) -> MCPServer:
+    """No note is read before the first call, as Copilot CLI drops a server that starts slowly."""
     server = MCPServer("kb", instructions=_INSTRUCTIONS, version=__version__)
-    reads = server.tool(annotations=_ONLY_READS, structured_output=False)
-    writes = server.tool(annotations=_WRITES, structured_output=False)
 
     @contextmanager
     def opened() -> Iterator[KnowledgeBase]:
@@ -61,6 +66,15 @@ def create(root: Path) -> MCPServer:
             yield KnowledgeBase.open(root)
         except (KbError, OSError) as error:
             raise ToolError(str(error)) from None
+
+    _add_reading_tools(server, opened)
+    _add_writing_tools(server, opened)
+    _add_correcting_tools(server, opened)
+    return server
+
+
+def _add_reading_tools(server: MCPServer, opened: Opened) -> None:
+    reads = server.tool(annotations=_ONLY_READS, structured_output=False)
 
     @reads
     def search(query: str, limit: Limit = 10) -> CallToolResult:
@@ -112,6 +126,10 @@ def create(root: Path) -> MCPServer:
         with opened() as base:
             return _listed(base.lessons(query, max(limits.at_most(limit), 0)))
 
+
+def _add_writing_tools(server: MCPServer, opened: Opened) -> None:
+    writes = server.tool(annotations=_WRITES, structured_output=False)
+
     @writes
     def new_entry(
         title: str = "",
@@ -119,10 +137,18 @@ def create(root: Path) -> MCPServer:
         lessons: list[str] | None = None,
         links: list[str] | None = None,
         tags: list[str] | None = None,
+        when_paths: Globs = None,
+        when_regex: LineRegex = "",
+        when_error: ErrorRegex = "",
+        when_command: CommandRegex = "",
     ) -> str:
-        """Write a journal entry about finished work. Git supplies branch, commits and files."""
+        """Write a journal entry about finished work. Git supplies branch, commits and files.
+
+        A lesson says what to do, and why. The when_ arguments make its trigger: all must hold.
+        """
+        when = _given(paths=when_paths, regex=when_regex, error=when_error, command=when_command)
         with opened() as base:
-            content = Content(title, body, lessons or (), links or (), tags or ())
+            content = Content(title, body, lessons or (), links or (), tags or (), when)
             return to_json(entry.new_entry(base, content))
 
     @writes
@@ -134,10 +160,69 @@ def create(root: Path) -> MCPServer:
         lessons: list[str] | None = None,
         links: list[str] | None = None,
         tags: list[str] | None = None,
+        when_paths: Globs = None,
+        when_regex: LineRegex = "",
+        when_error: ErrorRegex = "",
+        when_command: CommandRegex = "",
     ) -> str:
-        """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section."""
+        """Write a qa, delta, debug, pattern or plan card, if wanted from an entry or section.
+
+        The when_ arguments make the trigger of its lesson: all must hold.
+        """
+        when = _given(paths=when_paths, regex=when_regex, error=when_error, command=when_command)
         with opened() as base:
-            content = Content(title, body, lessons or (), links or (), tags or ())
+            content = Content(title, body, lessons or (), links or (), tags or (), when)
             return to_json(card.new_card(base, content, type, from_ref or None))
 
-    return server
+
+def _add_correcting_tools(server: MCPServer, opened: Opened) -> None:
+    writes = server.tool(annotations=_WRITES, structured_output=False)
+
+    @writes
+    def trigger(
+        ref: str,
+        paths: Globs = None,
+        regex: LineRegex = "",
+        pattern: Annotated[Text, Field(description="An ast-grep pattern for changed code")] = "",
+        language: Annotated[Text, Field(description="The language of the pattern")] = "",
+        error: ErrorRegex = "",
+        command: CommandRegex = "",
+        except_paths: list[str] | None = None,
+        replace: bool = False,
+        dry_run: bool = False,
+    ) -> str:
+        """Say when a note or lesson applies, and see where that would have fired in past commits.
+
+        All given keys must hold. With none, its present triggers are tried. Use dry_run first, and
+        read the example lines. replace drops its other triggers.
+        """
+        keys = _given(regex=regex, pattern=pattern, language=language, error=error, command=command)
+        keys |= _given(paths=paths, except_paths=except_paths)
+        with opened() as base:
+            return to_json(write.add_trigger(base, ref, **keys, replace=replace, dry_run=dry_run))
+
+    @writes
+    def dismiss(ref: str, paths: list[str]) -> str:
+        """Record that a note or lesson, though true, does not apply in these files or folders."""
+        with opened() as base:
+            return to_json(write.dismiss(base, ref, paths))
+
+    @writes
+    def accept(ref: str, lesson: Text = "") -> str:
+        """Mark text that was copied from a commit as read. `lesson` adds one, to any note."""
+        with opened() as base:
+            note = write.accept(base, ref, lesson or None)
+            return to_json({"id": note.id, "path": note.path})
+
+    @writes
+    def retire(ref: str, why: Text = "", by: Text = "") -> str:
+        """Mark a note or lesson as no longer true. by: the note or lesson that takes its place."""
+        with opened() as base:
+            subject, rewrite = retiring.plan(base.workspace, ref, why, by)
+            if rewrite:
+                rewrite.write(base.workspace.settings)
+            return to_json({"id": subject.id, "path": subject.note.path})
+
+
+def _given(**arguments: object) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value}

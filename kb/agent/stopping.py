@@ -71,7 +71,8 @@ def _has_lesson_since(workspace: Workspace, since: float) -> bool:
     for path in store.files:
         with suppress(OSError):
             if os.stat(workspace.settings.root / path).st_mtime > since:
-                if any(store.detail(note).lessons for note in store.notes_in(path)):
+                details = map(store.detail, store.notes_in(path))
+                if any(lesson.reviewed for detail in details for lesson in detail.lessons):
                     return True
     return False
 
