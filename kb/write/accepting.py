@@ -55,7 +55,7 @@ def plan(
             return note, rewrite
     raise KbError(
         f"{note.path}:{note.line}: kb would not read that text as a new lesson of {note.id}. "
-        "Write it as a whole sentence, or add it to the note by hand."
+        "Write it as a whole sentence, and close any code block that the note leaves open."
     )
 
 
@@ -129,5 +129,5 @@ def _only_adds(before: Workspace, after: Workspace, note: Note) -> bool:
     lost = [name for name, one in old.items() if one.reviewed and name not in new]
     texts = {one.text for one in old.values()}
     gained = [one for one in new.values() if one.note.id == note.id and one.text not in texts]
-    is_same_file = after.store.ids.in_file(note.path) == before.store.ids.in_file(note.path)
+    is_same_file = [*after.store.ids.in_file(note.path)] == [*before.store.ids.in_file(note.path)]
     return is_same_file and bool(gained) and (not lost or (lost == own and not own[1:]))

@@ -57,6 +57,7 @@ _MISTAKES = re.compile(r"(?i)\b(?:anti-?patterns|mistakes|to avoid)\b")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
+    r"(?:\b[Ii]ssue |[\w.-]{1,80}/[\w.-]{1,80})?#\d+\b|"
     r"\[\[[^\[\]]{0,300}\]\]|\[[^\[\]]{0,300}\]\([^()]{0,300}\)|https?://\S+"
     r"|`[\w./@-]{1,200}[./][\w-]{1,20}/?`"
 )

@@ -47,21 +47,29 @@ class Offer(NamedTuple):
             elif key:
                 found[key] = text[1:-1] if text[1:] and text[0] == text[-1] in "'\"" else text
             else:
-                words = [word for typed in text.split() for word in self._picked(typed)]
-                is_path = {
-                    w: bool(w in self.paths or is_file(w) or _PATH.fullmatch(w)) for w in words
-                }
-                paths += filter(is_path.get, words)
-                if code := [word for word in words if not is_path[word]]:
-                    found["regex"] = self._expression(code)
+                named, code = self._paths_and_code(text, is_file)
+                paths += named
+                found |= {"regex": self._expression(code)} if code else {}
         return {**({"paths": paths} if paths else {}), **{k: v for k, v in found.items() if v}}
 
-    def _picked(self, typed: str) -> list[str]:
+    def _paths_and_code(
+        self, text: str, is_file: Callable[[str], bool]
+    ) -> tuple[list[str], list[str]]:
+        """A number counts as a choice only at the start. In `timeout = 1` it is code."""
         choices = {str(n): one for n, one in enumerate((*self.paths, *self.names), 1)}
-        numbers = typed.strip(",").split(",")
-        return (
-            [choices[n] for n in numbers] if set(numbers) <= choices.keys() else [typed.rstrip(",")]
-        )
+        paths, code, is_typing = [], list[str](), False
+        for word in text.split():
+            numbers, path = word.strip(",").split(","), word.strip("'\",")
+            if not is_typing and set(numbers) <= choices.keys():
+                paths += [choices[n] for n in numbers if choices[n] in self.paths]
+                code += [choices[n] for n in numbers if choices[n] not in self.paths]
+            elif is_file(path) or (_PATH.fullmatch(path) and path.strip("/")):
+                paths.append(path)
+                code = code[:-1] if code[-1:] == ["in"] else code
+            else:
+                code.append(word)
+                is_typing = True
+        return paths, code
 
     def _expression(self, code: list[str]) -> str:
         """Any of some names. Other text is a regular expression if it looks like one."""
