@@ -7,10 +7,30 @@ import tempfile
 from pathlib import Path
 
 import kb
-from benchmarks import commands, editor, harvest, meaning, replay_speed, retire, sites, triggers
+from benchmarks import (
+    audit,
+    commands,
+    editor,
+    harvest,
+    meaning,
+    replay_speed,
+    retire,
+    sites,
+    triggers,
+)
 from benchmarks.table import make
 
-_PARTS = ("commands", "change", "editor", "meaning", "harvest", "retire", "triggers", "sites")
+_PARTS = (
+    "commands",
+    "change",
+    "editor",
+    "meaning",
+    "harvest",
+    "retire",
+    "triggers",
+    "audit",
+    "sites",
+)
 
 
 def main() -> None:
@@ -34,6 +54,7 @@ def main() -> None:
             "harvest": harvest.rows(work, asked.notes, max(asked.rounds // 3, 1)),
             "retire": retire.rows(work, asked.notes, max(asked.rounds // 3, 1)),
             "triggers": triggers.rows(work, asked.notes, asked.rounds, asked.generator),
+            "audit": audit.rows(large, asked.notes, max(asked.rounds // 3, 1)),
             "editor": editor.rows(large, asked.notes, asked.rounds),
             "sites": sites.rows(work, small, large, asked.notes, max(asked.rounds // 3, 1)),
         }

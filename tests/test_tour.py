@@ -1,6 +1,7 @@
 """Every command, as a new user would run it, on real notes and on random ones."""
 
 import json
+import shlex
 import socket
 import time
 import urllib.request
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from kb import cli
+from kb import cli, model
 from tests import random_bases
 from tests.driving import Base, sample
 from tests.reading_pages import dead_links
@@ -138,6 +139,22 @@ class Tour:
         for lesson in self.told:
             assert self.repo.json("dismiss", lesson["id"], "old/**")["paths"] == ["old/**"]
 
+    def audit(self):
+        """The command of each kind's first item settles that item."""
+        self.run("audit")
+        for kind in model.AUDIT_KINDS:
+            for item in self.repo.json("audit", "--kind", kind, "--limit", 1):
+                self.settles(item, "next")
+
+    def settle(self):
+        for item in some(self.repo.json("audit"), 2):
+            if item in self.repo.json("audit", "--kind", item["kind"]):
+                self.settles(item, "otherwise")
+
+    def settles(self, item, choice):
+        self.run(*shlex.split(item[choice])[3:])  # after `kb --root DIR`
+        assert item["id"] not in [x["id"] for x in self.repo.json("audit", "--kind", item["kind"])]
+
     def retire(self):
         for lesson in self.told:
             done = self.repo.run("retire", lesson["id"], "--why", "It no longer holds.")
@@ -183,7 +200,7 @@ class Tour:
 STOPS = {
     name.strip("_").replace("_", "-"): stop
     for name, stop in vars(Tour).items()
-    if not name.startswith("_") and name not in ("run", "both")
+    if not name.startswith("_") and name not in ("run", "both", "settles")
 }
 SERVERS = ("serve", "mcp", "lsp")  # each starts a process, so they are left out of most tours
 

@@ -22,7 +22,7 @@ COMMANDS = (
     *("init", "new-entry", "new-card", "harvest", "import", "mv"),
     *("accept", "trigger", "dismiss", "retire"),
     *("list", "show", "links", "related", "graph"),
-    *("lessons", "search", "recall", "todo", "lint", "check"),
+    *("lessons", "search", "recall", "todo", "lint", "check", "audit", "settle"),
     *("build", "serve", "export", "index", "agent", "mcp", "lsp"),
 )
 

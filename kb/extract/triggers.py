@@ -1,4 +1,4 @@
-"""Which lesson each trigger belongs to."""
+"""Which lesson each trigger belongs to, and each record of what the audit need not ask again."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -54,6 +54,13 @@ def _attached(
             for lesson in holders if trigger.is_dismissal else filter(None, [main_of(holders)]):
                 own[lesson.slug].append(trigger)
 
+    settled: dict[str, list[tuple[str, str]]] = defaultdict(
+        list
+    )  # by slug, and "" for the whole note
+    for comment in (one for one in comments if triggers.name_of(one) == "settled"):
+        for slug in [one.slug for one in places.lessons_at(comment.line)] or [""]:
+            settled[slug] += triggers.settled_in(comment)
+
     def given(lesson: StoredLesson) -> StoredLesson:
         shared = [one for one in whole if one.is_dismissal or lesson is main]
         found = sorted([*shared, *own[lesson.slug]], key=lambda trigger: trigger.line)
@@ -62,7 +69,9 @@ def _attached(
             for a, b in lesson.stretches
             for piece in (gaps([in_front], a, b) if a <= in_front[0] <= b else [(a, b)])
         ]
-        return lesson._replace(triggers=found, stretches=stretches)
+        return lesson._replace(
+            triggers=found, stretches=stretches, settled=settled[""] + settled[lesson.slug]
+        )
 
     main = detail.main
     return detail._replace(

@@ -43,17 +43,20 @@ def committed_text(top: Path, path: str, commit: str = "HEAD") -> str | None:
 
 
 def grep(
-    top: Path, commit: str, words: Sequence[str], timeout: float | None = None
-) -> set[tuple[str, str]]:
-    """Each text file of a commit with each of these names that it holds as a whole word."""
+    top: Path, commit: str, words: Sequence[str], but_endings: Sequence[str], timeout: float | None
+) -> set[str]:
+    """Those of the names that are whole words in a commit's text files, but for those so named."""
     # Git tries one pattern of many names far faster than many patterns.
     starts = range(0, len(words), _WORDS_A_PATTERN)
     patterns = as_input("|".join(words[at : at + _WORDS_A_PATTERN]) for at in starts)
-    options = ["-I", "-z", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
-    command = ["grep", *options, "-f", "-", commit, "--", *names.all_but(_huge(top, commit))]
+    options = ["-I", "-h", "-o", "-w", "-E", "--no-color", "--no-line-number", "--no-column"]
+    others = [
+        *(f":(exclude,icase)*{end}" for end in but_endings),
+        *names.all_but(_huge(top, commit)),
+    ]
+    command = ["grep", *options, "-f", "-", commit, "--", *others]
     found = records(top, *command, separator=b"\n", stdin=patterns, timeout=timeout, allowed=[1])
-    rows = (names.decoded(row).rpartition("\0") for row in set(found))
-    return {(path.removeprefix(f"{commit}:"), word) for path, _, word in rows if path}
+    return set(map(names.decoded, set(found)))
 
 
 def _huge(top: Path, commit: str) -> Iterator[str]:

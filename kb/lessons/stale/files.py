@@ -38,18 +38,19 @@ def _cited_afterwards(
     """A note that first names a file when it is already deleted tells of the past on purpose."""
     top, from_root = workspace.repository.top, workspace.repository.from_root
     days = {c.id: c.time[:10] for c in git.commits(top, {one.commit for _, one in deleted})}
-    versions = {}  # of the note's file: the committed one, and then those before the deletion
+    versions = {}  # of the note's file: one that may be from after the deletion, then earlier ones
     for note, one in deleted:
-        if not (note.date and note.date.isoformat() < days.get(one.commit, "")):
-            path = from_root(note.path)
-            names = (path, *workspace.history.former_names(path))
-            if not path.startswith("../") and "\n" not in "".join(names):
-                versions[note, one] = [f"HEAD:{path}", *(f"{one.commit}^:{n}" for n in names)]
+        path = from_root(note.path)
+        names = (path, *workspace.history.former_names(path))
+        # A note with an earlier date may have been imported, unless the deletion itself brought it.
+        is_older = note.date and note.date.isoformat() < days.get(one.commit, "")
+        after = f"{one.commit if is_older else 'HEAD'}:{path}"
+        if not path.startswith("../") and "\n" not in "".join(names):
+            versions[note, one] = [after, *(f"{one.commit}^:{name}" for name in names)]
     asked = sorted({version for listed in versions.values() for version in listed})
     texts = dict(zip(asked, git.blob_texts(top, asked), strict=True))
     return {
         (note, one)
-        for (note, one), (now, *before) in versions.items()
-        if name_of(one.name) in texts[now]
-        and not any(name_of(one.name) in texts[v] for v in before)
+        for (note, one), (after, *before) in versions.items()
+        if (name := name_of(one.name)) in texts[after] and not any(name in texts[v] for v in before)
     }

@@ -10,12 +10,11 @@ from kb.parse.records import StoredLesson
 from kb.resolve.evidence import Stale
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
-from kb.text.names import extension_of
 
 _VERSION = "2"
 _MOST_NAMES = 20  # of one lesson
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
-_PROSE = ("md", "markdown", "mdx", "rst")  # a changelog keeps a name that the code has dropped
+_PROSE = (".md", ".markdown", ".mdx", ".rst")  # a changelog keeps names that the code has dropped
 
 
 def lost_symbols(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, list[Stale]]:
@@ -97,5 +96,4 @@ class _Symbols:
         return {c: {name for name in names if known[c][name]} for c, names in wanted.items()}
 
     def _grep(self, commit: str, names: list[str]) -> set[str]:
-        found = git.grep(self._top, commit, names, self._timeout)
-        return {name for path, name in found if extension_of(path) not in _PROSE}
+        return git.grep(self._top, commit, names, _PROSE, self._timeout)

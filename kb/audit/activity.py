@@ -1,0 +1,138 @@
+"""How often the latest commits changed the files and the symbols that the lessons name."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from kb import checks, git
+from kb.lessons.stale.symbols import named_by
+from kb.parse.records import StoredLesson
+from kb.resolve.workspace import Workspace
+from kb.store.memos import Memos
+from kb.system import workers
+from kb.text.names import is_markdown, name_of
+
+_WORD = re.compile(r"\w{3,}", re.ASCII)
+_FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a large share
+
+Commits = dict[str, list[int]]  # for each file, the numbers of some of the latest commits
+
+
+class Subject(NamedTuple):
+    """What a lesson is about. Its files exist, and its symbols are in reading order."""
+
+    symbols: list[str]
+    own_files: list[str]
+    files: list[str]  # its own, and those that the text around it cites
+
+
+class Activity:
+    def __init__(self, workspace: Workspace, lessons: Sequence[StoredLesson]) -> None:
+        self._workspace = workspace
+        self._lessons = lessons
+        top = workspace.settings.git_top
+        history = git.log(top, limit=checks.COMMITS) if top else []
+        self.commits = len(history)
+        # To the first commit every file is new, which says nothing of how often it changes.
+        self._ids = [commit.id for commit in history if commit.parent]
+        self.memos = Memos(workspace.store.catalogue, "audit", " ".join(c.id for c in history))
+        self.subject = cache(self._subject)
+        self._files_in = cache(self._cited_files)
+
+    def is_often(self, commits: int, share: float = checks.NOISY_SHARE) -> bool:
+        return commits >= _FEWEST_FOR_NOISE and commits > share * self.commits
+
+    def heat(self, lesson: StoredLesson) -> float:
+        """About how many of the commits bore on the lesson. A very common symbol does not count."""
+        if not self._ids:
+            return 0
+        symbols, own_files, files = self.subject(lesson)
+        counts = [len(self.of_symbol(name)) for name in symbols]
+        changes = [len(self.of_files([path])) for path in own_files or files]
+        by_files = sum(changes) / max(math.sqrt(len(changes)) if own_files else len(changes), 1)
+        return max((n for n in counts if not self.is_often(n)), default=0) + by_files / 2
+
+    def of_files(self, paths: Iterable[str]) -> set[int]:
+        return {number for path in paths for number in self._by_file.get(path, ())}
+
+    def of_symbol(self, name: str) -> set[int]:
+        """The commits that changed a line with this name."""
+        return {number for numbers in self.places(name).values() for number in numbers}
+
+    def places(self, name: str) -> Commits:
+        return self._by_symbol.get(name, {})
+
+    def _subject(self, lesson: StoredLesson) -> Subject:
+        cited = self._files_in(lesson.note.id)
+        near = [(line, path) for line, path in cited if lesson.holds(line)]
+        own = (path for line, path in near if lesson.line <= line <= lesson.last)
+        return Subject(
+            list(named_by(self._workspace, lesson)),
+            list(dict.fromkeys(own)),
+            list(dict.fromkeys(path for _, path in near if self._is_code(path))),
+        )
+
+    def _cited_files(self, note_id: str) -> list[tuple[int, str]]:
+        workspace, found = self._workspace, []
+        note = workspace.store[note_id]
+        is_worth_it = any(
+            name_of(one.text) in self._names for one in workspace.store.citations(note)
+        )
+        for kind, path, citation in workspace.evidence.of(note) if is_worth_it else ():
+            if kind == "file" and not path.startswith("/"):
+                now = moved.new if (moved := workspace.history.fate(path)) else path
+                found += [(citation.line, now)] * workspace.repository.has_file(now)
+        return found
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Those that files have or had. Working out any other cited path would be in vain."""
+        return set(
+            map(name_of, (*self._workspace.repository.files, *self._workspace.history.changes))
+        )
+
+    @cached_property
+    def _by_file(self) -> Commits:
+        table = defaultdict(list)
+        changed = git.changed_in(self._workspace.repository.top, self._ids)
+        for number, files in enumerate(changed.values()):
+            for file in files:
+                table[file.path].append(number)
+        return table
+
+    @cached_property
+    def _by_symbol(self) -> dict[str, Commits]:
+        """Kept until the next commit, so the patches are read again only for new names."""
+        names = {name for lesson in self._lessons for name in self.subject(lesson).symbols}
+        known: dict[str, Commits] = json.loads(self.memos.get("symbols") or "{}")
+        if self._ids and (new := names - known.keys()):
+            known |= self._read(new)
+            self.memos.put({"symbols": json.dumps(known).encode()})
+        return known
+
+    def _read(self, names: set[str]) -> dict[str, Commits]:
+        found: dict[str, Commits] = {name: {} for name in names}
+        patches = git.patches(self._workspace.repository.top, self._ids, wanted=self._is_code)
+        for number, patch in enumerate(workers.reported("Reading commits", patches, self.commits)):
+            named = {
+                (name, hunk.place.path)
+                for hunk in patch.hunks
+                for name in names.intersection(_WORD.findall(hunk.text))
+            }
+            for name, path in named:
+                found[name].setdefault(path, []).append(number)
+        return found
+
+    def _is_code(self, path: str) -> bool:
+        is_note = self._workspace.repository.to_root(path) in self._workspace.store.files
+        return not is_note and (self._is_mostly_markdown or not is_markdown(path))
+
+    @cached_property
+    def _is_mostly_markdown(self) -> bool:
+        """Manuals mention any symbol, so Markdown counts as code only where it is the product."""
+        files = self._workspace.repository.files
+        return 2 * sum(map(is_markdown, files)) > len(files) + len(self._workspace.store.files)

@@ -1,0 +1,253 @@
+"""Finding the audit's items, a method for each kind."""
+
+import json
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from kb import checks
+from kb.audit.activity import Activity
+from kb.audit.suggesting import is_central, suggest
+from kb.errors import KbError
+from kb.lessons import stale
+from kb.lessons.merging import precedence
+from kb.lessons.sameness import same_pairs
+from kb.lessons.standing import is_outdated
+from kb.model import AuditItem
+from kb.parse import sentences
+from kb.parse.records import Detail, StoredLesson
+from kb.resolve.workspace import Workspace
+from kb.text.lines import digest_of
+from kb.text.names import clipped, counted, name_of
+
+_TROUBLE = ("problem", "root-cause", "dead-end")
+_TROUBLE_KEYS = ("symptoms", "root_cause")
+_OFTEN_DISMISSED = 3  # paths
+_LONGEST_QUOTE = 140
+
+
+class Found(NamedTuple):
+    lesson: StoredLesson
+    worth: float  # of settling it, if its code never changed. A missing trigger is 1.
+    item: AuditItem
+
+
+class Auditor:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        store = workspace.store
+        details = [store.detail(note) for note in store.notes]
+        details = [one for one in details if not is_outdated(workspace, one.overview)]
+        self._notes = [one for one in details if not self._is_shared(one.overview)]
+        told = (x for d in details for x in (*d.lessons, *[d.overview] * bool(d.overview.triggers)))
+        self._all = [lesson for lesson in told if lesson.reviewed and not lesson.retired]
+        self._own = [lesson for lesson in self._all if not self._is_shared(lesson)]
+        self.activity = Activity(workspace, self._all)
+        self._name_of = cache(workspace.references.name_of)
+
+    def of_kind(self, kind: str) -> Iterator[Found]:
+        found: Iterator[Found] = getattr(self, kind.replace("-", "_"))()
+        return found
+
+    def unreviewed(self) -> Iterator[Found]:
+        for note in (detail.overview for detail in self._notes if not detail.overview.reviewed):
+            name = self._reference(note)
+            yield self._found(
+                ("unreviewed", note, 1.2),
+                f"{_quoted(note)} was copied from a commit, and nobody has read it.",
+                _command("accept", name),
+                _command("retire", name, "--why", "It teaches nothing."),
+            )
+
+    def no_lesson(self) -> Iterator[Found]:
+        for detail in self._notes:
+            note = detail.overview
+            if _tells_of_trouble(detail) and _draws_no_lesson(detail) and note.reviewed:
+                start = sentences.first(note.advice or detail.main.advice) or detail.main.headline
+                if any(start.split() == one.text.split() for one in detail.lessons):
+                    start = f"{note.headline}: {start}"  # or it would be nothing new
+                if not note.is_settled("no-lesson"):
+                    yield self._found(
+                        ("no-lesson", note, 1.2),
+                        f"{_quoted(note)} tells of a problem, but marks no lesson. "
+                        "Say what to do next time, in place of the words suggested.",
+                        _command("accept", self._reference(note), "--lesson", start),
+                    )
+
+    def no_trigger(self) -> Iterator[Found]:
+        checked = set(self._workspace.store.having("trait", ["checks"]))
+        for lesson in self._own:
+            if _fires(lesson) or lesson.fence or lesson.is_settled("no-trigger"):
+                continue
+            detail = self._workspace.store.detail(lesson.note)
+            is_main = lesson is detail.main
+            # A cause or a dead end comes back with the advice that its note draws from it.
+            if lesson.note.id in checked or not (is_main or _stands_alone(detail, lesson)):
+                continue
+            worth = 1 if is_main or not _fires(detail.main) else 0.5
+            if suggestion := suggest(self.activity, lesson):
+                share = f"{suggestion.commits} of the last {self.activity.commits} commits"
+                tried = f" The one suggested matches about {share}." * bool(suggestion.commits)
+                yield self._found(
+                    ("no-trigger", lesson, worth * suggestion.worth),
+                    f"{_quoted(lesson)} has no trigger.{tried}",
+                    _command("trigger", self._reference(lesson), *suggestion.options),
+                )
+            else:
+                yield self._found(
+                    ("no-trigger", lesson, worth * 0.2),
+                    f"{_quoted(lesson)} has no trigger, and names nothing to make one of. "
+                    "If you know when it applies, say so with kb trigger.",
+                )
+
+    def noisy(self) -> Iterator[Found]:
+        lessons = [one for one in self._all if one.triggers and not one.is_settled("noisy")]
+        fired, top = self._fired(lessons), self._workspace.repository.top
+        for lesson in lessons:
+            dismissed = [p for t in lesson.triggers if t.is_dismissal for p in t.listed("except")]
+            scopes = [t.listed("paths") for t in lesson.triggers if t.kind in checks.CHANGE_KINDS]
+            if self.activity.is_often(fired[lesson.id]):
+                said = f"fired on {fired[lesson.id]} of the last {self.activity.commits} commits"
+            elif _covered(top, scopes or [[]], dismissed) >= _OFTEN_DISMISSED:
+                said = f"was dismissed in {counted(len(dismissed), 'place')}"
+            else:
+                continue
+            narrower = None if self._is_shared(lesson) else suggest(self.activity, lesson)
+            if narrower and _covered(top, [narrower.paths], dismissed) < _OFTEN_DISMISSED:
+                mend = _command("trigger", self._reference(lesson), "--replace", *narrower.options)
+                yield self._found(("noisy", lesson, 3), f"{_quoted(lesson)} {said}.", mend)
+            else:
+                advice = "Narrow it with kb trigger --replace, unless that is right."
+                yield self._found(("noisy", lesson, 3), f"{_quoted(lesson)} {said}. {advice}")
+
+    def duplicate(self) -> Iterator[Found]:
+        def order(x: StoredLesson) -> tuple[object, ...]:
+            return not self._is_shared(x), not _fires(x), precedence(x)
+
+        reported: set[str] = set()
+        told = sorted((lesson for lesson in self._all if not lesson.is_overview), key=order)
+        for kept, copy in same_pairs(told):
+            are_apart = any(
+                one.is_settled("duplicate", other.slug) or self._is_made_from(one, other)
+                for one, other in ((kept, copy), (copy, kept))
+            )
+            if not (are_apart or self._is_shared(copy) or reported & {copy.id, kept.id}):
+                reported.add(copy.id)
+                name, other = self._reference(copy), self._reference(kept)
+                yield self._found(
+                    ("duplicate", copy, 0.5 if copy.note == kept.note else 1.5),
+                    f"{_quoted(copy)} says the same as {other}: {_quoted(kept)}",
+                    _command("retire", name, "--by", other),
+                    _command("settle", name, other, kind="duplicate"),
+                )
+
+    def stale(self) -> Iterator[Found]:
+        marks, alike = stale.marks(self._workspace, self._own), defaultdict(list)
+        for lesson in self._own:
+            if lesson.id in marks:
+                alike[lesson.note, tuple(marks[lesson.id])].append(lesson)
+        for (note, lost), lessons in alike.items():
+            detail = self._workspace.store.detail(note)
+            is_whole = 1 < len(lessons) == sum(not lesson.retired for lesson in detail.lessons)
+            facts = "; ".join(map(str, lost[:3]))
+            for lesson in [detail.overview] if is_whole else lessons:
+                if all(one.now for one in lost):
+                    said = f"{_quoted(lesson)} has an old path: {facts}. Edit it, or leave it."
+                    yield self._found(("stale", lesson, 0.5), said)
+                else:
+                    retire = _command("retire", self._reference(lesson), "--why", f"{facts}.")
+                    said = f"{_quoted(lesson)} may no longer hold: {facts}."
+                    # Advice often outlives the file in which the trouble first showed.
+                    is_hit = any(is_central(lesson, name_of(one.name)) for one in lost)
+                    worth = 2.5 if is_hit and lesson.kind == "lesson" else 0.7
+                    yield self._found(("stale", lesson, worth), said, retire)
+
+    def _found(
+        self, what: tuple[str, StoredLesson, float], message: str, mend: str = "", other: str = ""
+    ) -> Found:
+        kind, lesson, worth = what
+        leave = other or _command("settle", self._reference(lesson), kind=kind)
+        name = lesson.note.id if lesson.is_overview else lesson.id
+        line = lesson.note.line if lesson.is_overview else lesson.line
+        item = AuditItem(kind, name, lesson.note.path, line, message, mend or leave, leave)
+        return Found(lesson, worth, item)
+
+    def _reference(self, lesson: StoredLesson) -> str:
+        return self._name_of(lesson.note) + ("" if lesson.is_overview else f"#{lesson.slug}")
+
+    def _is_shared(self, lesson: StoredLesson) -> bool:
+        return bool(self._workspace.store.found.checkout_of(lesson.note.path))
+
+    def _is_made_from(self, card: StoredLesson, entry: StoredLesson) -> bool:
+        """A card that links to an entry repeats it on purpose, and kb shows the two as one."""
+        if entry.note.type != "journal" or card.note.type == "journal":
+            return False
+        return any(to.note == entry.note for _, to in self._workspace.resolver.targets(card.note))
+
+    def _fired(self, lessons: Sequence[StoredLesson]) -> dict[str, int]:
+        """On how many commits each lesson's triggers fire. Kept until the next commit."""
+        keys = {
+            x.id: digest_of(json.dumps([x.fence, *(t.written for t in x.triggers)]).encode())
+            for x in lessons
+        }
+        known = self.activity.memos.get_all(keys.values())
+        if new := [lesson for lesson in lessons if keys[lesson.id] not in known]:
+            tried = checks.try_on_history(self._workspace, new)
+            known |= {keys[key]: b"%d" % one.fired for key, one in tried.items()}
+            self.activity.memos.put(
+                {keys[k]: known[keys[k]] for k in tried if not tried[k].failures}
+            )
+        return {key: int(known[keys[key]]) for key in keys}
+
+
+def _command(name: str, reference: str, *rest: str, kind: str = "") -> str:
+    """After `--`, an id that starts with a dash is not taken for an option."""
+    start = ["kb", name, *[kind] * bool(kind)]
+    if not reference.startswith("-"):
+        return shlex.join([*start, reference, *rest])
+    return shlex.join(
+        [*start, "--", reference, *rest] if kind else [*start, *rest, "--", reference]
+    )
+
+
+def _quoted(lesson: StoredLesson) -> str:
+    return f'"{clipped(lesson.headline, _LONGEST_QUOTE)}"'
+
+
+def _fires(lesson: StoredLesson) -> bool:
+    return any(not trigger.is_dismissal for trigger in lesson.triggers)
+
+
+def _tells_of_trouble(detail: Detail) -> bool:
+    has_fields = any(key.lower() in _TROUBLE_KEYS for key in detail.meta)
+    has_parts = any(passage.kind in _TROUBLE for passage in detail.passages)
+    return has_fields or has_parts or detail.overview.note.type == "debug"
+
+
+def _draws_no_lesson(detail: Detail) -> bool:
+    """Whether the note has no lessons, or just the cause and the fix of its one problem."""
+    fixes = [passage for passage in detail.passages if passage.kind == "fix"]
+    return not any(
+        _fires(one)
+        or (one.kind == "lesson" and not any(f.line <= one.line <= f.last for f in fixes))
+        or (one.kind == "lesson" and detail.main.is_overview)
+        for one in detail.lessons
+    )
+
+
+def _stands_alone(detail: Detail, lesson: StoredLesson) -> bool:
+    return lesson.kind == "lesson" or all(other.kind != "lesson" for other in detail.lessons)
+
+
+def _covered(top: Path, scopes: list[list[str]], paths: list[str]) -> int:
+    """How many of the dismissed `paths` lie in one of these lists of patterns."""
+    if len(paths) < _OFTEN_DISMISSED:
+        return 0
+    with suppress(KbError):  # lint reports a faulty pattern
+        filters = [checks.PathFilter.of(top, scope) for scope in scopes]
+        return sum(any(one.covers(path.lstrip("/")) for one in filters) for path in paths)
+    return 0

@@ -1,0 +1,68 @@
+"""A trigger to start from, made of a lesson's own symbols and files."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from kb.audit.activity import Activity
+from kb.parse.records import StoredLesson
+from kb.text.names import extension_of, is_identifier
+
+_SHARE = 1 / 8  # of the commits: well under what would be called noisy
+_MOST_SYMBOLS = 3
+_MOST_FILES = 3
+_MOST_EXTENSIONS = 2
+
+
+class Suggestion(NamedTuple):
+    paths: list[str]
+    symbols: list[str]
+    commits: int  # about how many of the latest it would have fired on
+    worth: float  # up to 1: how likely it is to mark the place where the lesson applies
+
+    @property
+    def options(self) -> list[str]:
+        """As `kb trigger` takes it."""
+        names = "|".join(self.symbols)
+        regex = rf"\b({names})\b" if self.symbols[1:] else rf"\b{names}\b"
+        paths = [word for path in self.paths for word in ("--paths", path)]
+        return paths + ["--regex", regex] * bool(self.symbols)
+
+
+def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
+    """None if the lesson names nothing, or only what most commits touch."""
+    symbols, own_files, files = activity.subject(lesson)
+    paths = own_files or files
+    names = [name for name in symbols if is_identifier(name) and not name.startswith("test_")]
+    choices = (
+        ([name for name in names if is_central(lesson, name)], 1.0),
+        # Further down, a name that no commit has is most likely made up for an example.
+        ([name for name in names if activity.places(name)], 1 / (1 + len(symbols) / 4)),
+        # A plain word such as `open` or `Pool` matches much else.
+        ([name for name in symbols if name not in names and is_central(lesson, name)][:1], 0.6),
+    )
+    for candidates, worth in choices:
+        chosen: list[str] = []
+        fired: set[int] = set()
+        for name in candidates:
+            both = fired | activity.of_symbol(name)
+            if len(chosen) < _MOST_SYMBOLS and not activity.is_often(len(both), _SHARE):
+                chosen, fired = [*chosen, name], both
+        if chosen:
+            return Suggestion(_kinds_of_file(activity, chosen, paths), chosen, len(fired), worth)
+    fired = activity.of_files(paths)
+    if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
+        return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
+    return None
+
+
+def is_central(lesson: StoredLesson, name: str) -> bool:
+    """Whether the name is in what recall prints of the lesson."""
+    return name in lesson.headline or name in lesson.advice
+
+
+def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> list[str]:
+    """A mistake comes back in new files, so a trigger with symbols covers a whole language."""
+    paths = [path for name in symbols for path in activity.places(name)] or cited
+    extensions = Counter(map(extension_of, paths)).most_common(_MOST_EXTENSIONS)
+    common = [name for name, count in extensions if 3 * count >= extensions[0][1]]
+    return [f"**/*.{name}" for name in common] if all(common) else []

@@ -1,0 +1,42 @@
+import click
+
+from kb.cli import options, output
+
+
+@click.command("settle")
+@click.argument("kind")
+@options.reference_argument
+@click.argument("about", metavar="[NAME]...", nargs=-1)
+@options.dry_run_option
+@options.json_option
+def command(
+    kind: str, reference: str, about: tuple[str, ...], dry_run: bool, as_json: bool
+) -> None:
+    """Say that an item of the audit is right as it is.
+
+    This is recorded in the note, and kb audit does not ask again. KIND is one of:
+
+    \b
+      no-lesson   The note has no lesson to give.
+      no-trigger  The lesson, or each lesson of the note, needs no trigger.
+      noisy       It applies as often as it fires.
+      duplicate   It differs from the lessons NAME, or from all others.
+      stale       It holds, though the files or symbols NAME are gone
+                  (default: all that are gone today).
+
+    \b
+    Example:
+      kb settle no-trigger lessons#ask-before-deleting
+    """
+    from kb.write import settling
+
+    workspace = options.open_base().workspace
+    subject, rewrite = settling.plan(workspace, kind.lower(), reference, about)
+    if rewrite and not dry_run:
+        rewrite.write(workspace.settings)
+    if as_json:
+        output.as_json(settling.Settled(subject.id, subject.note.path))
+    else:
+        output.text(rewrite.diff() if rewrite and dry_run else subject.note.path)
+    summary = f"settled {kind} for {subject.id}" if rewrite else f"{subject.id} is settled already"
+    output.remark(f"dry run: {summary}" if dry_run else summary)

@@ -1,0 +1,162 @@
+"""The audit finds what needs a hand, and its own commands settle each item for good."""
+
+import shlex
+
+import pytest
+
+import kb.audit
+from kb import KbError, model
+from kb.cli.commands import audit
+
+SIGNATURE = "Always verify the webhook signature before parsing the body."
+FIX = "Fix the hang\n\nThe pool hung because the lock was taken twice, which led to a deadlock."
+
+
+def card(lesson, front=""):
+    return f"---\ntype: qa\n{front}---\n# A card\n\n## Lesson\n\n{lesson}\n"
+
+
+def items(repo, kind):
+    return repo.json("audit", "--kind", kind)
+
+
+def audit_of(base, *arguments):
+    return kb.audit.audit(base.open().workspace, *arguments)
+
+
+def run(repo, command):
+    program, root_option, _, *arguments = shlex.split(command)
+    assert (program, root_option) == ("kb", "--root")
+    repo.ok(*arguments)
+
+
+@pytest.fixture
+def code(repo):
+    """`src/hot.py` changes in each commit, and `warm_up` in one."""
+    repo.commit("Start", {f"src/{name}.py": f"def {name}_run(): ...\n" for name in ("old", "cold")})
+    for number in range(6):
+        repo.commit("Work", {"src/hot.py": f"size = {number}\n" + "warm_up()\n" * (number > 4)})
+    return repo
+
+
+@pytest.fixture
+def every_kind(code):
+    code.commit(FIX, {"src/pool.py": "lock = take_the_lock_once(pool)\n"})
+    code.ok("harvest")
+    noisy = "triggers:\n  - paths: ['src/**']\n"
+    notes = {
+        "cards/-it's bare.md": "# It's $HOME\n\n## Problem\n\nIt hung.\n\n## Fix\n\nWait for it.\n",
+        "cards/noisy.md": card("Call `warm_up` before the first request.", noisy),
+        "cards/one.md": card(SIGNATURE),
+        "cards/stale.md": card("Keep the limits in `src/old.py`."),
+        "LESSONS.md": "# Lessons\r\n\r\n- Verify the webhook signature before parsing the body.\r\n"
+        "- Never call `cold_run()` twice.\r\n- Ask before you delete a branch.\r\n",
+    }
+    code.commit("Notes", notes)
+    code.git("rm", "-q", "src/old.py")
+    code.commit("Drop")
+    return code
+
+
+@pytest.mark.parametrize("choice", ["next", "otherwise"])
+def test_working_down_the_list_empties_it(every_kind, choice):
+    found = every_kind.json("audit")
+    assert {item["kind"] for item in found} == set(model.AUDIT_KINDS) == set(audit.KINDS)
+    done = set()
+    while found:
+        assert (found[0]["kind"], found[0]["id"]) not in done, found[0]
+        done.add((found[0]["kind"], found[0]["id"]))
+        run(every_kind, found[0][choice])
+        found = every_kind.json("audit")
+    assert "nothing needs a hand" in every_kind.ok("audit").err
+    assert every_kind.findings() == []
+
+
+def test_settling_changes_no_lesson_and_adds_nothing_to_search(every_kind):
+    before = [(one["id"], one["text"]) for one in every_kind.json("lessons")]
+    for item in every_kind.json("audit"):
+        if item["kind"] != "unreviewed":
+            run(every_kind, item["otherwise"])
+    assert [(one["id"], one["text"]) for one in every_kind.json("lessons")] == before
+    assert every_kind.json("search", "settled") == []
+    assert "already" in every_kind.ok("settle", "no-trigger", before[0][0]).err
+
+
+def test_code_that_changes_often_comes_first(code):
+    code.write(
+        {f"{name}.md": card(f"Keep `src/{name}.py` free of any state.") for name in ("cold", "old")}
+    )
+    code.commit("Touch", {"src/old.py": "changed = True\n"})
+    assert [item["path"] for item in code.json("audit")] == ["old.md", "cold.md"]
+    assert [item.path for item in audit_of(code, "no-trigger", 1)] == ["old.md"]
+    assert len(code.json("audit", "--limit", 0)) == 2
+
+
+def test_the_suggested_trigger_fires_on_new_code(code):
+    code.write({"a.md": card("Never call `warm_up()` from a handler.")})
+    (item,) = code.json("audit")
+    assert item["next"].endswith(r"--paths '**/*.py' --regex '\bwarm_up\b'")
+    run(code, item["next"])
+    code.commit("Note")
+    (found,) = code.write({"web/new.py": "x = 1\nwarm_up()\n"}).json("recall")["lessons"]
+    assert found["id"] == item["id"]
+
+
+def test_no_trigger_is_suggested_that_would_be_noisy(code):
+    (item,) = code.write({"a.md": card("Keep `src/hot.py` free of any state.")}).json("audit")
+    assert " settle no-trigger " in item["next"]
+
+
+def test_a_lesson_that_is_often_dismissed_is_noisy(code):
+    code.write({"a.md": card("Be brief.", "triggers:\n  - regex: 'never_seen'\n")})
+    code.ok("dismiss", "a", "src/hot.py", "src/old.py")
+    assert items(code, "noisy") == []
+    code.ok("dismiss", "a", "src/cold.py")
+    assert "dismissed in 3 places" in items(code, "noisy")[0]["message"]
+
+
+def test_still_true_holds_until_something_else_goes(code):
+    code.commit("Note", {"a.md": card("Keep the limits in `src/old.py` and `src/cold.py`.")})
+    assert "not stale" in code.refused("settle", "stale", "a")
+    code.git("rm", "-q", "src/old.py")
+    code.commit("Drop one")
+    code.ok("settle", "stale", "a")
+    assert items(code, "stale") == []
+    assert not code.json("recall", "src/cold.py")["lessons"][0]["stale"]
+    code.git("rm", "-q", "src/cold.py")
+    code.commit("Drop the other")
+    assert "src/cold.py no longer exists" in items(code, "stale")[0]["message"]
+
+
+def test_two_lessons_that_differ_stay_settled_when_one_moves(base):
+    base.write({"a.md": card(SIGNATURE), "b.md": card(SIGNATURE.replace("Always", "Do"))})
+    (item,) = items(base, "duplicate")
+    run(base, item["otherwise"])
+    base.ok("mv", "a", "c")
+    assert items(base, "duplicate") == []
+
+
+def test_a_card_may_repeat_the_entry_that_it_was_made_from(base):
+    base.write({"journal/day.md": f"# Day\n\nLesson: {SIGNATURE}\n", "a.md": card(SIGNATURE)})
+    assert len(items(base, "duplicate")) == 1
+    base.write({"a.md": card(SIGNATURE) + "\n## Related\n\n[[day]]\n"})
+    assert items(base, "duplicate") == []
+
+
+def test_what_needs_no_hand(base):
+    notes = {
+        "checked.md": card("Never print.", "forbid:\n  - regex: 'print'\n"),
+        "retired.md": card("Pin the old driver.", "status: superseded\n"),
+        "plain.md": "# Setting up\n\nInstall it.\n",
+        ".claude/rules/a.md": "---\npaths: ['src/**']\n---\n- Never round a total twice.\n",
+    }
+    assert base.write(notes).json("audit") == []
+
+
+def test_bad_input(base):
+    assert base.json("audit") == []
+    base.write({"a.md": card(SIGNATURE)})
+    assert 'Did you mean "no-trigger"' in base.refused("settle", "no-triger", "a")
+    assert "takes no names" in base.refused("settle", "noisy", "a", "b")
+    with pytest.raises(KbError, match="unknown kind"):
+        audit_of(base, "loud")
