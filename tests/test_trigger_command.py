@@ -198,6 +198,15 @@ def test_paths_may_be_typed_from_anywhere(base, monkeypatch):
     assert "already" in base.ok("dismiss", "close", "old").err
 
 
+def test_show_lists_the_triggers_of_a_note_or_of_one_lesson(base):
+    chosen = lesson_id(base.write({"lessons.md": ITEMS}), "Freeze")
+    base.ok("trigger", chosen, "--paths", "*.py", "--regex", "now", "--except", "old/**")
+    base.ok("dismiss", "lessons", "docs/**")
+    said = f"Trigger of {chosen}: when a changed line matches `now`, in `*.py`, except in `old/**`"
+    assert f"Trigger of lessons: never in `docs/**`\n{said}\n" in base.ok("show", "lessons").out
+    assert base.json("show", lesson_id(base, "Close"))["triggers"] == [{"except": ["docs/**"]}]
+
+
 def test_python_does_the_same(base):
     base.write({"lessons.md": ITEMS, "a.py": ""})
     chosen = lesson_id(base, "Freeze")

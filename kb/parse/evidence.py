@@ -21,9 +21,9 @@ _PATH_BACKWARD = re.compile(
     r"|(?<=[0-9A-Fa-f]{2})%)+"
 )
 # Also reversed: the start of a path with a space, a `$` or the like. It begins after a quote, or
-# with a word that holds a slash. Most of what this matches is no path, and then names no file.
+# with a folder that has a slash. Most of what this matches is no path, and then names no file.
 _ODD_QUOTED = re.compile(r"[^\n`'\"<>|*=]++(?=[`'\"])")
-_ODD_BARE = re.compile(r"[^\s`'\"*]*+(?:(?: [\w&-]++){0,2} (?=\S*/)[^\s`'\"*]++)?")
+_ODD_BARE = re.compile(r"[^\s`'\"*]*+(?:(?: [\w&-]++){0,2} (?!\w+\.)(?=\S*/)[^\s`'\"*]++)?")
 _ODD = re.compile(r"[ $()\[\]&,!#]|^(?:[~+]|[a-zA-Z]:[/\\])")
 _CLOSING_QUOTE = re.compile(r"(?:[:#][\dL:–-]+)?[`'\"]")
 _URL_SO_FAR = re.compile(r"[^\s<>\"'`\[\]]*//:")  # also matched against reversed text
