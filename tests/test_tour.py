@@ -153,7 +153,8 @@ class Tour:
 
     def settles(self, item, choice):
         self.run(*shlex.split(item[choice])[3:])  # after `kb --root DIR`
-        assert item["id"] not in [x["id"] for x in self.repo.json("audit", "--kind", item["kind"])]
+        left = self.repo.json("audit", "--kind", item["kind"])
+        assert item["otherwise"] not in [one["otherwise"] for one in left]
 
     def retire(self):
         for lesson in self.told:
