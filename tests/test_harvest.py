@@ -46,6 +46,7 @@ def test_an_explained_fix_becomes_a_lesson_that_comes_back_when_it_is_undone(rep
         "## Issues\n\n- Issue #12\n- Issue #40\n"
     )
     repo.ok("lint", "--strict")
+    assert "#12" not in repo.json("lessons")[0]["headline"]
     repo.write({"client.py": "def retry():\n    return 1\n"})
     assert repo.json("recall", "--diff")["lessons"][0]["text"] == CAUSE
 

@@ -60,6 +60,11 @@ def test_what_the_flags_say_is_not_asked(fixed):
         assert answering(fixed, "new-entry", "Two", *flags, answers=[])[0] == 0
 
 
+def test_a_trigger_does_not_make_copied_text_reviewed(fixed):
+    assert "silent until kb accept" in fixed.ok("new-entry", "--when-paths", "src").err
+    assert lessons(fixed) == [(CAUSE, False, [{"paths": ["src/**"]}])]
+
+
 def test_without_a_terminal_nothing_is_asked(fixed):
     result = fixed.process("new-entry")
     assert (result.status, "?" in result.out + result.err) == (0, False)

@@ -17,6 +17,7 @@ _BOLD_CODE_OR_SPECIAL = re.compile(
     r"(?<![\w*/])\*\*(?![\s*/])(?P<bold>(?:`[^`]{1,300}`|[^*`]|\*(?!\*)){1,500})(?<![\s/(])"
     rf"\*\*(?![\w*/])|{_CODE_OR_SPECIAL.pattern}"
 )
+_CLOSING_UNDERSCORE = re.compile(r"_(?![^\W_])")
 _OPENS_BLOCK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=>|[-+#]+(?: |$)|!!!|\?\?\?))")
 _BLOCK_ENDS = (
     (re.compile(r"\s*(`{3,}|~{3,})"), r"\1"),
@@ -37,10 +38,13 @@ def with_bold(text: str) -> str:
 
 
 def _as_line(text: str, special: re.Pattern[str]) -> str:
+    can_close = _CLOSING_UNDERSCORE.search(text)  # without one, `_name` starts no emphasis
+
     def safe(match: re.Match[str]) -> str:
         if bold := match.groupdict().get("bold"):
             return f"**{_CODE_OR_SPECIAL.sub(safe, bold)}**"
-        return match["code"] or "\\" + match[0]
+        is_harmless = match["code"] or (match[0] == "_" and not can_close)
+        return match[0] if is_harmless else "\\" + match[0]
 
     line = special.sub(safe, " ".join(text.split()))
     return _OPENS_BLOCK.sub(lambda match: match[0] + "\\", line)

@@ -116,6 +116,8 @@ def trial_of(
     except GitError as error:
         warnings.append(f"it could not be tried in full. {error}")
     warnings += map(str, tried.failures)
+    if not lesson.reviewed:
+        warnings.append(f"{lesson.note.id} is unreviewed, so it stays silent until kb accept")
     if tried.unread:
         warnings.append(f"the trial skipped {clipped(', '.join(tried.unread), 200)}: too large")
     if tried.fired > max(tried.commits * checks.NOISY_SHARE, 1):

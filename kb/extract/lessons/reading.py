@@ -1,5 +1,6 @@
 """The lessons of a file's notes, each with its words, lines, date and status."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -30,6 +31,9 @@ class _Facts(NamedTuple):
     fix: str
     date: str
     standing: Standing
+
+
+_PULL_REQUESTS = re.compile(r"(?: ?\(#\d+\)){1,3}$")  # as a squash leaves them in a subject
 
 
 class LessonReader:
@@ -154,7 +158,7 @@ class LessonReader:
         part = found.part
         title = self._title_of(part)
         gist = part.first("lesson", "decision", "summary", "fix")
-        subject = self._subject(found, around, story)
+        subject = _PULL_REQUESTS.sub("", self._subject(found, around, story))
         is_side = found.implied and not part.first("problem")
         return wording.Words(
             title,

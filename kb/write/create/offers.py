@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kb import git
@@ -18,10 +17,10 @@ Trigger = dict[str, str | list[str]]
 
 _MOST_PATHS = 2
 _MOST_NAMES = 5
+_MOST_LINES = 2000
 # A name that is called, or that is spelled as only code spells it.
 _NAME = re.compile(r"\b[A-Za-z_]\w{2,}(?=\()|\b(?=\w*(?:[a-z][A-Z]|[^\W_]_[^\W_]))[A-Za-z_]\w+")
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--)")
-_KEYWORDS = frozenset("catch for func int len print range return str super switch while".split())
 _KEYED = re.compile(
     r"(?i)(?:^|\s)(?:--(?:when-)?(paths?|regex|error|command)[ =]|(paths?|regex|error|command): )"
 )
@@ -101,28 +100,40 @@ def offer(
 ) -> Offer:
     vocabulary = workspace.settings.vocabulary
     found = {commit: commit_sections.explained(commit, vocabulary) for commit in commits}
-    said = [part for c in commit_sections.by_explanation(found)[:1] for part in found[c].lesson]
-    prose = next((list(run) for _, run in groupby(said, key=lambda part: part.form)), [])
+    best = [found[commit] for commit in commit_sections.by_explanation(found)[:1]]
+    parts = [part for one in best for part in (*one.lesson, *one.before) if part.form != "code"]
+    said = " ".join(
+        as_markdown(part._replace(form="prose", label="") for part in parts[:1]).split()
+    )
     present = sorted(
         (f for f in files if f.state != "deleted"), key=lambda f: (rank(f.path), -f.lines)
     )
     main = [file.path for file in present if rank(file.path) == rank(present[0].path)]
     paths = main[:_MOST_PATHS]
     paths += [f"{folder}/**" for path in main[:1] if (folder := folder_of(path))]
-    names = _names([hunk for hunk in hunks if hunk.place.path in main])
-    return Offer(" ".join(as_markdown(prose[:1]).split()), paths, names)
+    told = " ".join(commit.message for commit in commits)
+    return Offer(said, paths, _names([hunk for hunk in hunks if hunk.place.path in main], told))
 
 
-def _names(hunks: Sequence[git.Hunk]) -> list[str]:
-    """First the names that a fix took out, which are the likeliest to bring the fault back."""
+def _names(hunks: Sequence[git.Hunk], message: str) -> list[str]:
+    """The names on the changed lines and around them, the most telling first.
 
-    def named(lines: Sequence[str]) -> list[str]:
-        code = "\n".join(line[:300] for line in lines[:200] if not _COMMENT.match(line))
-        return [name for name in _NAME.findall(secrets.masked(code)) if name not in _KEYWORDS]
+    Those are the ones that the message speaks of, and then those that the work took out.
+    """
 
-    removed = Counter(name for hunk in hunks[:200] for name in named(hunk.removed))
-    added = Counter(name for hunk in hunks[:200] for name in named(hunk.added))
-    gone = [name for name, _ in removed.most_common() if name not in added]
-    around = [name for hunk in hunks for name in hunk.enclosing[:1]]
-    ranked = [*gone[:2], *around[:1], *(name for name, _ in (removed + added).most_common())]
-    return list(dict.fromkeys(ranked))[:_MOST_NAMES]
+    def named(lines: Iterable[str]) -> Counter[str]:
+        code = [line[:300] for line in lines if not _COMMENT.match(line)][:_MOST_LINES]
+        return Counter(_NAME.findall(secrets.masked("\n".join(code))))
+
+    removed = named(line for hunk in hunks for line in hunk.removed)
+    added = named(line for hunk in hunks for line in hunk.added)
+    counts = removed + added + named(f"{name}(" for hunk in hunks for name in hunk.enclosing[:1])
+    told = set(_NAME.findall(message)).union(re.findall(r"`(\w+)`", message))
+    # A plain word such as `format` is called all over the code, unless the message picks it out.
+    names = [name for name in counts if name in told or _NAME.fullmatch(name)]
+    names.sort(
+        key=lambda name: (name not in told, name in added or name not in removed, -counts[name])
+    )
+    return (names or [name for name in counts if (name in added) != (name in removed)])[
+        :_MOST_NAMES
+    ]
