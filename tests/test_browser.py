@@ -130,7 +130,7 @@ def test_the_journal_is_filtered_by_type(page, large):
     page.locator("article").get_by_label("Type").select_option("journal")
     expect(page.locator(".kb-group")).to_have_text(["February 2026", "January 2026"])
     page.locator("article").get_by_label("Type").select_option("")
-    expect(page.locator(".kb-timeline > li")).to_have_count(250)
+    expect(page.locator(".kb-timeline > li")).to_have_count(150)
 
 
 def test_a_filter_says_when_a_page_failed_to_load(browser, large):

@@ -44,7 +44,7 @@ def shown(site, name):
     """A note's page as its text without spaces, its pictures and players, and its links."""
     source = (site / f"notes/{name}/index.html").read_text(encoding="utf-8")
     page = BeautifulSoup(source, "html.parser").find("article")
-    for element in page.select(".kb-interactive"):
+    for element in page.select(".kb-interactive, .kb-lesson__link"):
         element.extract()
 
     def address(url):

@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import pytest
 
@@ -112,12 +113,34 @@ def test_a_superseded_note_gives_way(base):
 
 
 def test_recurring_trouble(base):
-    bug = "---\ntags: [abort]\n---\n## Root Cause\n\nIn src/main.py."
-    base.write({"a.md": bug, "b.md": bug + " And src/once.py.", "feature.md": "Added src/once.py."})
-    found = [
-        (t["kind"], t["title"], len(t["sources"])) for t in base.json("lessons", "--recurring")
-    ]
-    assert found == [("file", "src/main.py", 2), ("theme", "abort", 2)]
+    def bug(day, title, cause):
+        return f"---\ndate: 2026-01-{day:02}\n---\n# {title}\n\n## Problem\n\n{cause}\n"
+
+    notes = {
+        "a.md": bug(1, "Pool leaks sockets", "The pool leaks sockets in src/pool.py. More."),
+        "b.md": bug(2, "Sockets leak again", "src/pool.py leaks sockets on a timeout."),
+        "c.md": bug(3, "Clock drift", "The clock of src/pool.py drifts."),
+        "d.md": bug(4, "Wrong locale", "Dates are French.\n\n## Notes\n\nSee src/pool.py."),
+        "feature.md": "# Pool of sockets\n\nAdded src/pool.py, which leaks no sockets.",
+        "retired.md": "# Sockets leak\n\nStatus: retired\n\n## Problem\n\nThe pool leaks sockets.",
+        # An entry and its card tell of one time.
+        "journal/e.md": bug(5, "Quota storm", "Retries burn the quota."),
+        "cards/e.md": bug(6, "Quota storms", "Retries burn the quota."),
+    }
+    file, theme = base.write(notes).json("lessons", "--recurring")
+    assert (file["kind"], file["title"]) == ("file", "src/pool.py")
+    assert [source["id"] for source in file["sources"]] == ["c", "b", "a"]
+    assert (theme["kind"], [source["id"] for source in theme["sources"]]) == ("theme", ["b", "a"])
+    assert re.match(r".*leaks sockets.*\.\nIn src/pool.py.\n2 notes:", theme["text"])
+    assert [one["kind"] for one in base.json("lessons", "--recurring", "leaks sockets")][
+        -1
+    ] == "theme"
+    assert base.json("lessons", "--recurring", "--since", "2026-01-03") == []
+
+
+def test_a_struck_out_task_is_no_open_work(base):
+    text = "- [ ] ~~Old~~\n- [ ] **~~Bold~~** dropped\n- [ ] <del>Tag</del>\n- [ ] Keep ~~some~~"
+    assert [task["line"] for task in base.write({"a.md": text}).json("todo")] == [4]
 
 
 def test_todo(base):

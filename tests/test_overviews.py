@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from kb.site.mkdocs import themed
+from kb.site.pages import listings
 from tests.driving import BIN, Base
 from tests.reading_pages import Html, dead_links
 
@@ -47,16 +48,15 @@ def site(tmp_path_factory):
     return base.root / "site"
 
 
-def test_a_file_shows_its_own_lessons_and_counts_the_rest(site):
-    rare = words(article(site, "files/src-rare-py")).partition("History")[0]
+def test_a_file_shows_all_its_lessons_and_no_others(site):
+    rare = words(article(site, "files/src-rare-py")).partition("Cited by")[0]
     assert ("Flush before" in rare, "Close each" in rare, "Quote every" in rare) == (
         True,
         True,
         False,
     )
     hot = article(site, "files/src-hot-py")
-    assert hot.count('<article class="kb-lesson') == 10
-    assert "hold 2 more lessons" in hot
+    assert hot.count('<article class="kb-lesson') == 12
 
 
 def test_a_file_that_one_note_cites_is_listed(site):
@@ -70,26 +70,83 @@ def test_the_journal_has_every_dated_note_by_month(site):
     assert "Stale" not in article(site, "journal")
 
 
-def test_each_count_on_home_is_what_its_link_opens(site):
-    counts = re.findall(
-        r'href="([^"]*)">(?:(\d+) |[^\n]*?"kb-facts">(\d+) note)', article(site, "")
-    )
-    pages = {url: int(own or beside) for url, own, beside in counts}
-    assert {"journal/", "cards/", "lessons/", "todo/", "files/src-hot-py/", "trouble/net/"} <= set(
-        pages
-    )
-    for url, count in pages.items():
-        listed = article(site, url)
-        is_lessons = url == "lessons/"
-        assert listed.count('<article class="kb-lesson' if is_lessons else "<li") == count, url
+def test_home_names_a_trouble_with_its_place_and_its_notes(site):
+    trouble = words(article(site, "")).partition("Recurring trouble")[2].partition("Top lessons")[0]
+    assert re.match(r" Retry \d+ A slow\d+ call. In src/hot.py 12 notes Retry 11 ", trouble)
 
 
-def test_a_lesson_has_its_kind_and_marks_above_its_headline(site):
+def test_recent_notes_include_dated_cards(base):
+    base.write({"cards/a.md": "# 2026-02-02 Card", "journal/2026-01-01-entry.md": "x"}).ok("build")
+    home = words(article(base.root / "site", ""))
+    assert re.search("1 journal entry · 1 card.*Recent notes 2026-02-02 Card .*2026-01-01", home)
+
+
+def test_a_lesson_has_its_marks_below_its_headline(site):
     shown = words(article(site, "lessons"))
-    assert "Lesson Flush before src/rare.py exits" in shown
-    assert "Lesson Stale src/gone.py no longer exists Lock in" in shown
-    assert "Lesson Retired Pin the old driver" in shown
+    assert "Lock in src/gone.py first. Stale src/gone.py no longer exists" in shown
+    assert "Pin the old driver. Retired." in shown
     assert shown.count("Retired") == 1
+
+
+def test_a_file_has_the_lessons_of_its_triggers_and_of_its_old_path(repo):
+    def card(name, text, trigger=""):
+        return {f"{name}.md": f"---\n{trigger}\n---\n# {name}\n\n## Lesson\n\nMind {name} {text}."}
+
+    notes = card("cites", "in src/old.py") | card("other", "in src/b.py")
+    notes |= card("covers", "well", "triggers: [{paths: ['src/*.py'], except: [src/b.py]}]")
+    notes |= card("dismissed", "in src/new.py", "triggers: [{except: [src/new.py]}]")
+    notes["whole.md"] = "# Whole\n\n<!-- kb-trigger: {paths: [src/new.py]} -->\n\nJust text."
+    repo.commit("Start", notes | {"src/old.py": "old", "src/b.py": "b"})
+    repo.git("mv", "src/old.py", "src/new.py")
+    repo.ok("build")
+
+    def shown(page):
+        return sorted(
+            re.findall(r'<h3><a href="../../notes/(\w+)', article(repo.root / "site", page))
+        )
+
+    assert shown("files/src-new-py") == ["cites", "covers", "whole"]
+    assert shown("files/src-b-py") == ["other"]
+    assert "old.py moved to src/new.py" in words(article(repo.root / "site", "files"))
+
+
+def test_a_month_stays_on_one_page(base, monkeypatch):
+    monkeypatch.setitem(listings.listing.__kwdefaults__, "per_page", 5)
+    days = [f"2026-0{month}-1{day}" for month in (1, 2, 3) for day in range(2 * month)]
+    base.write({"JOURNAL.md": "".join(f"## {day} Work\n\n" for day in days)}).ok("build")
+    pages = [article(base.root / "site", f"journal/{page}") for page in ("", "page_2", "page_3")]
+    assert [(page.count("<h2"), page.count("<li")) for page in pages] == [(1, 6), (1, 4), (1, 2)]
+
+
+def test_open_work_says_what_it_leaves_out(base):
+    notes = {"a.md": "Release checklist:\n\n- [ ] Tag", "b.md": "Status: done\n\n- [ ] Rest"}
+    base.write(notes).ok("build")
+    assert "leaves out 2 tasks" in words(article(base.root / "site", "todo"))
+    left_out = words(article(base.root / "site", "todo/left-out"))
+    assert re.search("In checklists.* Tag In notes that are done.* Rest", left_out)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "**Date:** 2026-01-01\n**Author:** Ann Lee\n**PR:** #12\n\n",
+        "**Status**: Accepted | **Deciders**: Ann, Bo, Cy and the platform team\n\n",
+        "- Date: 2026-01-01\n- Related files: `a.py`, `b.py`\n\n",
+        "type:: card\ntags:: a, b\n",
+        "[![CI](https://x.test/b.svg)](https://x.test)\n\n- [Why](#why)\n\n#tag #other\n\n",
+        "**See also:** [that](a.md)\nfor all the rest of it.\n\n**Problem:** ",
+    ],
+)
+def test_a_summary_starts_at_the_first_real_sentence(base, opening):
+    base.write({"a.md": f"# A\n\n{opening}The pool ran dry. Then more."})
+    store = base.open().workspace.store
+    assert store.detail(store["a"]).summary == "The pool ran dry. Then more."
+
+
+@pytest.mark.parametrize(("key", "day"), [("created_at", "2025-03-04"), ("date", "2026-01-26")])
+def test_a_date_line_beats_the_stamp_of_an_import(base, key, day):
+    note = base.note(f"---\n{key}: 2026-01-26T10:00:00Z\n---\n# A\n\n**Date:** 2025-03-04\n")
+    assert str(note.date) == day
 
 
 def test_the_tag_filter_offers_only_tags_with_lessons(site):

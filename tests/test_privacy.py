@@ -18,7 +18,8 @@ PNG = b"\x89PNG\r\n\x1a\n"
 TOKEN = "ghp_" + "hush" + "A1b2C3d4" * 4
 DRAFT = (
     "---\nDraft: Yes\ntitle: hush title\naliases: [hush alias, hush计划]\n"
-    "tags: [hush]\nsupersedes: n0\n---\n"
+    "tags: [hush]\ntriggers: [{paths: [src/a.py, hush/*]}]\n"
+    "supersedes: n0\n---\n"
     "[[n0]] [[hush-wanted]] src/hush.py src/a.py ![](hush-own.png)\n\n"
     "## Hush part\n\n## Lesson\n\nhush\n\n- [ ] hush"
 )
@@ -71,6 +72,10 @@ PRIVATE_BLOCKS = [
     "甲%%hush\n\nhush%%乙",
     "Words %% hush\n\n%% hush %% hush\n\nhush %% words",
     "- <!-- hush\n\nhush --> words",
+    "**Lesson:** Mind it.\n<!-- kb-trigger: {paths: [hush-draft.md, src/*, 'hush-dir/**']} -->",
+    "**Lesson:** Go.\n<!-- kb-trigger: {regex: 'hush-draft\\.md', except: [hush-ignored.md]} -->",
+    f"**Lesson:** Mind it.\n<!-- kb-trigger: {{error: {TOKEN}}} --> <!-- kb-trigger: hush -->",
+    "Words %% a\n\n<!-- kb-trigger: {paths: [src/hush.py]} -->\n\nb %% words",
     "| a | b |\n|-|-|\n| ` | <!-- hush --> ` |",
 ]
 PLACES = [
@@ -78,6 +83,7 @@ PLACES = [
     "## On {}\n\nWords.",
     "## Lesson: about {}\n\nAlways {} in src/a.py.",
     "**Dead end:** {} fails.",
+    "**Problem:** The {} failed.\n\n**Lesson:** Mind it. (Retired: see {})",
     "- [ ] Do {}",
     "> [!note] Mind {}\n> It {}.",
     "| a |\n|-|\n| b |\n\n1. {}",
@@ -94,6 +100,8 @@ FRONT = [
     "description: >\n  A `tick\nsummary: >\n  [[hush\n  title]] `x`",
     "supersedes: hush-draft#Hush part",
     "related: [hush alias]",
+    "triggers: [{paths: [hush-draft.md, '!hush-picture.png']}] # hush",
+    "status: superseded by [[hush-draft]] because of [[hush title]]",
     "owner: hush",
     "# hush: see src/hush.py",
     "severity: high # hush, src/hush.py",
@@ -122,7 +130,7 @@ def plant(repo, seed):
     for n, (words, place) in enumerate(pairs):
         blocks = [
             place.format(words, words),
-            pick(PRIVATE_BLOCKS),
+            PRIVATE_BLOCKS[(n + seed) % len(PRIVATE_BLOCKS)],
             "Public.",
             "[hush-draft]: hush-draft.md",
         ]
@@ -142,9 +150,12 @@ def plant(repo, seed):
     module.commit("Start")
     repo.commit("Start", files | {"hush-draft.md": DRAFT, "src/a.py": "", "hush-own.png": PNG})
     repo.write(
-        {".gitignore": "hush-ignored.md\nhush-picture.png", "hush-ignored.md": "# Hush contents"}
+        {
+            ".gitignore": "hush-ignored.md\nhush-picture.png\nhush-dir/",
+            "hush-ignored.md": "# Hush contents",
+        }
     )
-    repo.write({"hush-picture.png": "hush"})
+    repo.write({"hush-picture.png": "hush", "hush-dir/a.py": ""})
     module.write({"hush-in-module.md": "hush", "hush-picture2.png": "hush"})
 
 
@@ -154,6 +165,7 @@ def test_no_planted_word_is_published(repo, command, seed):
     out, said = publish(repo, command)
     assert holding(out) == []
     assert holding(out, b"987654") == []
+    assert holding(out, b"applies when") and holding(out, b"recurring trouble")
     assert len(holding(out, b"public.")) >= 2 * len(PRIVATE_WORDS)
     assert "withheld 1 file: hush-draft.md (private)" in said
     if command == "build":

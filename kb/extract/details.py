@@ -9,7 +9,7 @@ from kb.extract.lessons.reading import LessonReader
 from kb.extract.tree import labels
 from kb.extract.tree.building import TreeBuilder
 from kb.extract.tree.parts import Part, cleaned
-from kb.parse import evidence, status
+from kb.parse import evidence, status, summaries
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.outline import Block, Extent
@@ -58,7 +58,7 @@ def read(
         cited = sorted(one.line for one in citations if one.kind in ("file", "path"))
         work = tasks.read(note, is_form=file_is.is_template or file_is.is_guide)
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
-        summary = _summary(front, extent.blocks)
+        summary = _summary(front, extent.blocks, vocabulary)
         headline = lessons.stated_headline(note, front.text("headline"))
         found = lessons.read(note, head.role, standing, extent.spans, cited, headline)
         has_fields = bool(front.values.keys() - {"triggers"})
@@ -125,6 +125,6 @@ def _stretches(extent: Extent) -> Iterator[tuple[list[Block], int]]:
         yield blocks[bisect_left(starts, first) : bisect_left(starts, last + 1)], last
 
 
-def _summary(front: FrontMatter, blocks: list[Block]) -> str:
-    opening = next((b.content for b in blocks if b.kind == "paragraph" and len(b.content) > 3), "")
+def _summary(front: FrontMatter, blocks: list[Block], vocabulary: Vocabulary) -> str:
+    opening = summaries.of_blocks(blocks, vocabulary)
     return clipped(front.text("summary", "description") or cleaned(opening), _SUMMARY_SOURCE)

@@ -8,7 +8,7 @@ from kb.extract.tree.parts import Part, cleaned
 from kb.text.words import LESSON_KINDS, gathers_lessons
 
 _BOX = re.compile(r"\[([ xX-])\]\s+")
-_FINISHED = re.compile(r"~~|[✅✓✔☑]")
+_FINISHED = re.compile(r"(?i)[*_]{0,3}(?:~~|<(?:s|del|strike)>|[✅✓✔☑])")
 _CHECKLIST = re.compile(
     r"(?i)\bcheck-?lists?\b|definition of done|pre-?flight|\btemplate\W*$"
     r"|^\W*(?:before|when|whenever|every|each|for (?:each|every)) "
@@ -42,11 +42,11 @@ def _collect(part: Part, work: Tasks, is_checklist: bool) -> None:
             introduced = child.text.endswith(":") and bool(_CHECKLIST.search(child.text[:200]))
         elif child.shape == "item" and (box := _BOX.match(child.text)):
             text = _one_line(child.text[box.end() :])
-            if text and box[1] == " ":
+            if text and box[1] == " " and not _FINISHED.match(text):
                 is_reusable = (is_checklist or introduced) and not in_use
                 (work.reusable if is_reusable else work.open).append((text, child.line))
             elif text:
-                work.ticked.append(text)
+                work.ticked.append(text.strip("~"))
         if child.children:
             _collect(
                 child,

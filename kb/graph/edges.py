@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kb.model import Note
 from kb.parse.records import LOOSE, MARKDOWN, RELATION, WIKI
+from kb.resolve import succession
 from kb.resolve.workspace import Workspace
 from kb.store.rows import link_key
 from kb.text.names import fold, name_of, stem_of, without_date
@@ -35,7 +36,20 @@ def outgoing(workspace: Workspace, note: Note) -> list[Edge]:
             reached.add(target)
             edge_kind = "mention" if kind == "note" else "cites"
             edges.append(Edge(note.id, target, edge_kind, note.path, citation.line))
-    return edges
+    return [*edges, *_to_successors(workspace, note, edges)]
+
+
+def _to_successors(workspace: Workspace, note: Note, known: list[Edge]) -> Iterator[Edge]:
+    """To what a `Status:` line or a remark names in place of the note, or of one of its lessons."""
+    if note.id not in succession.naming_notes(workspace):
+        return
+    detail = workspace.store.detail(note)
+    reached = {note.id, *(edge.target for edge in known if edge.kind == "superseded_by")}
+    for lesson in (*detail.lessons, detail.overview):
+        later, _ = succession.named_by(workspace, lesson)
+        if later and later.id not in reached:
+            reached.add(later.id)
+            yield Edge(note.id, later.id, "superseded_by", note.path, lesson.line)
 
 
 def link_edges(workspace: Workspace, note: Note) -> Iterator[Edge]:
@@ -66,6 +80,7 @@ def incoming(workspace: Workspace, note: Note) -> list[Edge]:
     names += [without_date(note.id), *(without_date(link_key(name)) for name in names)]
     found = store.having("link", {key for name in names for key in (link_key(name), fold(name))})
     found += store.having("citation", map(name_of, [*paths, stem_of(note.path) + ".md"]))
+    found += succession.naming_notes(workspace)  # they may name it by a number, as `ADR-7`
     files = sorted({note.path, *(store.ids.where[note_id][0] for note_id in found)})
     others = (other for path in files for other in store.notes_in(path) if other.id != note.id)
     return [e for other in others for e in outgoing(workspace, other) if e.target == note.id]

@@ -1,90 +1,188 @@
-"""The files and themes that keep causing trouble."""
+"""The problems that came back: groups of notes that tell of the same trouble."""
 
 import datetime
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import chain
 from typing import NamedTuple
 
+from kb.lessons.standing import is_outdated
 from kb.model import Lesson, Note, Source
+from kb.parse import markdown, summaries
+from kb.parse.front_matter import as_text
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
-from kb.text.names import fold, slug
-from kb.text.stop_words import STOP_WORDS
-from kb.text.terms import subject
+from kb.text import terms
+from kb.text.names import fold, is_markdown
 
-_TROUBLE = ("problem", "root-cause", "dead-end")
-_FEWEST_FOR_A_TITLE_WORD = 3
+_ALIKE = 0.25  # the mean cosine between the notes of two groups that are one
+_SMALLEST_BASE = 40  # among fewer notes, the words of one trouble would seem common
+_LESSONS_READ, _CHARACTERS_READ = 3, 600  # of each note, and of each of those lessons
+# What the search for pairs spends on each note, so that the time grows in step with the base.
+_TERMS_ASKED, _POSTINGS_READ, _NOTES_COMPARED = 8, 20, 5
+_MOST_PLACES = 3
 _MOST_LISTED = 8
-# Any note about trouble may have these in its title.
-_NOT_THEMES = STOP_WORDS.union(
-    """
-    bug bugs fix fixes fixed debug issue issues error errors problem note notes must need needs
-    only keep make over under without every stay stays updated investigation
-    cause causes cannot""".split()
-)
+
+Vector = dict[str, float]
 
 
 class Trouble(NamedTuple):
-    kind: str  # `file` or `theme`
-    name: str
+    typical: Note  # the one that is most like the others
     notes: list[Note]  # newest first
+    files: list[str]  # where it happens, the most cited first
 
 
 def recurring(workspace: Workspace, since: datetime.date | None = None) -> list[Trouble]:
-    """What two or more notes about a problem share, the most shared first."""
-    troubled = [
-        note
-        for note in workspace.store.notes
-        if note.type == "debug"
-        or any(p.kind in _TROUBLE for p in workspace.store.detail(note).passages)
-    ]
-    if since:
-        troubled = [note for note in troubled if note.date and note.date >= since]
-    shared: dict[tuple[str, str], list[Note]] = defaultdict(list)
-    named = set()  # themes that someone chose as a tag or topic, not just words of titles
-    for note in troubled:
-        for file in workspace.evidence.files(note):
-            shared["file", file].append(note)
-        topics = [
-            link.name
-            for link, target in workspace.resolver.targets(note)
-            if link.key and not target.found
-        ]
-        chosen = {fold(name) for name in (*note.tags, *topics)}
-        named |= chosen
-        words = {word for word in slug(note.title).split("-") if len(word) > 3 and word.isalpha()}
-        for theme in (chosen | words) - _NOT_THEMES:
-            shared["theme", theme].append(note)
-    # Beside the tag `tool-calls`, the words `tool` and `call` are the same theme again.
-    covered = {term for name in named for term in subject(name)}
+    """Those come first that have the most notes, on the most days, and are most clearly one."""
+    notes = list(_troubled(workspace, since))
+    vectors = _vectors([_terms_of(workspace, note) for note in notes])
     found = []
-    for (kind, name), notes in shared.items():
-        if kind == "theme" and name not in named and subject(name) <= covered:
-            continue
-        fewest = 2 if kind == "file" or name in named else _FEWEST_FOR_A_TITLE_WORD
-        # What most of a large base shares is its subject, not a trouble spot.
-        is_subject = kind == "theme" and len(notes) > max(12, len(troubled) / 4)
-        if len(notes) >= fewest and not is_subject:
-            found.append(Trouble(kind, name, newest_first(notes)))
-    return sorted(found, key=lambda trouble: (-len(trouble.notes), trouble.kind, trouble.name))
+    for members, total in _groups(vectors):
+        own = newest_first(notes[number] for number in members)
+        if days := _times_met(own):
+            typical = max(members, key=lambda number: _dot(vectors[number], total))
+            own_products = sum(_dot(vectors[number], vectors[number]) for number in members)
+            likeness = (_dot(total, total) - own_products) / len(own) / (len(own) - 1)
+            trouble = Trouble(notes[typical], own, _places(workspace, own))
+            found.append(((days + len(own)) * math.sqrt(likeness), trouble))
+    return [trouble for _, trouble in sorted(found, key=lambda pair: pair[0], reverse=True)]
+
+
+def _troubled(workspace: Workspace, since: datetime.date | None) -> Iterator[Note]:
+    """The notes that tell of a problem or teach a lesson, are reviewed, and still hold."""
+    for note in workspace.store.notes:
+        detail = workspace.store.detail(note)
+        whole = detail.overview
+        tells = note.type == "debug" or detail.lessons or _passages(workspace, note, "problem")
+        is_recent = not since or (note.date and note.date >= since)
+        if tells and is_recent and whole.reviewed and not is_outdated(workspace, whole):
+            yield note
+
+
+def _passages(workspace: Workspace, note: Note, *kinds: str) -> list[tuple[int, int]]:
+    return [(p.line, p.last) for p in workspace.store.detail(note).passages if p.kind in kinds]
+
+
+def _times_met(notes: Sequence[Note]) -> int:
+    """On how many days. 0 for one entry and one card, which tell of the same time."""
+    entries = sum(note.type == "journal" for note in notes)
+    if max(entries, len(notes) - entries) < 2:
+        return 0
+    return len({note.date or note.id for note in notes})
+
+
+def _terms_of(workspace: Workspace, note: Note) -> Counter[str]:
+    """A term counts once each for the tags and the text, and twice for the title."""
+    detail = workspace.store.detail(note)
+    taught = (lesson.text[:_CHARACTERS_READ] for lesson in detail.lessons[:_LESSONS_READ])
+    text = " ".join([detail.summary, as_text(detail.meta.get("symptoms", "")), *taught])
+    parts = (note.title, note.title, " ".join(note.tags), text)
+    return Counter(term for part in parts for term in sorted(terms.subject(part)))
+
+
+def _vectors(counts: list[Counter[str]]) -> list[Vector]:
+    holders = Counter(term for own in counts for term in own)
+    total = max(len(counts), _SMALLEST_BASE)
+    rarity = {term: terms.rarity(count, total) for term, count in holders.items()}
+    vectors = []
+    for own in counts:
+        length = math.hypot(*(count * rarity[term] for term, count in own.items()))
+        # A term of one note alone adds to its length, and to no product with another.
+        shared = (term for term in own if holders[term] > 1)
+        vectors.append({term: own[term] * rarity[term] / length for term in shared})
+    return vectors
+
+
+def _dot(one: Vector, other: Vector) -> float:
+    return math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
+
+
+def _groups(vectors: list[Vector]) -> Iterator[tuple[list[int], Vector]]:
+    """Joins the closest groups first. Each comes with the sum of its vectors."""
+    groups = [([number], dict(vector)) for number, vector in enumerate(vectors)]
+    for _, one, other in sorted(_close_pairs(vectors), reverse=True):
+        small, large = sorted((groups[one], groups[other]), key=lambda group: len(group[0]))
+        pairs = len(small[0]) * len(large[0])
+        if small is not large and _dot(small[1], large[1]) >= _ALIKE * pairs:
+            large[0].extend(small[0])
+            large[1].update({term: large[1].get(term, 0) + x for term, x in small[1].items()})
+            for number in small[0]:
+                groups[number] = large
+    return (group for number, group in enumerate(groups) if group[0][0] == number)
+
+
+def _close_pairs(vectors: list[Vector]) -> Iterator[tuple[float, int, int]]:
+    """A note is compared with the few earlier ones that share most of its weightiest terms."""
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number, vector in enumerate(vectors):
+        met: Counter[int] = Counter()
+        for term in nlargest(_TERMS_ASKED, vector, key=vector.__getitem__):
+            met.update(holders[term][-_POSTINGS_READ:])
+            holders[term].append(number)
+        for earlier, _ in met.most_common(_NOTES_COMPARED):
+            if (likeness := _dot(vector, vectors[earlier])) >= _ALIKE:
+                yield likeness, earlier, number
+
+
+def _places(workspace: Workspace, notes: list[Note]) -> list[str]:
+    """The files that several of the notes cite or, failing those, those that one of them blames."""
+    counts = Counter(file for note in notes for file in workspace.evidence.files(note))
+    shared = [file for file, count in counts.most_common() if count > 1]
+    files = shared or [file for note in notes for file in _blamed(workspace, note)]
+    return sorted(files, key=is_markdown)[:_MOST_PLACES]  # code before documents
+
+
+def _blamed(workspace: Workspace, note: Note) -> list[str]:
+    """The files that a note names where it tells of a problem, its cause or a dead end."""
+    told = _passages(workspace, note, "problem", "root-cause", "dead-end")
+    cited = (item for item in workspace.evidence.of(note) if item.kind == "file")
+    blamed = (one.name for one in cited if any(a <= one.citation.line <= b for a, b in told))
+    return list(dict.fromkeys(blamed))
+
+
+def statement(workspace: Workspace, note: Note) -> str:
+    """The Markdown of a whole sentence in which the note states its problem, or else its first."""
+
+    def openings(kind: str) -> Iterator[str]:
+        for first, last in _passages(workspace, note, kind):
+            text = "\n".join(workspace.masked_texts.lines(note.path)[first - 1 : last])
+            yield summaries.of_markdown(text, workspace.settings.vocabulary)
+
+    symptoms = workspace.store.detail(note).meta.get("symptoms", [])
+    listed = map(as_text, symptoms if isinstance(symptoms, list) else [symptoms])
+    said = map(summaries.first_sentence, chain(openings("problem"), listed, openings("root-cause")))
+    whole = (sentence for sentence in said if sentence and not sentence.endswith("…"))
+    return next(whole, summaries.first_sentence(workspace.store.detail(note).summary))
 
 
 def as_lessons(
     workspace: Workspace, query: str = "", since: datetime.date | None = None
 ) -> list[Lesson]:
-    """The trouble spots whose names hold `query`, in the shape of lessons of kind file or theme."""
-    return [
-        Lesson(
-            trouble.name,
-            "\n".join(
-                [f"{len(trouble.notes)} notes:", *map(_listed, trouble.notes[:_MOST_LISTED])]
-            ),
-            trouble.kind,
-            tuple(Source(note.id, note.path, note.line) for note in trouble.notes),
-        )
-        for trouble in recurring(workspace, since)
-        if fold(query) in fold(trouble.name)
-    ]
+    """What holds `query`, in the shape of lessons. Those with the most notes come first.
+
+    A `theme` is a problem that came back, and a `file` one that several problems are blamed on.
+    """
+    found = [_theme(workspace, trouble) for trouble in recurring(workspace, since)]
+    blamed = defaultdict(list)
+    for note in _troubled(workspace, since):
+        for file in _blamed(workspace, note):
+            blamed[file].append(note)
+    files = (file for file in sorted(blamed) if blamed[file][1:])
+    found[:0] = [_as_lesson("file", file, [], newest_first(blamed[file])) for file in files]
+    wanted = (one for one in found if fold(query) in fold(f"{one.title}\n{one.text}"))
+    return sorted(wanted, key=lambda lesson: -len(lesson.sources))
 
 
-def _listed(note: Note) -> str:
-    return f"- {note.date}: {note.title}" if note.date else f"- {note.title}"
+def _theme(workspace: Workspace, trouble: Trouble) -> Lesson:
+    said = [markdown.plain_text(statement(workspace, trouble.typical))]
+    said += [f"In {', '.join(trouble.files)}."] if trouble.files else []
+    return _as_lesson("theme", trouble.typical.title, said, trouble.notes)
+
+
+def _as_lesson(kind: str, title: str, said: list[str], notes: list[Note]) -> Lesson:
+    listed = [f"- {n.date}: {n.title}" if n.date else f"- {n.title}" for n in notes[:_MOST_LISTED]]
+    more = [f"- and {len(notes) - len(listed)} more"] if notes[_MOST_LISTED:] else []
+    text = "\n".join(filter(None, [*said, f"{len(notes)} notes:", *listed, *more]))
+    return Lesson(title, text, kind, tuple(Source(n.id, n.path, n.line) for n in notes))

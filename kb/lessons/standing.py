@@ -1,13 +1,9 @@
 """Which lessons are in force, and what takes the place of one that is not."""
 
-import posixpath
-import re
-from urllib.parse import unquote
-
 from kb.model import Note
 from kb.parse.records import StoredLesson
+from kb.resolve import succession
 from kb.resolve.workspace import Workspace
-from kb.text.names import folder_of, name_of
 
 
 def lessons_of(workspace: Workspace, note: Note) -> list[StoredLesson]:
@@ -32,30 +28,24 @@ def in_force(workspace: Workspace, telling: StoredLesson) -> list[StoredLesson]:
     return found
 
 
+def successor_of(workspace: Workspace, telling: StoredLesson) -> StoredLesson | None:
+    """What is named to take its place: a lesson, or the overview of a whole note."""
+    note, anchor = _named(workspace, telling)
+    named = _successors(workspace, telling) if anchor else []
+    return next(iter(named), workspace.store.detail(note).overview if note else None)
+
+
+def _named(workspace: Workspace, telling: StoredLesson) -> tuple[Note | None, str]:
+    note = workspace.successors.get(telling.note.id)
+    return (note, "") if note else succession.named_by(workspace, telling)
+
+
 def _successors(workspace: Workspace, telling: StoredLesson) -> list[StoredLesson]:
-    if note := workspace.successors.get(telling.note.id):
-        return lessons_of(workspace, note)
-    name, _, anchor = unquote(telling.successor).partition("#")
-    note = _named(workspace, telling.note, name) if name else telling.note if anchor else None
-    if note is None or not workspace.store.shows(note):
-        return []
-    found = lessons_of(workspace, note)
-    if not anchor:
+    note, anchor = _named(workspace, telling)
+    found = lessons_of(workspace, note) if note else []
+    if not (note and anchor):
         return found
     if named := [later for later in found if later.slug == anchor]:
         return named
     place = workspace.references.find(f"{note.id}#{anchor}").place
     return [later for later in found if place and later.holds(place.line)]
-
-
-def _named(workspace: Workspace, source: Note, name: str) -> Note | None:
-    """The note that a path, a name or a number such as `ADR-7` means in `source`."""
-    folder = folder_of(source.path)
-    if number := re.fullmatch(r"(?i)(?:adr[ -]?)?0*(\d+)", name):
-        bears_it = re.compile(rf"(?i)(?:adr-?)?0*{number[1]}\D").match
-        paths = [
-            p for p in workspace.store.files if folder_of(p) == folder and bears_it(name_of(p))
-        ]
-        name = name_of(paths[0]) if len(paths) == 1 else name
-    beside = workspace.resolver.named("/" + posixpath.normpath(posixpath.join(folder, name)))
-    return beside.note or workspace.resolver.named(name).note

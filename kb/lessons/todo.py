@@ -14,6 +14,10 @@ from kb.text.words import DONE_STATUSES, is_plan
 
 _QUIET_DAYS = 30  # before the newest note
 _UPDATE_KEYS = ("updated", "updated_at", "last_updated", "modified")
+_IN_A_CHECKLIST = "In checklists that are meant to stay empty"
+_IN_A_QUIET_PLAN = f"In plans that have been quiet for over {_QUIET_DAYS} days"
+_IN_A_DONE_NOTE = "In notes that are done or retired"
+_TAKEN_UP_LATER = "Repeated or ticked in a later entry"
 
 
 class Task(NamedTuple):
@@ -31,23 +35,29 @@ def is_done(workspace: Workspace, note: Note) -> bool:
 
 
 def open_work(workspace: Workspace, *, everything: bool = False) -> Iterator[Task]:
-    """From the newest note to the oldest. With `everything`, quiet plans and checklists too.
+    """From the newest note to the oldest. With `everything`, quiet plans and checklists too."""
+    wanted = ("", _IN_A_CHECKLIST, _IN_A_QUIET_PLAN) if everything else ("",)
+    return (task for task, left_out in all_tasks(workspace) if left_out in wanted)
 
-    An entry's task is left out once a later entry repeats it or ticks it.
-    """
+
+def all_tasks(workspace: Workspace) -> Iterator[tuple[Task, str]]:
+    """Every unticked task, with the reason why it is no open work, or "" if it is."""
     store = workspace.store
-    newest = min(
-        store.newest_date, datetime.date.today()
-    )  # a mistyped year must not make all plans look old
+    # A mistyped year must not make all plans look old.
+    newest = min(store.newest_date, datetime.date.today())
     notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
     later: set[str] = set()
     for note in latest_first(workspace, notes):
-        detail = store.detail(note)
-        if not is_done(workspace, note) and (everything or not _is_quiet(workspace, note, newest)):
-            tasks = [*detail.tasks, *detail.checklist] if everything else detail.tasks
-            for text, line in sorted(tasks, key=lambda task: task[1]):
-                if note.type != "journal" or slug(text) not in later:
-                    yield Task(text, note.id, note.path, line)
+        detail, is_finished = store.detail(note), is_done(workspace, note)
+        of_plan = _IN_A_QUIET_PLAN if _is_quiet(workspace, note, newest) else ""
+        found = [(line, text, of_plan) for text, line in detail.tasks]
+        found += [(line, text, _IN_A_CHECKLIST) for text, line in detail.checklist]
+        for line, text, reason in sorted(found, key=lambda task: task[0]):
+            if is_finished:
+                reason = _IN_A_DONE_NOTE
+            elif note.type == "journal" and slug(text) in later:
+                reason = _TAKEN_UP_LATER
+            yield Task(text, note.id, note.path, line), reason
         if note.type == "journal":
             later.update(map(slug, (*detail.ticked, *(text for text, _ in detail.tasks))))
 

@@ -114,12 +114,7 @@ class Fields:
         kind = "journal" if role == "journal" else declared_type(front) or self._folder_type()
         heading = entries.read_heading(title.text if title else "")
         stated = stated_in(blocks, line, self.settings.vocabulary)
-        date = (
-            self._date(dates.of_value(front.text(*DATE_KEYS)), front.line(*DATE_KEYS))
-            or self._date(heading.date, line or 1)
-            or self._date(dates.find(re.sub(r"(?<=[a-z])\.(?=\d{4})", " ", self.stem)), 1)
-            or self.date(dates.of_value(stated.get("date", "").strip("* ")))
-        )
+        date = self._date_of_file(heading.date, line or 1, stated.get("date", ""))
         headed, aliases = title.text if title else "", front.items("aliases", "alias")
         if kind == "journal":
             headed = heading.title or headed
@@ -143,6 +138,20 @@ class Fields:
             front.text("status") or _plain(stated.get("status", "")),
             self._draft,
             1,
+        )
+
+    def _date_of_file(self, headed: dates.Spelled | None, line: int, stated: str) -> str:
+        """A tool may stamp `created_at` on many notes at once, so a `Date:` line wins over it."""
+        front = self.front
+        in_name = dates.find(re.sub(r"(?<=[a-z])\.(?=\d{4})", " ", self.stem))
+        in_text = self.date(dates.of_value(stated.strip("* ")))
+        is_stamped = front.key(*DATE_KEYS) and not front.key("date")
+        return (
+            (in_text if is_stamped else "")
+            or self._date(dates.of_value(front.text(*DATE_KEYS)), front.line(*DATE_KEYS))
+            or self._date(headed, line)
+            or self._date(in_name, 1)
+            or in_text
         )
 
     def of_entry(

@@ -250,6 +250,8 @@ class Detail(NamedTuple):
             yield "unreviewed"
         if self.overview.fence:
             yield "fenced"
+        if any(lesson.successor for lesson in (*self.lessons, self.overview)):
+            yield "replaced"
         if source := self.meta.get("imported_from"):
             yield f"imported:{source}"
         if any(key.lower() == "forbid" for key in self.meta):

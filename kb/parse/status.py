@@ -30,6 +30,12 @@ _SUCCESSOR = re.compile(
     r"(?:\[\[(?P<name>[^\[\]|]{1,300})[^\[\]]{0,300}\]\](?P<slug>#[\w-]+)?"
     r"|\[[^\[\]]{0,300}\]\(<?(?P<path>[^()<>]{1,300})|`?(?P<word>(?:adr[ -]?)?[\w./#-]{1,200}))"
 )
+_STATUS_LINE = re.compile(r"(?im)^\W{0,6}status\W{0,3}[:|\n][*_\s]*(.+)")
+_REASON = re.compile(
+    r"[*_`]{0,2}(?: \(?[\d-]{10}\)?| (?:on|in) [\d-]{4,10})?"
+    r"(?:(?:[:,;.]| [-–—])[*_]{0,2}\s|\s(?=because|since)|\s\()"
+    r"(?P<reason>(?:[^()\n]|\([^()]{0,200}\)|\n(?=[ >]*[a-z`])){1,1000})"
+)
 
 
 class Standing(NamedTuple):
@@ -54,6 +60,23 @@ def of_title(title: str) -> Standing:
     if found.retired or not _HAS_SUCH_A_WORD(title.lower()):
         return found
     return _standing(_IN_TITLE.search(title))
+
+
+def reason_in(text: str) -> str:
+    """The Markdown of why something was retired, where its status or a remark goes on to say so."""
+    stated = _STATUS_LINE.search(text)
+    paragraphs = (piece.lstrip("#->*+ ") for piece in text.split("\n\n"))
+    remarks = filter(None, map(_IN_TEXT.search, paragraphs))
+    verdict = (stated and _STATUS.search(stated[1])) or next(remarks, None)
+    if not verdict:
+        return ""
+    by = _SUCCESSOR.match(verdict.string, verdict.start())
+    if by and by["path"]:
+        end = by.end() + 1
+    else:
+        end = by.end() - (by["word"] or "").endswith(".") if by else verdict.end()
+    found = _REASON.match(verdict.string, end)
+    return found["reason"].partition(" (was: ")[0].strip(" |*_") if found else ""
 
 
 def is_banner(paragraph: str) -> bool:

@@ -9,13 +9,12 @@ from kb.graph.network import all_edges
 from kb.graph.related import Relatedness
 from kb.lessons.ordering import ranked
 from kb.lessons.stale import lost_files
-from kb.lessons.tellings import as_lesson
+from kb.lessons.tellings import MergedLesson
 from kb.model import Note
 from kb.parse.records import RELATION, WIKI, AnchorPlace
-from kb.recall import Recaller
 from kb.resolve.anchors import heading_slugs
 from kb.resolve.selection import latest_entries, newest_first
-from kb.site import host, theme
+from kb.site import code_files, host, theme
 from kb.site.addresses import Addresses, Style
 from kb.site.privacy.published import Published
 from kb.text.names import fold
@@ -23,7 +22,7 @@ from kb.text.words import STRICT_RELATIONS
 
 
 class Group(NamedTuple):
-    """A tag, topic, file or missing card, and its notes."""
+    """A tag, topic or missing card, and its notes."""
 
     name: str
     notes: list[Note]
@@ -35,6 +34,19 @@ def _grouped(pairs: list[tuple[str, Note]]) -> dict[str, Group]:
         groups.setdefault(fold(name), (name, {}))[1][note.id] = note
     ordered = sorted(groups.items(), key=lambda item: (-len(item[1][1]), item[0]))
     return {key: Group(name, newest_first(notes.values())) for key, (name, notes) in ordered}
+
+
+def _lessons(published: Published) -> list[MergedLesson]:
+    """Best first. A note that answers to a trigger as a whole counts as a lesson."""
+    store, found = published.workspace.store, ranked(published.workspace)
+    told = {telling for lesson in found for telling in lesson.tellings}
+    with_triggers = {path for path, _, kind in published.triggers if not kind}
+    notes = (note for note in store.notes if note.path in with_triggers)
+    return found + [
+        MergedLesson((whole,))
+        for whole in (store.detail(note).overview for note in notes)
+        if whole not in told and not all(t.is_dismissal for t in published.triggers_of(whole))
+    ]
 
 
 class Site:
@@ -53,8 +65,7 @@ class Site:
                 self.outgoing[edge.source].setdefault(edge.target, edge)
                 self.incoming[edge.target].append(edge)
         self.entries = latest_entries(workspace)
-        self.lessons = [as_lesson(workspace, merged) for merged in ranked(workspace)]
-        self.recaller = Recaller(workspace)
+        self.lessons = _lessons(published)
         details = map(
             workspace.store.detail, workspace.store.notes if workspace.history.changes else ()
         )
@@ -70,7 +81,7 @@ class Site:
                 if e.target.startswith("topic:")
             ]
         )
-        self.files = self._files()
+        self.files = code_files.gather(published, self.lessons, self.incoming)
         self.addresses = Addresses()
         self.addresses.assign("notes", map(self._name_of, workspace.store.everything))
         for folder, names in (("tags", self.tags), ("topics", self.topics), ("files", self.files)):
@@ -78,16 +89,8 @@ class Site:
         self._anchors: dict[str, dict[AnchorPlace, str]] = {}
         self._lesson_anchors: dict[str, dict[int, str]] = {}
 
-    def _files(self) -> dict[str, Group]:
-        found = {}
-        for node, edges in self.incoming.items():
-            citers = {edge.source for edge in edges}
-            if node.startswith("file:") and not node.startswith(("file:/", "file:../")):
-                path = node.removeprefix("file:")
-                found[path] = Group(
-                    path, newest_first(self.workspace.store[i] for i in sorted(citers))
-                )
-        return dict(sorted(found.items(), key=lambda item: (-len(item[1].notes), item[0])))
+    def is_reviewed(self, note: Note) -> bool:
+        return self.workspace.store.detail(note).overview.reviewed
 
     def _name_of(self, note: Note) -> str:
         return self.published.public_names.get(note.id, note.id)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb.model import Note
 from kb.resolve import moves
 from kb.site.contents import Site
-from kb.site.pages import backlinks, note_page, overviews
+from kb.site.pages import backlinks, listings, note_page, overviews
 from kb.site.pages.pages import Page
 from kb.site.privacy import old_names
 from kb.system import workers
@@ -30,7 +30,7 @@ def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication
         "Finding backlinks", partial(backlinks.sentences_from, site), notes, 4 * _BATCH
     )
     sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
-    jobs: list[overviews.Job] = [
+    jobs: list[listings.Job] = [
         *overviews.jobs(site),
         *(partial(note_page.note_page, site, sentences, note) for note in notes),
     ]

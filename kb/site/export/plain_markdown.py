@@ -25,7 +25,7 @@ _TABLE_PARTS = ("thead", "tbody", "tfoot", "tr")
 
 def from_html(html: str) -> str:
     page = BeautifulSoup(html, "html.parser")
-    for element in page.find_all(class_="kb-interactive"):
+    for element in page.find_all(class_=["kb-interactive", "kb-lesson__link"]):
         element.extract()
     try:
         return str(_Converter(heading_style="atx").convert_soup(page)).strip() + "\n"
@@ -145,6 +145,8 @@ class _Converter(MarkdownConverter):
         return "[x]" if el.has_attr("checked") else "[ ]"
 
     def convert_span(self, el: Tag, text: str, parent_tags: Any) -> str:
+        if _is(el, "kb-lesson__line") and el.previous_sibling:  # the site's CSS gives it a line
+            return f"<br>{text}"
         return f"<u>{text}</u>" if _is(el, "kb-broken") else text
 
     def convert_dt(self, el: Tag, text: str, parent_tags: Any) -> str:

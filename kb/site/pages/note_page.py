@@ -9,13 +9,14 @@ from kb.model import Note
 from kb.parse.front_matter import as_text, canonical_key
 from kb.parse.records import LOOSE, RELATION
 from kb.site.contents import Site
-from kb.site.pages import graph_data
+from kb.site.pages import graph_data, lesson_cards
 from kb.site.pages.pages import Page, Writer
 from kb.site.render import diagrams
 from kb.site.render.render import Heading
 from kb.text.names import fold
 
 _RELATED = 6
+_FEWEST_IN_CONTENTS = 4
 _SHOWN_KEYS = ("symptoms", "applies_when", "root_cause", "module", "component", "severity")
 
 
@@ -30,7 +31,8 @@ class Item(NamedTuple):
 
 def note_page(site: Site, sentences: dict[str, dict[str, str]], note: Note) -> Page:
     writer, workspace = Writer(site, site.page_of(note)), site.workspace
-    body = writer.renderer.body(note)
+    standing, of_lessons = _marks(writer, note)
+    body = writer.renderer.body(note, of_lessons)
     related = site.relatedness.to(note.id, _RELATED)
     by_source: dict[str, list[Edge]] = defaultdict(list)
     for edge in site.incoming.get(note.id, ()):
@@ -65,10 +67,36 @@ def note_page(site: Site, sentences: dict[str, dict[str, str]], note: Note) -> P
         summary=_summary(writer, note),
         mermaid=diagrams.script_for(body.html, writer.to),
         properties=_properties(writer, note),
-        successor=workspace.successors.get(note.id),
+        standing=standing,
+        contents=_contents(body.headings),
         around=site.neighbours_in_time.get(note.id),
         **values,
     )
+
+
+def _marks(writer: Writer, note: Note) -> tuple[lesson_cards.Marks, dict[int, str]]:
+    """The marks of the note as a whole, and by its line the HTML of those that a lesson adds."""
+    detail = writer.site.workspace.store.detail(note)
+    whole = lesson_cards.marks(writer.to, writer.renderer, detail.overview)._replace(stale="")
+    own = [(one, lesson_cards.marks(writer.to, writer.renderer, one)) for one in detail.lessons]
+    if len({lesson.successor for lesson in detail.lessons}) > 1 and not note.status:
+        whole = whole._replace(retirement=None)  # each lesson was retired by itself
+    if all(trigger.is_dismissal for trigger in writer.site.published.triggers_of(detail.overview)):
+        whole = whole._replace(triggers=[]) if detail.lessons else whole
+    found = {}
+    for lesson, marks in reversed(own):
+        marks = marks._replace(
+            retirement=None if marks.retirement == whole.retirement else marks.retirement,
+            is_unreviewed=marks.is_unreviewed and not whole.is_unreviewed,
+        )
+        found[lesson.line] = writer.part("marks", marks).strip() if any(marks) else ""
+    return whole, found
+
+
+def _contents(headings: list[Heading]) -> list[Heading]:
+    """For a narrow screen, where the theme shows none. Only a long note has them."""
+    listed = [heading for heading in headings if heading.level <= 3]
+    return listed if len(listed) >= _FEWEST_IN_CONTENTS else []
 
 
 def _relation_names(edges: list[Edge]) -> list[str]:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from kb.model import Lesson, Note
+from kb.lessons.tellings import MergedLesson
+from kb.model import Note
+from kb.parse import summaries
 from kb.site.contents import Site
 from kb.site.pages.lesson_cards import Card, card
 from kb.site.render.hrefs import Destinations
@@ -28,7 +30,7 @@ class Page(NamedTuple):
 
 @cache
 def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1] / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -36,6 +38,8 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.globals["counted"] = counted
+    return templates
 
 
 class Writer:
@@ -49,12 +53,17 @@ class Writer:
     def page(
         self, template: str, title: str, headings: list[Heading] | None = None, **values: Any
     ) -> Page:
-        html = (
-            _templates()
-            .get_template(template)
-            .render(w=self, title=title, counted=counted, **values)
-        )
+        html = _templates().get_template(template).render(w=self, title=title, **values)
         return Page(self.to.view.page, title, html, headings or [], self.to.attachments)
+
+    def part(self, macro: str, *arguments: Any) -> str:
+        """The HTML that a macro of `parts.html` gives."""
+        return str(getattr(_templates().get_template("parts.html").module, macro)(*arguments))
+
+    @property
+    def is_export(self) -> bool:
+        """Whether the page becomes plain Markdown, where nothing folds or filters."""
+        return self.site.style.ending == ".md"
 
     def url(self, page: str) -> str:
         return self.to.view.to(page)
@@ -66,8 +75,8 @@ class Writer:
         known = self.site.summaries
         if note.id not in known:  # a note is listed under each of its tags and files
             written = self.site.workspace.store.detail(note).summary
-            known[note.id] = self.renderer.plain(note, written, _SUMMARY)
+            known[note.id] = self.renderer.plain(note, summaries.first_sentence(written), _SUMMARY)
         return known[note.id]
 
-    def card(self, lesson: Lesson, with_text: bool) -> Card:
-        return card(self.to, lesson, self.renderer if with_text else None)
+    def card(self, lesson: MergedLesson, with_text: bool) -> Card:
+        return card(self.to, self.renderer, lesson, with_text)

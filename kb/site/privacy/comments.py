@@ -6,6 +6,7 @@ fenced with `<!-- -->` or `%% %%` outside code was not meant for readers.
 
 import re
 
+from kb.extract import COPIED, UNREVIEWED
 from kb.parse import silences, uncommented
 from kb.parse.body import Body
 from kb.parse.comments import Comment
@@ -18,17 +19,17 @@ def without_comments(text: str) -> tuple[str, int]:
     body = Body(text)
     overrunning = list(body.comments.overrunning())
     comments = sorted([*body.comments.found, *overrunning])
-    lines, permissions = list(body.lines.all), _permissions(body.comments.found)
+    lines, kept_words = list(body.lines.all), _kept(body.comments.found)
     left = uncommented.remains(body.lines, comments)
     within = _within_paragraphs(body) if left else set()
     for comment in overrunning:
         within.difference_update(range(comment.line, comment.last + 1))
     for number, (margin, words) in left.items():
-        permission = permissions.get(number, "")
+        said = kept_words.get(number, "")
         if not words:  # an empty comment keeps the line, so that no list or paragraph splits
-            words = f"%%{permission}%%" if number in within else f"<!--{permission}-->"
-        elif permission:
-            words = f"{words.removesuffix('|')} <!--{permission}-->"
+            words = f"%%{said}%%" if number in within else f"<!--{said}-->"
+        elif said:
+            words = f"{words.removesuffix('|')} <!--{said}-->"
         lines[number - 1] = margin + words
     _clear_front_matter(body, lines)
     return "\n".join(lines), next((c.line for c in overrunning if not c.is_closed), 0)
@@ -45,24 +46,25 @@ def _within_paragraphs(body: Body) -> set[int]:
 
 
 def _clear_front_matter(body: Body, lines: list[str]) -> None:
-    permissions = _permissions(body.front_comments)
+    kept_words = _kept(body.front_comments)
     for comment in body.front_comments:
         kept = body.lines.text[body.lines.starts[comment.line - 1] : comment.start]
-        permission = permissions.get(comment.line)
-        lines[comment.line - 1] = f"{kept}# {permission}" if permission else kept
+        said = kept_words.get(comment.line)
+        lines[comment.line - 1] = f"{kept}# {said}" if said else kept
     if body.front.last:
         own = slice(body.front.first - 1, body.front.last)
         text = _IN_A_VALUE.sub(lambda match: "\n" * match[0].count("\n"), "\n".join(lines[own]))
         lines[own] = text.split("\n")
 
 
-def _permissions(comments: list[Comment]) -> dict[int, str]:
-    """By line, all that stays of a comment: the `kb-ignore secret` that lets a value through."""
-    return {
-        comment.last if comment.is_alone else comment.line: (
-            f"kb-ignore{'' if silence.line else '-file'} secret"
-        )
-        for comment in comments
-        for silence in silences.in_comment(comment.text, comment.line)
-        if silence.rule == "secret"
-    }
+def _kept(comments: list[Comment]) -> dict[int, str]:
+    """By line, all that stays of comments: the fixed words that change how kb reads the text."""
+    kept = {}
+    for comment in comments:
+        line = comment.last if comment.is_alone else comment.line
+        for silence in silences.in_comment(comment.text, comment.line):
+            if silence.rule == "secret":
+                kept[line] = f"kb-ignore{'' if silence.line else '-file'} secret"
+        if f"<!-- {comment.text} -->" in (UNREVIEWED, COPIED):
+            kept[line] = comment.text
+    return kept

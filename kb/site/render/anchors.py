@@ -4,7 +4,7 @@ In each function, `offset` turns a token's line index into a line number of the 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import pairwise
 
@@ -69,15 +69,24 @@ def _with_id(html: str, name: str) -> str:
 
 
 def mark_lessons(
-    tokens: list[Token], lessons: Sequence[StoredLesson], ids: dict[int, str], offset: int
+    tokens: list[Token],
+    lessons: Sequence[StoredLesson],
+    ids: dict[int, str],
+    marks: Mapping[int, str],
+    offset: int,
 ) -> list[Token]:
-    """Put a box around each lesson. One that is a list item or a table row is marked in place."""
+    """Put a box around each lesson. One that is a list item or a table row is marked in place.
+
+    Its `marks` and its permalink follow its heading or its first text.
+    """
     pending = sorted(
         {item.line: item for item in reversed(lessons)}.values(), key=lambda i: -i.line
     )
     out: list[Token] = []
     open_until = 0
+    due = ""  # what follows the first block of the open box
     for token in tokens:
+        after = ""
         if token.map and token.nesting >= 0:
             first, last = token.map[0] + offset, token.map[1] + offset - 1
             is_top = token.level == 0
@@ -90,15 +99,26 @@ def mark_lessons(
                 name = escape(ids[lesson.line])
                 out.append(own_html(f'<div class="{_classes(lesson)}" id="{name}">\n'))
                 open_until = lesson.last
+                due = _permalink(ids[lesson.line])
+                due += f"<p>{marks[lesson.line]}</p>\n" if marks.get(lesson.line) else ""
             while token.type == "inline" and pending and pending[-1].line <= last:
                 lesson = pending.pop()
                 _lead_with(token, ids[lesson.line])
+                after += _permalink(ids[lesson.line]) + marks.get(lesson.line, "")
                 item = next((t for t in out[-2:] if t.type == "list_item_open"), None)
                 if item and not open_until:
                     item.attrJoin("class", _classes(lesson))
-        out.append(token)
+        if due and token.level == 0 and token.nesting <= 0:
+            after, due = after + due, ""
+        out += [token, own_html(after, block=False)] if after else [token]
     rest = "".join(anchor(ids[lesson.line]) for lesson in pending)
     return [*out, own_html(rest + "</div>\n" * bool(open_until))]
+
+
+def _permalink(name: str) -> str:
+    return (
+        f'<a class="kb-lesson__link" href="#{escape(name)}" aria-label="Link to this lesson"></a>'
+    )
 
 
 def _classes(lesson: StoredLesson) -> str:

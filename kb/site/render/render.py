@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import escape, unescape
 from typing import Any, NamedTuple
@@ -58,7 +58,8 @@ class Renderer:
         self._embeds = 0
         self._has_raw_html = False
 
-    def body(self, note: Note) -> Body:
+    def body(self, note: Note, marks: Mapping[int, str]) -> Body:
+        """`marks` has, by the first line of a lesson, the HTML of what the page says of it."""
         store, site = self._site.workspace.store, self._site
         first, text = self._filled_text(note)
         env = self._env()
@@ -69,7 +70,9 @@ class Renderer:
         headings = anchors.mark_headings(tokens, ids, first)
         tokens = anchors.mark_blocks(tokens, site.anchors(note), first)
         detail = store.detail(note)
-        tokens = anchors.mark_lessons(tokens, detail.lessons, site.lesson_anchors(note), first)
+        tokens = anchors.mark_lessons(
+            tokens, detail.lessons, site.lesson_anchors(note), marks, first
+        )
         self._trail = [(note.id, None)]
         # A link to a section that was left off still leads to this page.
         at_the_top = (f"kb-lesson-{detail.overview.slug}", *ids.values())
@@ -96,7 +99,9 @@ class Renderer:
                 label = token.meta["label"]
                 label = media.without_size(label) if token.meta["embed"] else label
                 target = self._site.workspace.resolver.resolve(note, wiki_link_of(token))
-                token.meta["label"] = markdown.plain_text(label) or words_of(token, target.note)
+                lesson = target.place.text if target.place and target.place.last else ""
+                unlabelled = lesson or words_of(token, target.note)
+                token.meta["label"] = markdown.plain_text(label) or unlabelled
             elif token.type == "image":
                 token.content = media.without_size(markdown.text_of(token.children or ()))
             elif token.type == "text":

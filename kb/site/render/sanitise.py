@@ -14,7 +14,7 @@ LINK_SCHEMES = frozenset(
     x-devonthink-item zed zoommtg zotero""".split()
 )
 _OWN_CLASS = re.compile(
-    r"kb-(?:anchor|box|broken|embed|lesson(?:--[a-z-]+)?|link|maths|notice|player|private|prose)"
+    r"kb-(?:anchor|box|broken|embed|lesson(?:(?:--|__)[a-z-]+)?|link|maths|notice|player|private|prose)"
     r"|kb-(?:table|tag|task)|admonition(?:-title)?|footnote[\w-]*"
     r"|highlight|filename|language-[\w+#-]+|[a-z][a-z0-9]{0,2}"  # the last are Pygments' classes
     r"|note|abstract|info|tip|success|question|warning|failure|danger|bug|example|quote"
