@@ -68,12 +68,12 @@ class Activity:
 
     def _subject(self, lesson: StoredLesson) -> Subject:
         cited = self._files_in(lesson.note.id)
-        near = [(line, path) for line, path in cited if lesson.holds(line)]
+        near = [(line, path) for line, path in cited if lesson.holds(line) and self._is_code(path)]
         own = (path for line, path in near if lesson.line <= line <= lesson.last)
         return Subject(
             list(named_by(self._workspace, lesson)),
             list(dict.fromkeys(own)),
-            list(dict.fromkeys(path for _, path in near if self._is_code(path))),
+            list(dict.fromkeys(path for _, path in near)),
         )
 
     def _cited_files(self, note_id: str) -> list[tuple[int, str]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kb import checks
 from kb.audit.activity import Activity
-from kb.audit.suggesting import is_central, suggest
+from kb.audit.suggesting import suggest
 from kb.errors import KbError
 from kb.lessons import stale
 from kb.lessons.merging import precedence
@@ -162,7 +162,7 @@ class Auditor:
                     retire = _command("retire", self._reference(lesson), "--why", f"{facts}.")
                     said = f"{_quoted(lesson)} may no longer hold: {facts}."
                     # Advice often outlives the file in which the trouble first showed.
-                    is_hit = any(is_central(lesson, name_of(one.name)) for one in lost)
+                    is_hit = any(name_of(x.name) in lesson.headline + lesson.advice for x in lost)
                     worth = 2.5 if is_hit and lesson.kind == "lesson" else 0.7
                     yield self._found(("stale", lesson, worth), said, retire)
 

@@ -1,5 +1,6 @@
 """A trigger to start from, made of a lesson's own symbols and files."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from kb.audit.activity import Activity
 from kb.parse.records import StoredLesson
 from kb.text.names import extension_of, is_identifier
 
+_TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
 _SHARE = 1 / 8  # of the commits: well under what would be called noisy
 _MOST_SYMBOLS = 3
 _MOST_FILES = 3
@@ -32,13 +34,16 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     """None if the lesson names nothing, or only what most commits touch."""
     symbols, own_files, files = activity.subject(lesson)
     paths = own_files or files
-    names = [name for name in symbols if is_identifier(name) and not name.startswith("test_")]
+    names = [name for name in symbols if is_identifier(name) and not _TEST.match(name)]
+    # Below the headline, a name that no commit has may be made up for an example.
+    real = [name for name in names if activity.places(name)]
     choices = (
-        ([name for name in names if is_central(lesson, name)], 1.0),
-        # Further down, a name that no commit has is most likely made up for an example.
-        ([name for name in names if activity.places(name)], 1 / (1 + len(symbols) / 4)),
+        ([name for name in names if name in lesson.headline], 1.0),
+        ([name for name in real if name in lesson.advice], 0.6),
+        (real, 0.6 / (1 + len(symbols) / 4)),
         # A plain word such as `open` or `Pool` matches much else.
-        ([name for name in symbols if name not in names and is_central(lesson, name)][:1], 0.6),
+        ([name for name in symbols if name not in names and name in lesson.headline][:1], 0.6),
+        ([name for name in names if name in lesson.advice], 0.3),
     )
     for candidates, worth in choices:
         chosen: list[str] = []
@@ -53,11 +58,6 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
         return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
     return None
-
-
-def is_central(lesson: StoredLesson, name: str) -> bool:
-    """Whether the name is in what recall prints of the lesson."""
-    return name in lesson.headline or name in lesson.advice
 
 
 def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> list[str]:
