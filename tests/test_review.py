@@ -72,7 +72,8 @@ def test_accepting_with_a_lesson_keeps_the_copy_as_a_record(journal, command, bo
     assert kb.accept(journal.open(), note, MINE).id == note
     assert lessons(journal) == [(MINE, True)]
     lost = lines - set(journal.json("show", note)["body"].split("\n"))
-    assert {line.strip() for line in lost} <= {"<!-- kb-reviewed: false -->"}
+    assert {line.strip("# ") for line in lost} <= {"<!-- kb-reviewed: false -->", "Key Insight"}
+    assert journal.json("show", note)["body"].count("# Lesson") <= 1
     assert "already" in journal.ok("accept", note, "--lesson", MINE).err
 
 

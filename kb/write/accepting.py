@@ -18,6 +18,7 @@ from kb.write.markup import closed
 
 _MARK = re.compile(rf"(?m)^[ \t]*{UNREVIEWED}[ \t]*(?:\n[ \t]*\n|\n|\Z)|{UNREVIEWED}")
 _ITEM_MARGIN = re.compile(r" *(?:[-*+]|\d+[.)]) +")
+_OWN_HEADING = re.compile(r"(?<=#) (?:Lesson|Key Insight)$")  # kb wrote it, not the author
 _RULE = re.compile(r" *(?:[-*_] *){3,}")
 
 
@@ -78,8 +79,9 @@ def _as_record(lines: Lines, lesson: StoredLesson) -> Edit:
     opening = lines.all[lesson.line - 1]
     mark = opening[: len(opening) - len(opening.lstrip())] + COPIED
     if opening.startswith("#"):
-        end = lines.starts[lesson.line] - 1
-        return Edit(end, end, f"\n\n{mark}")
+        heading = _OWN_HEADING.sub(" From the Commit", opening)
+        start = lines.starts[lesson.line - 1]
+        return Edit(start, start + len(opening), f"{heading}\n\n{mark}")
     return Edit(lines.starts[lesson.line - 1], lines.starts[lesson.line - 1], f"{mark}\n\n")
 
 

@@ -85,7 +85,8 @@ class Words(NamedTuple):
                 return said
         # A failed attempt, or a few words of advice, make sense only beside their subject.
         needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT
-        if subject and (needs_subject or len(f"{said} ({subject})") <= room):
+        is_repeat = bool(title) and slug(title) in slug(subject)  # as in `Revert "TITLE"`
+        if subject and not is_repeat and (needs_subject or len(f"{said} ({subject})") <= room):
             said = said.rstrip(";,")
             return f"{said} ({clipped(subject, room - len(said) - len(' ()'))})"
         return clipped(said, room)
