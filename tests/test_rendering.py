@@ -212,3 +212,16 @@ def test_a_first_section_is_no_title(base, name, text, title):
 )
 def test_a_formula_in_one_line(tex, line):
     assert formulas.in_one_line(f"${tex}$") == line
+
+
+def test_a_formula_can_be_read_in_a_summary_and_a_headline(base):
+    text = r"""# Sums
+
+The cost grows as $\frac{n}{2} \alpha$ in the end.
+
+## Lesson
+
+Keep the load below $\frac{1}{3}$ of the pool."""
+    site = built(base.write({"cards/sums.md": text}))
+    assert "grows as n/2 α in the end" in Html(site / "cards/index.html").text
+    assert "below 1/3 of the pool" in Html(site / "index.html").text

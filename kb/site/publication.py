@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb.model import Note
 from kb.resolve import moves
 from kb.site.contents import Site
-from kb.site.pages import backlinks, listings, note_page, overviews
+from kb.site.pages import backlinks, note_page, overviews
 from kb.site.pages.pages import Page
 from kb.site.privacy import old_names
 from kb.system import workers
@@ -26,14 +26,11 @@ class Publication(NamedTuple):
 def publish(site: Site, renamed: Mapping[str, str] | None = None) -> Publication:
     """`renamed` has the ids that former ids lead to, besides those on record."""
     notes = site.workspace.store.everything
-    found = workers.spread(
-        "Finding backlinks", partial(backlinks.sentences_from, site), notes, 4 * _BATCH
-    )
-    sentences = {note.id: own for note, own in zip(notes, found, strict=True)}
-    jobs: list[listings.Job] = [
-        *overviews.jobs(site),
-        *(partial(note_page.note_page, site, sentences, note) for note in notes),
-    ]
+    in_note = partial(backlinks.sentences_from, site)
+    with workers.spreading("Finding backlinks", in_note, notes, 2 * _BATCH) as found:
+        jobs = list(overviews.jobs(site))
+        sentences = {note.id: own for note, own in zip(notes, found(), strict=True)}
+    jobs += (partial(note_page.note_page, site, sentences, note) for note in notes)
     pages = workers.spread("Writing pages", lambda job: job(), jobs, _BATCH)
     attachments = {address: path for page in pages for address, path in page.attachments.items()}
     return Publication(pages, _redirects(site, renamed or {}), attachments)

@@ -62,6 +62,8 @@ def _stemmed(word: str) -> str:
 @lru_cache(maxsize=200_000)
 def word_terms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The parts of one word, and its other forms. `cached_tokens` and `cachedTokens` are alike."""
+    if word.isascii() and word.isalpha() and word[1:].islower():  # most words, so it comes first
+        return (_stemmed(word),), ()
     if _IS_CJK.match(word):
         pairs = tuple(word[at : at + 2] for at in range(len(word) - 1))
         return (pairs, tuple(word)) if pairs else ((word,), ())

@@ -15,6 +15,7 @@
   function opening(page, hash) {
     const body = page.querySelector(".kb-body");
     body.querySelectorAll("math").forEach((formula) => formula.replaceWith(formula.getAttribute("alttext")));
+    body.querySelectorAll(".kb-lesson__line").forEach((line) => line.remove());
     const named = hash && page.getElementById(decodeURIComponent(hash.slice(1)));
     const isInside = named && body.contains(named);
     const isBlock = isInside && named.matches(".kb-anchor");

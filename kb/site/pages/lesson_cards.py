@@ -86,10 +86,11 @@ def card(to: Destinations, renderer: Renderer, lesson: MergedLesson, with_text: 
         text = renderer.fragment(first.note, excerpt)
         text += Markup("<p>…</p>" if len(excerpt) < len(first.text) else "")
     by_note = {telling.note.id: telling for telling in reversed(lesson.tellings)}
+    headline = first.headline.removesuffix(f" ({first.note.title})")  # the note is named below
     return Card(
         first.kind,
-        first.headline.removesuffix(f" ({first.note.title})"),  # the card names its note below
-        advice,
+        renderer.with_formulas_read(headline, first.text),
+        renderer.with_formulas_read(advice, first.text),
         marks(to, renderer, *lesson.tellings),
         [(note, url_of(to, by_note[note.id]), by_note[note.id].day) for note in lesson.notes],
         sorted({fold(tag) for note in lesson.notes for tag in note.tags}),

@@ -19,7 +19,7 @@ _LAYOUTS = {  # how the parts of a MathML element stand in one line
     **dict.fromkeys(("msub", "munder"), "{}_{}"),
     **dict.fromkeys(("msubsup", "munderover"), "{}_{}^{} "),
     "msup": "{}^{}",
-    "mfrac": "{}/{}",
+    "mfrac": "{}/{} ",
     "mroot": "{}^(1/{})",
 }
 _SPACED = frozenset("=≠<>≤≥≈≡→⇒∈")
@@ -51,7 +51,7 @@ def in_one_line(source: str) -> str:
 def _line_of(mathml: str) -> str:
     mathml = mathml.replace("&ApplyFunction;", " ")  # the one entity that XML does not know
     try:
-        return " ".join(_line(ElementTree.fromstring(mathml)).split())
+        return " ".join(_line(ElementTree.fromstring(mathml)).split()).replace(" )", ")")
     except (ElementTree.ParseError, RecursionError, IndexError):
         return ""
 

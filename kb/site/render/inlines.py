@@ -38,12 +38,16 @@ def wiki_link_of(token: Token) -> Link:
 def words_of(token: Token, note: Note | None) -> str:
     """What a wiki-link without a label reads as. A file's name gives way to its note's title."""
     name, anchor = token.meta["name"], token.meta["anchor"]
-    if note and name:
-        is_slug = " " not in name and re.search("[-_/]", name)
-        is_title = fold(name) in map(fold, (note.title, *note.aliases))
-        is_file_name = fold(stem_of(name)) in (fold(stem_of(note.path)), fold(note.id))
-        name = note.title if is_slug or (is_file_name and not is_title) else name
+    if note and name and _is_file_name(name, note):
+        name = note.title
     return " › ".join(filter(None, [name, *anchor.lstrip("^").split("#")]))
+
+
+def _is_file_name(name: str, note: Note) -> bool:
+    if " " not in name and re.search("[-_/]", name):
+        return True
+    is_title = fold(name) in map(fold, (note.title, *note.aliases))
+    return not is_title and fold(stem_of(name)) in (fold(stem_of(note.path)), fold(note.id))
 
 
 def _title(token: Token) -> str:

@@ -16,6 +16,7 @@ from kb.parse import markdown
 from kb.parse.definitions import Definitions
 from kb.parse.entries import read_heading
 from kb.parse.records import AnchorPlace
+from kb.parse.syntax.maths import tex_of
 from kb.resolve.workspace import Workspace
 from kb.site.render import anchors, blocks, formulas, media, sanitise
 from kb.site.render.grammar import parser
@@ -104,9 +105,18 @@ class Renderer:
                 token.meta["label"] = markdown.plain_text(label) or unlabelled
             elif token.type == "image":
                 token.content = media.without_size(markdown.text_of(token.children or ()))
+            elif token.type == "maths":
+                token.type, token.content = "text", formulas.in_one_line(token.content)
             elif token.type == "text":
                 token.content = _FOOTNOTE_MARK.sub("", token.content)
         return clipped(" ".join(markdown.text_of(tokens).split()), length)
+
+    def with_formulas_read(self, plain: str, text: str) -> str:
+        """`plain`, which comes from the Markdown `text`, with its formulas made readable."""
+        for token in parser().inline.parse(text, parser(), {}, []) if "$" in text else ():
+            if token.type == "maths":
+                plain = plain.replace(tex_of(token.content), formulas.in_one_line(token.content))
+        return plain
 
     def _env(self) -> dict[str, Any]:
         return {"dialect": self._dialect}
