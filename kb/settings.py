@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from kb import git
 from kb.errors import KbError
-from kb.text.patterns import GLOB, check
+from kb.text.globs import GLOB, check
 from kb.text.words import FOLDER_TYPES, MARKERS, Vocabulary
 
 SEVERITIES = ("error", "warning", "info", "off")

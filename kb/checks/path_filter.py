@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kb.errors import KbError
-from kb.text.patterns import matcher
+from kb.text.globs import matcher
 
 _FOLDER_MARK = re.compile(r"\\(?![\[\] ])")  # a backslash, unless it escapes a bracket or a space
 # `[id]` and `[[...slug]]` are names in a web framework's routes, and not sets of characters.

@@ -9,7 +9,7 @@ from kb.extract.lessons.reading import LessonReader
 from kb.extract.tree import labels
 from kb.extract.tree.building import TreeBuilder
 from kb.extract.tree.parts import Part, cleaned
-from kb.parse import evidence, status, summaries
+from kb.parse import citations, status, summaries
 from kb.parse.front_matter import FrontMatter
 from kb.parse.heads import Fields, stated_in
 from kb.parse.outline import Block, Extent
@@ -53,9 +53,9 @@ def read(
             front = FrontMatter()
             own = _standing(front, extent, vocabulary), status.of_text(note.text)
             standing = next((one for one in own if one.retired), standing)
-        citations = evidence.in_front_matter(front, lines)
-        citations += [one for span in extent.spans for one in evidence.read(lines, *span)]
-        cited = sorted(one.line for one in citations if one.kind in ("file", "path"))
+        named = citations.in_front_matter(front, lines)
+        named += [one for span in extent.spans for one in citations.read(lines, *span)]
+        cited = sorted(one.line for one in named if one.kind in ("file", "path"))
         work = tasks.read(note, is_form=file_is.is_template or file_is.is_guide)
         blank = (unfilled.sections(*stretch, lines, vocabulary) for stretch in _stretches(extent))
         summary = _summary(front, extent.blocks, vocabulary)
@@ -86,7 +86,7 @@ def read(
             checklist=work.reusable,
             symbols=symbols.read(extent.blocks),
         )
-        yield citations, detail
+        yield named, detail
 
 
 def _tree(fields: Fields, lines: Lines, head: NoteHead, extent: Extent, gathers: bool) -> Part:

@@ -9,8 +9,8 @@ from kb.parse.links import Scanner
 from kb.parse.outline import Block, Extent
 from kb.parse.records import Parsed
 from kb.settings import Settings
+from kb.text.globs import matcher
 from kb.text.lines import Lines, digest_of
-from kb.text.patterns import matcher
 from kb.text.rule_files import is_rule_file
 from kb.text.spans import Span, gaps
 

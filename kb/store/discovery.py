@@ -11,8 +11,8 @@ from kb import git
 from kb.errors import GitError
 from kb.settings import Settings
 from kb.store import checkouts
+from kb.text.globs import GLOB, matcher, normalised
 from kb.text.names import folder_of, is_inside, is_markdown, printable
-from kb.text.patterns import GLOB, matcher, normalised
 
 OUTPUT_MARKER = ".kb-output"
 _SKIPPED = frozenset(

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from kb import git
 from kb.settings import Settings
 from kb.store import discovery
+from kb.text.globs import GLOB, matcher, normalised
 from kb.text.names import is_inside
-from kb.text.patterns import GLOB, matcher, normalised
 
 
 def folder_for(settings: Settings, kind: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from kb import git
 from kb.errors import KbError
 from kb.git import Commit
-from kb.parse import evidence
+from kb.parse import citations
 from kb.resolve.workspace import Workspace
 from kb.store import discovery
 from kb.text.lines import Lines
@@ -22,7 +22,7 @@ _BOT = re.compile(
 
 def issues_in(commit: Commit) -> list[str]:
     said = Lines(commit.message)
-    return [c.text for c in evidence.read(said, 1, len(said.all)) if c.kind == "issue"]
+    return [c.text for c in citations.read(said, 1, len(said.all)) if c.kind == "issue"]
 
 
 def revision(top: Path, given: str, option: str = "--since-rev") -> str:

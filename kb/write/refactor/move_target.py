@@ -14,6 +14,7 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store import discovery
 from kb.system import files
+from kb.text.globs import normalised
 from kb.text.lines import read_text
 from kb.text.names import (
     folder_of,
@@ -24,7 +25,6 @@ from kb.text.names import (
     nfc,
     stem_of,
 )
-from kb.text.patterns import normalised
 from kb.write import destinations, private
 from kb.write.refactor.spelling import LOGSEQ_SLASH, UNLINKABLE
 from kb.write.transaction import Rename

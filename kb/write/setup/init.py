@@ -9,8 +9,8 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store import discovery
 from kb.system import files
+from kb.text.globs import matcher
 from kb.text.names import fold, name_of, stem_of
-from kb.text.patterns import matcher
 from kb.text.words import gathers_lessons
 from kb.write.setup import picking, survey
 from kb.write.setup.survey import SurveyedFile, Verdict

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.settings import Settings
+from kb.text.globs import matcher
 from kb.text.names import folder_of, is_inside, name_of
-from kb.text.patterns import matcher
 from kb.text.rule_files import rules_folder
 from kb.write.setup.settings_file import literal
 from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
