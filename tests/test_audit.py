@@ -160,3 +160,15 @@ def test_bad_input(base):
     assert "takes no names" in base.refused("settle", "noisy", "a", "b")
     with pytest.raises(KbError, match="unknown kind"):
         audit_of(base, "loud")
+
+
+def test_it_carries_on_where_git_fails(every_kind, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "x")
+    result = every_kind.ok("audit")
+    assert "duplicate" in result.out
+    assert "does not know which code changes often" in result.err
+
+
+def test_a_dotted_name_makes_a_trigger(code):
+    (item,) = code.write({"a.md": card("Give `np.bincount` no gaps in `a.json`.")}).json("audit")
+    assert item["next"].endswith(r"--regex '\bbincount\b'")

@@ -1,6 +1,7 @@
 """One checkout of lessons, which several repositories name in their sources."""
 
 import os
+import shlex
 
 import pytest
 
@@ -111,3 +112,12 @@ def test_the_site_has_only_the_projects_notes(repo, team):
     assert not any(
         b"need jitter" in page or b"Add jitter" in page for page in Base(site).files().values()
     )
+
+
+def test_the_audit_asks_only_about_a_copy_of_a_shared_lesson(repo, team):
+    assert repo.json("audit") == []
+    repo.write({"cards/copy.md": SHARED["cards/retry.md"]})
+    (item,) = repo.json("audit", "--kind", "duplicate")
+    assert item["path"] == "cards/copy.md"
+    repo.ok(*shlex.split(item["next"])[3:])
+    assert (repo.json("audit"), team.git("status", "--short")) == ([], "")

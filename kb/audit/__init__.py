@@ -10,7 +10,8 @@ from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 from kb.text import limits
 
-_LATER_IN_NOTE = 0.7  # of the score of the item before, so that no one note fills the list
+_LATER_IN_FILE = 0.7  # of the score of the item before, so that no one file fills the list
+_LATER_FOR_LESSON = 0.3  # the first item for it, or for its note, may retire or replace it
 
 
 def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) -> list[AuditItem]:
@@ -24,9 +25,13 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
         for lesson, worth, item in auditor.of_kind(name)
     ]
     before: Counter[tuple[str, str]] = Counter()
+    named: set[str] = set()
     ranked = []
     for score, item in sorted(scored, key=lambda pair: -pair[0]):
-        ranked.append((score * _LATER_IN_NOTE ** min(before[item.kind, item.path], 5), item))
+        score *= _LATER_IN_FILE ** min(before[item.kind, item.path], 5)
+        is_later = item.id in named or item.id.rpartition("#")[0] in named
+        ranked.append((score * _LATER_FOR_LESSON if is_later else score, item))
         before[item.kind, item.path] += 1
+        named.add(item.id)
     ranked.sort(key=lambda pair: -pair[0])
     return [item for _, item in ranked[: limits.at_most(limit)]]

@@ -4,22 +4,35 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from kb import checks, git
+from kb.errors import GitError
 from kb.lessons.stale.symbols import named_by
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.system import workers
 from kb.text.names import is_markdown, name_of
+from kb.text.words import SURE_EXTENSIONS
 
 _WORD = re.compile(r"\w{3,}", re.ASCII)
+_MEMBER = re.compile(r"(?<=\w\w\.)[A-Za-z_]\w{4,}\b(?!\.\w|[/-])", re.ASCII)
 _FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a large share
 
 Commits = dict[str, list[int]]  # for each file, the numbers of some of the latest commits
+
+
+@contextmanager
+def or_warn(loss: str) -> Iterator[None]:
+    """The audit carries on without what git cannot tell, as in a partial clone."""
+    try:
+        yield
+    except GitError as error:
+        git.warn(error, loss)
 
 
 class Subject(NamedTuple):
@@ -30,14 +43,26 @@ class Subject(NamedTuple):
     files: list[str]  # its own, and those that the text around it cites
 
 
+def members_in(text: str) -> list[str]:
+    """The last parts of dotted names, such as `bincount` in `np.bincount`."""
+    return [name for name in _MEMBER.findall(text) if name.lower() not in SURE_EXTENSIONS]
+
+
 class Activity:
     def __init__(self, workspace: Workspace, lessons: Sequence[StoredLesson]) -> None:
         self._workspace = workspace
         self._lessons = lessons
         top = workspace.settings.git_top
-        history = git.log(top, limit=checks.COMMITS) if top else []
+        history: list[git.Commit] = []
+        self._by_file: Commits = defaultdict(list)
+        with or_warn("The audit does not know which code changes often."):
+            history = git.log(top, limit=checks.COMMITS) if top else []
+            # To the first commit every file is new, which says nothing of how often it changes.
+            changed = git.changed_in(top, [c.id for c in history if c.parent]) if top else {}
+            for number, files in enumerate(changed.values()):
+                for file in files:
+                    self._by_file[file.path].append(number)
         self.commits = len(history)
-        # To the first commit every file is new, which says nothing of how often it changes.
         self._ids = [commit.id for commit in history if commit.parent]
         self.memos = Memos(workspace.store.catalogue, "audit", " ".join(c.id for c in history))
         self.subject = cache(self._subject)
@@ -71,7 +96,7 @@ class Activity:
         near = [(line, path) for line, path in cited if lesson.holds(line) and self._is_code(path)]
         own = (path for line, path in near if lesson.line <= line <= lesson.last)
         return Subject(
-            list(named_by(self._workspace, lesson)),
+            list(dict.fromkeys([*members_in(lesson.headline), *named_by(self._workspace, lesson)])),
             list(dict.fromkeys(own)),
             list(dict.fromkeys(path for _, path in near)),
         )
@@ -96,36 +121,29 @@ class Activity:
         )
 
     @cached_property
-    def _by_file(self) -> Commits:
-        table = defaultdict(list)
-        changed = git.changed_in(self._workspace.repository.top, self._ids)
-        for number, files in enumerate(changed.values()):
-            for file in files:
-                table[file.path].append(number)
-        return table
-
-    @cached_property
     def _by_symbol(self) -> dict[str, Commits]:
         """Kept until the next commit, so the patches are read again only for new names."""
         names = {name for lesson in self._lessons for name in self.subject(lesson).symbols}
         known: dict[str, Commits] = json.loads(self.memos.get("symbols") or "{}")
         if self._ids and (new := names - known.keys()):
-            known |= self._read(new)
-            self.memos.put({"symbols": json.dumps(known).encode()})
+            known |= {name: {} for name in new}
+            with or_warn("Suggested triggers were tried on only some commits."):
+                for number, name, path in self._changes(new):
+                    known[name].setdefault(path, []).append(number)
+                self.memos.put({"symbols": json.dumps(known).encode()})
         return known
 
-    def _read(self, names: set[str]) -> dict[str, Commits]:
-        found: dict[str, Commits] = {name: {} for name in names}
+    def _changes(self, names: set[str]) -> Iterator[tuple[int, str, str]]:
+        """Each commit's number, with each name and file in which it changed a line."""
         patches = git.patches(self._workspace.repository.top, self._ids, wanted=self._is_code)
         for number, patch in enumerate(workers.reported("Reading commits", patches, self.commits)):
-            named = {
-                (name, hunk.place.path)
-                for hunk in patch.hunks
-                for name in names.intersection(_WORD.findall(hunk.text))
-            }
-            for name, path in named:
-                found[name].setdefault(path, []).append(number)
-        return found
+            yield from sorted(
+                {
+                    (number, name, hunk.place.path)
+                    for hunk in patch.hunks
+                    for name in names.intersection(_WORD.findall(hunk.text))
+                }
+            )
 
     def _is_code(self, path: str) -> bool:
         is_note = self._workspace.repository.to_root(path) in self._workspace.store.files

@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb import checks
-from kb.audit.activity import Activity
-from kb.audit.suggesting import suggest
+from kb.audit.activity import Activity, or_warn
+from kb.audit.suggesting import first_words, suggest
 from kb.errors import KbError
 from kb.lessons import stale
 from kb.lessons.merging import precedence
 from kb.lessons.sameness import same_pairs
 from kb.lessons.standing import is_outdated
 from kb.model import AuditItem
-from kb.parse import sentences
 from kb.parse.records import Detail, StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
@@ -50,8 +49,8 @@ class Auditor:
         self._name_of = cache(workspace.references.name_of)
 
     def of_kind(self, kind: str) -> Iterator[Found]:
-        found: Iterator[Found] = getattr(self, kind.replace("-", "_"))()
-        return found
+        with or_warn(f"Items of the kind {kind} are left out."):
+            yield from getattr(self, kind.replace("-", "_"))()
 
     def unreviewed(self) -> Iterator[Found]:
         for note in (detail.overview for detail in self._notes if not detail.overview.reviewed):
@@ -67,15 +66,12 @@ class Auditor:
         for detail in self._notes:
             note = detail.overview
             if _tells_of_trouble(detail) and _draws_no_lesson(detail) and note.reviewed:
-                start = sentences.first(note.advice or detail.main.advice) or detail.main.headline
-                if any(start.split() == one.text.split() for one in detail.lessons):
-                    start = f"{note.headline}: {start}"  # or it would be nothing new
                 if not note.is_settled("no-lesson"):
                     yield self._found(
                         ("no-lesson", note, 1.2),
                         f"{_quoted(note)} tells of a problem, but marks no lesson. "
                         "Say what to do next time, in place of the words suggested.",
-                        _command("accept", self._reference(note), "--lesson", start),
+                        _command("accept", self._reference(note), "--lesson", first_words(detail)),
                     )
 
     def no_trigger(self) -> Iterator[Found]:
@@ -92,10 +88,12 @@ class Auditor:
             if suggestion := suggest(self.activity, lesson):
                 share = f"{suggestion.commits} of the last {self.activity.commits} commits"
                 tried = f" The one suggested matches about {share}." * bool(suggestion.commits)
+                # The id of a cause or a fix goes once its note has a real lesson.
+                owner = detail.overview if is_main and _draws_no_lesson(detail) else lesson
                 yield self._found(
                     ("no-trigger", lesson, worth * suggestion.worth),
                     f"{_quoted(lesson)} has no trigger.{tried}",
-                    _command("trigger", self._reference(lesson), *suggestion.options),
+                    _command("trigger", self._reference(owner), *suggestion.options),
                 )
             else:
                 yield self._found(

@@ -1,15 +1,17 @@
-"""A trigger to start from, made of a lesson's own symbols and files."""
+"""A trigger of a lesson's own symbols and files, or a lesson of a note's words."""
 
 import re
 from collections import Counter
 from typing import NamedTuple
 
-from kb.audit.activity import Activity
-from kb.parse.records import StoredLesson
+from kb.audit.activity import Activity, members_in
+from kb.parse import sentences
+from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
 _SHARE = 1 / 8  # of the commits: well under what would be called noisy
+_FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
 _MOST_FILES = 3
 _MOST_EXTENSIONS = 2
@@ -34,7 +36,8 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     """None if the lesson names nothing, or only what most commits touch."""
     symbols, own_files, files = activity.subject(lesson)
     paths = own_files or files
-    names = [name for name in symbols if is_identifier(name) and not _TEST.match(name)]
+    members = members_in(lesson.headline)
+    names = [n for n in symbols if (is_identifier(n) or n in members) and not _TEST.match(n)]
     # Below the headline, a name that no commit has may be made up for an example.
     real = [name for name in names if activity.places(name)]
     choices = (
@@ -66,3 +69,13 @@ def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> 
     extensions = Counter(map(extension_of, paths)).most_common(_MOST_EXTENSIONS)
     common = [name for name, count in extensions if 3 * count >= extensions[0][1]]
     return [f"**/*.{name}" for name in common] if all(common) else []
+
+
+def first_words(detail: Detail) -> str:
+    """Something to start a lesson from: how the problem was fixed, or else the note's title."""
+    title, fix = detail.overview.headline, detail.main.fix
+    start = sentences.first(fix.partition("\n")[0].lstrip("-*1. ")).rstrip(":")
+    if len(start.split()) < _FEWEST_WORDS or start.startswith(("#", "```", "|")):
+        return title
+    is_new = all(start.split() != one.text.split() for one in detail.lessons)
+    return start if is_new else f"{title}: {start}"
