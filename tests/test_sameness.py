@@ -67,3 +67,10 @@ def test_pairs_are_found_with_a_few_comparisons_for_each_lesson():
         found = {(one.note.id, other.note.id) for one, other in sameness.same_pairs(lessons)}
     assert found == {(str(number), str(1000 + number)) for number in range(50)}
     assert compared.call_count < 10 * len(lessons)
+
+
+def test_examples_under_other_titles_differ():
+    code = "```python\nresults = await gather(*[process(item) for item in items]{})\n```"
+    one = lesson(code.format(""))._replace(title="No limit on the rate")
+    other = lesson(code.format(", strict"))._replace(title="Failures are dropped")
+    assert not sameness.say_the_same(one, other)

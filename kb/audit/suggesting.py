@@ -10,6 +10,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
+_ITEM_MARK = re.compile(r"^(?:[-*+>]|\d+[.)]) +")
 _SHARE = 1 / 8  # of the commits: well under what would be called noisy
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
@@ -74,8 +75,12 @@ def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> 
 def first_words(detail: Detail) -> str:
     """Something to start a lesson from: how the problem was fixed, or else the note's title."""
     title, fix = detail.overview.headline, detail.main.fix
-    start = sentences.first(fix.partition("\n")[0].lstrip("-*1. ")).rstrip(":")
-    if len(start.split()) < _FEWEST_WORDS or start.startswith(("#", "```", "|")):
+    start = sentences.first(_ITEM_MARK.sub("", fix.partition("\n")[0]).replace("**", ""))
+    if (
+        len(start.split()) < _FEWEST_WORDS
+        or start.startswith(("#", "```", "|"))
+        or start.endswith(":")
+    ):
         return title
     is_new = all(start.split() != one.text.split() for one in detail.lessons)
     return start if is_new else f"{title}: {start}"

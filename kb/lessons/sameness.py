@@ -32,11 +32,17 @@ def say_the_same(one: StoredLesson, other: StoredLesson) -> bool:
 
 def likeness(one: StoredLesson, other: StoredLesson) -> float:
     """From 0 to 1: how much of their terms the two texts share."""
-    ones, others = terms.subject(one.text), terms.subject(other.text)
+    ones, others = _subject(one), _subject(other)
     shared = len(ones & others)
     if shared >= _FEWEST_SHARED or (shared > 1 and ones == others):
         return shared / math.sqrt(len(ones) * len(others))
     return 0
+
+
+def _subject(lesson: StoredLesson) -> frozenset[str]:
+    """A wrong and a right example share most of their code, so there the title has to tell."""
+    is_example = lesson.title and lesson.text.startswith(("```", "~~~"))
+    return terms.subject(lesson.title if is_example else lesson.text)
 
 
 def _name_other_things(one: str, other: str) -> bool:
@@ -83,7 +89,7 @@ def same_pairs(lessons: Sequence[StoredLesson]) -> Iterator[tuple[StoredLesson, 
     A lesson is compared only with the few earlier ones that share most of its rarest terms, so
     the time grows in step with the number of lessons.
     """
-    subjects = [terms.subject(lesson.text) for lesson in lessons]
+    subjects = list(map(_subject, lessons))
     frequency = Counter(chain.from_iterable(subjects))
     rank = {
         term: at for at, term in enumerate(sorted(sorted(frequency), key=frequency.__getitem__))
