@@ -30,7 +30,7 @@ class Tried(NamedTuple):
     by_trigger: list[int]  # the same for each of the lesson's triggers
     examples: list[FiredLine]  # from the latest commits, one line of each
     failures: list[TriggerFailure]
-    unread: Sequence[str] = ()  # files whose lines some commit had too many of
+    unread: Sequence[str] = ()  # files that were too large, or that the clone lacks
 
 
 def try_on_history(
@@ -49,7 +49,7 @@ def try_on_history(
     unread: set[str] = set()
     for patch, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
         commit = patch.commit
-        unread.update(patch.skipped.for_size if triggers.looks_at_lines() else ())
+        unread.update(patch.skipped.worth_reading if triggers.looks_at_lines() else ())
         for lesson, trigger, matches in firings:
             counts[lesson.id, list(lesson.triggers).index(trigger)] += 1
             shown = examples[lesson.id]

@@ -21,7 +21,7 @@ def in_words(trial: Trial) -> Iterator[str]:
     if any(keys) and all(own & {"error", "command"} for own in keys if own):
         yield "Commits hold no errors or commands. Try it with kb recall --error or --command."
     elif not trial.commits:
-        yield "There are no commits to try it on."
+        yield "It was tried on no commit."
     else:
         last = f"the last {counted(trial.commits, 'commit')}"
         yield f"It would have fired on {trial.fired} of {last}{':' if trial.examples else '.'}"

@@ -57,7 +57,10 @@ def patches(
     for start in range(0, len(listed), _BATCH):
         changed = changed_in(top, listed[start : start + _BATCH], paths, timeout=timeout)
         every = [file for files in changed.values() for file in files]
-        sizes = blobs.sizes(top, {blob for file in every for blob in file.blobs})
+        needed = {blob for file in every for blob in file.blobs}
+        sizes = blobs.sizes(top, needed)
+        # A clone may lack its largest files. Where it lacks most, git's own failure says more.
+        missing = needed - sizes.keys() if 2 * len(sizes) > len(needed) else set()
         unread: dict[str, str] = {}  # with the reason, which is empty for a file that is unwanted
         spared = set()
         for file in every:
@@ -70,7 +73,9 @@ def patches(
                 unread[file.path] = sources.GENERATED
             elif size > largest:
                 unread[file.path] = sources.TOO_LARGE
-            if size > _WORTH_SPARING and file.path in unread:
+            if is_missing := not missing.isdisjoint(file.blobs):
+                unread.setdefault(file.path, sources.MISSING)
+            if (is_missing or size > _WORTH_SPARING) and file.path in unread:
                 spared.add(file.path)
         read = [c for c, files in changed.items() if any(f.path not in unread for f in files)]
         options = [*["-w"] * ignore_space, "--", *names.only(paths), *names.all_but(spared)]

@@ -13,6 +13,7 @@ TOO_LARGE = "larger than 1 MB"
 TOO_MUCH = "the change is too large"
 GENERATED = "generated, or a changelog"
 BINARY = "binary or unreadable"
+MISSING = "missing from this clone"
 SUBMODULE = "a submodule"
 
 _SNIFFED = 8000  # bytes in which a NUL makes a file binary, as for git
@@ -32,8 +33,9 @@ class Skipped(defaultdict[str, list[str]]):
         super().__init__(list)
 
     @property
-    def for_size(self) -> list[str]:
-        return [*self.get(TOO_LARGE, ()), *self.get(TOO_MUCH, ())]
+    def worth_reading(self) -> list[str]:
+        """Those that are left out for their size or their absence, and not for their kind."""
+        return [path for why in (TOO_LARGE, TOO_MUCH, MISSING) for path in self.get(why, ())]
 
     def remarks(self) -> Iterator[str]:
         for why, paths in self.items():

@@ -119,7 +119,8 @@ def trial_of(
     if not lesson.reviewed:
         warnings.append(f"{lesson.note.id} is unreviewed, so it stays silent until kb accept")
     if tried.unread:
-        warnings.append(f"the trial skipped {clipped(', '.join(tried.unread), 200)}: too large")
+        names = clipped(", ".join(tried.unread), 200)
+        warnings.append(f"the trial skipped {names}: too large, or missing from this clone")
     if tried.fired > max(tried.commits * checks.NOISY_SHARE, 1):
         warnings.append(
             "it fires on more than one commit in five, so readers will learn to ignore it. "
