@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from kb.site import code_files
 from kb.site.mkdocs import themed
 from kb.site.pages import listings
 from tests.driving import BIN, Base
@@ -108,6 +109,18 @@ def test_a_file_has_the_lessons_of_its_triggers_and_of_its_old_path(repo):
     assert shown("files/src-new-py") == ["cites", "covers", "whole"]
     assert shown("files/src-b-py") == ["other"]
     assert "old.py moved to src/new.py" in words(article(repo.root / "site", "files"))
+
+
+def test_the_lessons_of_a_very_broad_pattern_are_linked_and_not_repeated(base, monkeypatch):
+    monkeypatch.setattr(code_files, "_MOST_REPEATS", 1)
+    card = "---\ntriggers: [{paths: ['*.py']}]\n---\n## Lesson\n\nMind every module."
+    base.write({"a.md": card, "b.md": "See x.py, y.py and eg/z.py.", "x.py": "", "y.py": ""})
+    base.ok("build")
+    shown = words(article(base.root / "site", "files/x-py"))
+    assert "The 1 lesson for *.py may apply here too. No lesson is about" in shown
+    assert re.search(
+        "y.py.*Not in this repository eg/z.py", words(article(base.root / "site", "files"))
+    )
 
 
 def test_a_month_stays_on_one_page(base, monkeypatch):

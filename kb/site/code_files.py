@@ -1,10 +1,10 @@
 """The files of the code that the notes speak of, each with its lessons."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ from kb.site.privacy.names import PRIVATE_FILE
 from kb.site.privacy.published import Published
 from kb.text import literals
 
+ELSEWHERE = "not in this repository"
+# A pattern whose lessons would be shown more often than this is linked from its files instead.
+_MOST_REPEATS = 5000
+
 
 class CodeFile(NamedTuple):
     """`path` starts at the top of the repository. It may be a trigger's pattern or folder."""
@@ -28,6 +32,16 @@ class CodeFile(NamedTuple):
     notes: list[Note]  # that cite it
     lessons: list[MergedLesson]  # that cite it, or whose trigger covers it
     is_pattern: bool
+    fate: str  # what became of it, if it is not there
+    broad_patterns: list[str]  # that cover it, and whose lessons are not repeated here
+
+
+class _Paths(NamedTuple):
+    """The paths of one trigger."""
+
+    bounds: checks.PathFilter
+    wanted: tuple[str, ...]  # as written
+    is_dismissal: bool
 
 
 class Mention(NamedTuple):
@@ -40,68 +54,70 @@ def gather(
     published: Published, lessons: Sequence[MergedLesson], incoming: dict[str, list[Edge]]
 ) -> dict[str, CodeFile]:
     """By path, in order. A lesson that cites a file's old path counts for the new one too."""
-    workspace = published.workspace
+    workspace, repository = published.workspace, published.workspace.repository
     citers = {
         node.removeprefix("file:"): sorted({edge.source for edge in edges})
         for node, edges in incoming.items()
         if node.startswith("file:") and not node.startswith(("file:/", "file:../"))
     }
-    fates = {path: fate for path in citers if (fate := workspace.history.fate(path))}
-    moved = {path: fate.new for path, fate in fates.items() if fate.new}
-    told = [(lesson, telling) for lesson in lessons for telling in lesson.tellings]
-    filters = {telling: list(_filters(published, telling)) for _, telling in told}
-    named = {path for own in filters.values() for _, paths, _ in own for path in paths}
-    files = sorted({*citers, *moved.values(), *(p for p in named if not _is_pattern(workspace, p))})
+    moved = {path: fate.new for path in citers if (fate := workspace.history.fate(path))}
+    told = [(one, t, list(_paths_of(published, t))) for one in lessons for t in one.tellings]
+    named = Counter(path for _, _, own in told for paths in own for path in paths.wanted)
+    patterns = {path for path in named if path not in citers and not repository.has_file(path)}
+    files = sorted({*citers, *filter(None, moved.values()), *named.keys() - patterns})
+    covered = {pattern: _covered(repository.top, pattern, files) for pattern in sorted(named)}
+    broad = [p for p in covered if p in patterns and named[p] * len(covered[p]) > _MOST_REPEATS]
+    linked = {pattern: set(covered.pop(pattern)) for pattern in broad}
 
-    cited_in = cache(lambda note: _citations(workspace, note))
-    covered = cache(lambda bounds, wanted: _covered(bounds, wanted, files))
+    cited_in = cache(partial(_citations, workspace))
     found: dict[str, dict[MergedLesson, None]] = defaultdict(dict)
-    for lesson, telling in told:
+    for lesson, telling, own in told:
         cited = [path for path in _held(telling, cited_in(telling.note)) if path in citers]
-        paths = [*cited, *filter(None, map(moved.get, cited))]
-        for bounds, wanted, _ in filters[telling]:
-            paths += [*covered(bounds, wanted), *(p for p in wanted if _is_pattern(workspace, p))]
-        dismissals = [bounds for bounds, _, is_dismissal in filters[telling] if is_dismissal]
-        for path in paths:
-            if all(bounds.covers(path) for bounds in dismissals):
+        about = [*cited, *filter(None, map(moved.get, cited))]
+        for bounds, wanted, _ in own:
+            about += filter(bounds.covers, (file for p in wanted for file in covered.get(p, ())))
+            about += (pattern for pattern in wanted if pattern in patterns)
+        for path in about:
+            if all(paths.bounds.covers(path) for paths in own if paths.is_dismissal):
                 found[path][lesson] = None
-    patterns = found.keys() - set(files)
+    # Where the notes are kept apart from the code, no file is here, and none is missing.
+    has_code = any(map(repository.has_file, files))
     return {
         path: CodeFile(
             path,
             newest_first(workspace.store[note_id] for note_id in citers.get(path, ())),
             list(found.get(path, ())),
             path in patterns,
+            "" if path in patterns else _fate(workspace, path, has_code),
+            [pattern for pattern in linked if path in linked[pattern] and pattern in found],
         )
         for path in sorted(found.keys() | citers.keys())
     }
 
 
-def _is_pattern(workspace: Workspace, path: str) -> bool:
-    return "*" in path or "?" in path or not workspace.repository.has_file(path)
+def _fate(workspace: Workspace, path: str, has_code: bool) -> str:
+    if fate := workspace.history.fate(path):
+        return f"moved to {fate.new}" if fate.new else "deleted"
+    return ELSEWHERE if has_code and not workspace.repository.on_disk(path) else ""
 
 
-def _filters(
-    published: Published, telling: StoredLesson
-) -> Iterator[tuple[checks.PathFilter, tuple[str, ...], bool]]:
-    """For each trigger: its paths as a filter and as written, and whether it is a dismissal."""
+def _paths_of(published: Published, telling: StoredLesson) -> Iterator[_Paths]:
     top = published.workspace.repository.top
     for trigger in published.triggers_of(telling):
         with suppress(KbError):  # lint reports a pattern that cannot work
             bounds = checks.PathFilter.of(top, trigger.listed("paths"), trigger.listed("except"))
-            yield bounds, _wanted(trigger, top), trigger.is_dismissal
+            yield _Paths(bounds, _wanted(trigger, top), trigger.is_dismissal)
 
 
 def _wanted(trigger: StoredTrigger, top: Path) -> tuple[str, ...]:
     written = (p for p in trigger.listed("paths") if p != PRIVATE_FILE and not p.startswith("!"))
     paths = (checks.from_top(top, path).removeprefix("./").strip("/") for path in written)
-    return tuple(path for path in paths if path)
+    return tuple(path for path in paths if path.strip(".!") and not path.startswith(("!", "../")))
 
 
-def _covered(bounds: checks.PathFilter, wanted: tuple[str, ...], files: list[str]) -> list[str]:
-    pieces = [literals.in_path_pattern(pattern) for pattern in wanted]
-    likely = (file for piece in pieces for file in files if piece in file)
-    return list(filter(bounds.covers, likely))
+def _covered(top: Path, pattern: str, files: list[str]) -> list[str]:
+    piece, bounds = literals.in_path_pattern(pattern), checks.PathFilter.of(top, [pattern])
+    return [file for file in files if piece in file and bounds.covers(file)]
 
 
 def _citations(workspace: Workspace, note: Note) -> list[Mention]:

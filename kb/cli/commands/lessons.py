@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     "--since", metavar="WHEN", help="Only lessons since a date, or within a span such as 7d."
 )
 @click.option(
-    "--recurring", is_flag=True, help="Show the files and themes that keep causing trouble."
+    "--recurring", is_flag=True, help="Show the problems that came back, and the files blamed."
 )
 @options.json_option
 def command(

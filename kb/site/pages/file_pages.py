@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kb.lessons.tellings import MergedLesson
-from kb.site.code_files import CodeFile
+from kb.site.code_files import ELSEWHERE, CodeFile
 from kb.site.contents import Site
 from kb.site.pages.listings import PER_PAGE, Job, listing
 
@@ -24,39 +23,43 @@ class Folder(NamedTuple):
 
 
 def jobs(site: Site, title: str) -> Iterator[Job]:
-    files, repository = list(site.files.values()), site.workspace.repository
-    # Where the notes are kept apart from the code, no file is here, and none is missing.
-    has_code = any(repository.has_file(file.path) for file in files)
-    fate = partial(_fate, site, has_code)
+    """Paths that the repository never had, such as those of examples, are listed apart."""
+    files = sorted(site.files.values(), key=lambda file: file.fate == ELSEWHERE)
     lessons_in: dict[str, set[MergedLesson]] = defaultdict(set)
     for file in files:
-        for end in (at for at, mark in enumerate(file.path, 1) if mark == "/"):
+        for end in (at for at, mark in enumerate(folder_of(file), 1) if mark == "/"):
             lessons_in[file.path[:end]].update(file.lessons)
-    values: dict[str, Any] = {"tree": _tree, "lessons_in": lessons_in, "fate": fate}
-    yield from listing(site, "files", "files.html", title, files, per_page=8 * PER_PAGE, **values)
+    yield from listing(
+        site,
+        "files",
+        "files.html",
+        title,
+        files,
+        lambda file: ELSEWHERE.capitalize() if file.fate == ELSEWHERE else "",
+        per_page=8 * PER_PAGE,
+        tree=_tree,
+        lessons_in=lessons_in,
+    )
     for file in files:
         page = site.addresses["files"][file.path]
-        yield from listing(site, page, "file.html", file.path, file.lessons, file=file, fate=fate)
+        yield from listing(site, page, "file.html", file.path, file.lessons, file=file)
 
 
-def _fate(site: Site, has_code: bool, file: CodeFile) -> str:
-    """What became of a file that is not there."""
-    workspace = site.workspace
-    if fate := workspace.history.fate(file.path):
-        return f"moved to {fate.new}" if fate.new else "deleted"
-    is_there = file.is_pattern or not has_code or workspace.repository.on_disk(file.path)
-    return "" if is_there else "not in this repository"
+def folder_of(file: CodeFile) -> str:
+    """Where it stands in the tree, with a closing slash. A pattern stands above its wildcards."""
+    folders = [] if file.fate == ELSEWHERE else file.path.partition("*")[0].split("/")[:-1]
+    return "".join(f"{name}/" for name in folders[:_DEEPEST])
 
 
 def _tree(files: Sequence[CodeFile], path: str = "", name: str = "") -> Folder:
-    """The files are in order, and all lie under `path`."""
+    """The files all lie under `path`."""
 
     def next_folder(file: CodeFile) -> str:
-        head, slash, _ = file.path[len(path) :].partition("/")
-        return head + slash if slash and "*" not in head and path.count("/") < _DEEPEST else ""
+        head, slash, _ = folder_of(file)[len(path) :].partition("/")
+        return head + slash
 
     folder = Folder(path, name, [], [])
-    for inner, members in groupby(files, next_folder):
+    for inner, members in groupby(sorted(files, key=next_folder), next_folder):
         if inner:
             folder.folders.append(_tree(list(members), path + inner, inner))
         else:

@@ -102,8 +102,9 @@ def _lesson_filters(site: Site) -> dict[str, Any]:
     notes = (note for lesson in site.lessons for note in lesson.notes)
     folders: dict[MergedLesson, set[str]] = {lesson: set() for lesson in site.lessons}
     for file in site.files.values():
-        for lesson in file.lessons if "/" in file.path else ():
-            folders[lesson].add(file.path.rpartition("/")[0])
+        if folder := file_pages.folder_of(file):
+            for lesson in file.lessons:
+                folders[lesson].add(folder.removesuffix("/"))
     return {
         "tags": {fold(tag): tag for note in notes for tag in note.tags},
         "kinds": {lesson.tellings[0].kind for lesson in site.lessons},
