@@ -82,6 +82,11 @@ def test_recent_notes_include_dated_cards(base):
     assert re.search("1 journal entry · 1 card.*Recent notes 2026-02-02 Card .*2026-01-01", home)
 
 
+def test_a_lesson_says_its_headline_once(site):
+    shown = words(article(site, "files/src-rare-py")).partition("Cited by")[0]
+    assert (shown.count("Flush before"), shown.count("It buffers its output.")) == (1, 1)
+
+
 def test_a_lesson_has_its_marks_below_its_headline(site):
     shown = words(article(site, "lessons"))
     assert "Lock in src/gone.py first. Stale src/gone.py no longer exists" in shown

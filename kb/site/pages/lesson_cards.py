@@ -9,13 +9,14 @@ from kb import checks
 from kb.lessons.standing import is_outdated, successor_of
 from kb.lessons.tellings import MergedLesson
 from kb.model import Note
-from kb.parse import status
+from kb.parse import sentences, status
 from kb.parse.records import StoredLesson
 from kb.site.render.hrefs import Destinations
 from kb.site.render.render import Renderer
 from kb.text.names import fold, slug
 
 _EXCERPT = 700
+_OPENING = 40  # characters of a sentence of advice, by which it is found in the headline
 _QUOTE = "\0"  # no trigger's words hold one
 _LINES_WITH_A_REASON = 40  # of a lesson, from its first
 
@@ -79,7 +80,8 @@ def card(to: Destinations, renderer: Renderer, lesson: MergedLesson, with_text: 
     """`with_text`, the card holds the lesson's text, or the start of a long one."""
     first = lesson.tellings[0]
     text = Markup()
-    advice = "" if first.advice.startswith(first.headline.rstrip("…")) else first.advice
+    said = sentences.split(first.advice)
+    advice = " ".join(one for one in said if one.rstrip(".")[:_OPENING] not in first.headline)
     if with_text and slug(first.text) not in slug(f"{first.headline} {advice}"):
         cut = first.text.find("\n\n", _EXCERPT)
         excerpt = first.text[: cut if cut > 0 else None][: 4 * _EXCERPT]
