@@ -96,11 +96,14 @@ def test_a_lesson_has_its_own_date(page, site):
 def test_a_retired_lesson_has_a_banner_with_its_reason_and_successor(page, site):
     page.goto(site + "notes/lessons/")
     banner = page.locator("li", has_text="Pin the old").locator(".kb-lesson__banner")
-    expect(banner).to_contain_text("Retired. the driver is gone. Replaced by Close every socket")
+    expect(banner).to_contain_text("Retired: the driver is gone. Replaced by Close every socket")
+    colour = "item => getComputedStyle(item).borderLeftColor"
+    live, retired, _ = (item.evaluate(colour) for item in page.locator("li.kb-lesson").all())
+    assert live != retired
     banner.get_by_role("link").click()
     expect(page.locator("li:has(:target)")).to_contain_text("that you open")
     page.goto(site + "notes/card/")
-    expect(page.locator(".kb-lesson__banner")).to_have_text("Retired. money is whole cents now.")
+    expect(page.locator(".kb-lesson__banner")).to_have_text("Retired: money is whole cents now.")
     expect(page.locator(".kb-superseded")).to_have_count(0)
 
 

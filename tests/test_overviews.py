@@ -150,6 +150,7 @@ def test_open_work_says_what_it_leaves_out(base):
         "**Date:** 2026-01-01\n**Author:** Ann Lee\n**PR:** #12\n\n",
         "**Status**: Accepted | **Deciders**: Ann, Bo, Cy and the platform team\n\n",
         "- Date: 2026-01-01\n- Related files: `a.py`, `b.py`\n\n",
+        "> **2026-07 update:** this is no longer so in the new release.\n> See below.\n\n",
         "type:: card\ntags:: a, b\n",
         "[![CI](https://x.test/b.svg)](https://x.test)\n\n- [Why](#why)\n\n#tag #other\n\n",
         "**See also:** [that](a.md)\nfor all the rest of it.\n\n**Problem:** ",

@@ -10,13 +10,14 @@ from kb.text.words import Vocabulary
 
 # `**Date:** x`, `Author: x` or Logseq's `type:: x`
 _FIELD = re.compile(
-    r"[^\w`\[\n]{0,6}(?P<name>(?:\d{4}-|[^\W\d])[\w /-]{0,30}?)"
+    r"[^\w`\[\n]{0,6}(?P<name>[^\W\d][\w /-]{0,30}?)"
     r"[*_]{0,2}(?:::?(?=[*_\s]|$)|：)[*_]{0,2}[ \t]*"
 )
 _NO_WORDS = re.compile(
     r"!?\[\[[^\[\]]{0,300}\]\]|!?\[(?:[^\[\]]|\[[^\[\]]{0,300}\]){0,300}\]\([^()]{0,500}\)"
     r"|<[^<>]{0,300}>|(?<!\S)#[\w/-]+|https?://\S+|\[[ xX]\]|\[![\w-]+\].*|\[TOC\]"
 )
+_LATER_REMARK = re.compile(r"(?i)\W{0,4}(?:\d[\d-]{3,9} update|update\W{1,4}\d{4})\b")
 _WORD = re.compile(r"[\u3040-\ud7ff]|[^\W\d_]{2,}")
 _FEWEST_WORDS_AFTER_A_LABEL = 6
 _LONGEST_LINE = 1000  # that is looked at
@@ -25,7 +26,8 @@ _LONGEST_LINE = 1000  # that is looked at
 def of_blocks(blocks: Iterable[Block], vocabulary: Vocabulary) -> str:
     """The Markdown of the first paragraph with a real sentence, from that sentence on."""
     for block in blocks:
-        if block.kind == "paragraph" and not status.is_banner(block.content):
+        is_remark = status.is_banner(block.content) or _LATER_REMARK.match(block.content)
+        if block.kind == "paragraph" and not is_remark:
             lines = block.content.split("\n")
             for index, line in enumerate(lines):
                 goes_on = index > 0 and line[:1].islower() and not _FIELD.match(line)
@@ -49,8 +51,7 @@ def _says_something(line: str, vocabulary: Vocabulary) -> bool:
     if not field:
         return bool(_WORD.search(_NO_WORDS.sub("", line)))
     marker = vocabulary.marker(field["name"])
-    is_later_remark = field["name"][0].isdigit() and field["name"].lower().endswith("update")
-    if is_later_remark or (marker and marker.kind == "fact"):
+    if marker and marker.kind == "fact":
         return False
     words = len(_WORD.findall(_NO_WORDS.sub("", line[field.end() :])))
     is_sentence = line.rstrip("*_ ").endswith((".", "!", "?", "。"))
