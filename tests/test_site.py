@@ -39,7 +39,7 @@ def test_what_a_note_page_shows(repo):
     page = Html(site / "notes/a/index.html")
     for words in (
         "journal 2026-01-02 open net",
-        "This note gave way to B",
+        "This no longer holds. Replaced by B",
         "Fixes B",
         "It wraps to a here.",
         "both cite src/a.py",
@@ -84,7 +84,9 @@ def test_hosts(repo, remote, settings, url):
 def test_long_lists_are_cut_into_pages_and_wanted_cards_are_ranked(base):
     base.write(
         {
-            "LOG.md": "".join(f"## 2026-01-01: N{n}\n\n[[popular]]\n\n" for n in range(260)),
+            "LOG.md": "".join(
+                f"## 2026-0{1 + (n >= 10)}-01: N{n}\n\n[[popular]]\n\n" for n in range(260)
+            ),
             "a.md": "[[aardvark]]",
         }
     )
