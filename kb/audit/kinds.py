@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb import checks
-from kb.audit.activity import Activity, or_warn
+from kb.audit.churn import Activity, or_warn
 from kb.audit.suggesting import first_words, suggest
 from kb.errors import KbError
 from kb.lessons import stale

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from kb.audit.activity import Activity, members_in
+from kb.audit.churn import Activity, members_in
 from kb.parse import sentences
 from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kb.git import blobs, names, sources
 from kb.git.changed import FileChange, changed_in, size_of
-from kb.git.definitions import defines_any, described
+from kb.git.enclosing import defines_any, described
 from kb.git.history import ONLY_THESE, as_input
 from kb.git.hunks import FILE_START, PATCH_OPTIONS, Hunk, hunks_in, paths_in
 from kb.git.running import records

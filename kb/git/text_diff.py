@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from kb.git import sources
-from kb.git.definitions import described
+from kb.git.enclosing import described
 from kb.git.hunks import Change, Hunk, lines_at
 
 _MOST_COMPARED = 2000  # lines; difflib can take the square of their number

@@ -7,7 +7,7 @@ from pathlib import Path
 from kb.errors import GitError
 from kb.git import blobs, listing, names, sources
 from kb.git.changed import FileChange, changed_since, size_of
-from kb.git.definitions import described
+from kb.git.enclosing import described
 from kb.git.hunks import FILE_START, PATCH_OPTIONS, Change, Hunk, hunks_in, lines_at
 from kb.git.running import records
 from kb.git.sources import Skipped

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kb.model import Note
 from kb.parse.records import Citation
-from kb.resolve.history import History
+from kb.resolve.file_fates import History
 from kb.resolve.resolver import Resolver, joined
 from kb.resolve.short_paths import Endings, KnownFiles, NearbyPaths, endings
 from kb.store.store import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kb.resolve.history import History
+from kb.resolve.file_fates import History
 from kb.text.names import endings_of, folder_of, name_of
 
 # Files in these folders take common names such as `main.go`, and are rarely what a note means.

@@ -7,7 +7,7 @@ from kb.errors import KbError
 from kb.model import Note
 from kb.parse.records import WIKI
 from kb.resolve.evidence import Evidence
-from kb.resolve.history import History
+from kb.resolve.file_fates import History
 from kb.resolve.references import References
 from kb.resolve.repository import Repository
 from kb.resolve.resolver import Resolver

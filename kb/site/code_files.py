@@ -16,8 +16,8 @@ from kb.model import Note
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
-from kb.site.privacy.names import PRIVATE_FILE
 from kb.site.privacy.published import Published
+from kb.site.privacy.redaction import PRIVATE_FILE
 from kb.text import literals
 
 ELSEWHERE = "not in this repository"

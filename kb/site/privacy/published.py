@@ -8,7 +8,7 @@ from kb.errors import KbError, KbWarning
 from kb.parse import comments, note_secrets
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.site.privacy import names, triggers
+from kb.site.privacy import redaction, triggers
 from kb.site.privacy.comments import without_comments
 from kb.store.privacy import Privacy
 from kb.text.names import counted, slug, unused
@@ -42,9 +42,9 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
         for problem in problems:
             if problem.rule == "unclear-draft":
                 warnings.warn(f"{path}:{problem.line}: {problem.message}", KbWarning, stacklevel=1)
-    private = names.Private(withheld.keys(), privacy)
+    private = redaction.Private(withheld.keys(), privacy)
     plain = _without_comments_and_secrets(workspace, withheld)
-    clean = names.without_private_names(plain, private)
+    clean = redaction.without_private_names(plain, private)
     # Ids follow from headings, which may have changed, so withheld notes are found by path.
     hidden = [note.id for note in clean.store.everything if note.path in withheld or note.draft]
     return Published(
@@ -72,7 +72,7 @@ def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]
         text = raw = "\n".join(lines)
         if not is_as_read or any(problem.rule == "secret" for problem in problems.get(path, ())):
             text = note_secrets.masked(text)
-        front = "".join(lines[names.front_matter_span(workspace, path)])
+        front = "".join(lines[redaction.front_matter_span(workspace, path)])
         if comments.has_marks(text) or "#" in front or not is_as_read:
             text, unclosed = without_comments(text)
             text = note_secrets.masked(text)  # a comment may have stood inside one

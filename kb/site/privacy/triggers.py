@@ -7,7 +7,7 @@ from typing import Any
 from kb.parse.body import Body
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.site.privacy.names import PRIVATE_FILE
+from kb.site.privacy.redaction import PRIVATE_FILE
 from kb.text.names import name_of, slug
 
 Place = tuple[str, int, str]  # a lesson's file, first line and kind, which outlast a redaction

@@ -7,7 +7,7 @@ from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.text.lines import digest_of, read_text
 from kb.text.names import clipped
-from kb.write import records, transaction
+from kb.write import ledgers, transaction
 from kb.write.create.last_entry import HARVESTED
 
 FILE = ".kb/harvested.txt"
@@ -31,7 +31,7 @@ def add(settings: Settings, commits: Iterable[Commit]) -> None:
     words = {word for line in lines for word in line.split()}
     if new := {" ".join(_names(c)) for c in commits if words.isdisjoint(_names(c))}:
         text = "".join(f"{line}\n" for line in (_ABOUT, *sorted({*lines, *new})))
-        transaction.carry_out(settings, records.rewrites(settings, FILE, text))
+        transaction.carry_out(settings, ledgers.rewrites(settings, FILE, text))
 
 
 def _names(commit: Commit) -> tuple[str, str]:

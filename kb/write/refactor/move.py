@@ -9,13 +9,13 @@ from kb import git
 from kb.errors import KbError
 from kb.parse.front_matter import ID_KEYS, canonical_key
 from kb.resolve import moves
-from kb.resolve.history import History
+from kb.resolve.file_fates import History
 from kb.resolve.repository import Repository
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.system import files
 from kb.text.names import folder_of, nfc, stem_of
-from kb.write import private, records
+from kb.write import ledgers, private
 from kb.write.edits import Edit, Rewrite
 from kb.write.keys import Keys
 from kb.write.refactor import accepted, move_target
@@ -164,7 +164,7 @@ def _records(before: Workspace, after: Workspace, rename: Rename) -> list[Rewrit
     paths = {was: path for was, path in paths.items() if path not in hidden}
     if paths == known:
         return []
-    return records.rewrites(settings, moves.FILE, moves.as_text(paths) if paths else None)
+    return ledgers.rewrites(settings, moves.FILE, moves.as_text(paths) if paths else None)
 
 
 def _dangling(workspace: Workspace, rename: Rename) -> Iterator[str]:
