@@ -16,6 +16,7 @@ import pytest
             "See **app/[id]/page.tsx** and src\\win\\b.cs.",
             ["file:app/[id]/page.tsx", "file:src/win/b.cs"],
         ),
+        ("@docs/AGENTS.md and AGENTS.md/x/CLAUDE.md", ["file:docs/AGENTS.md", "file:x/CLAUDE.md"]),
         ("修改了src/a.py文件", ["file:src/a.py"]),
         ("---\npath: src/a.py\nissue: 7\nuuid: 0a1b2c3d\n---\n", ["file:src/a.py", "issue:7"]),
         (

@@ -159,10 +159,17 @@ def test_it_warns_of_noise_and_of_paths_without_files(history):
 def test_the_trial_reads_a_lock_file_that_is_named_and_says_what_was_too_large(history):
     history.commit("more", {"yarn.lock": "left-pad\n", "big.txt": "left-pad\n" * 200_000})
     tried = history.json("trigger", "close", "--regex", "left-pad", "--dry-run")
-    assert (tried["fired"], tried["warnings"]) == (0, ["the trial skipped big.txt: too large"])
+    assert tried["fired"] == 0 and "skipped big.txt: too large" in tried["warnings"][0]
     assert (
         history.json("trigger", "close", "--regex", "left-pad", "--paths", "*.lock")["fired"] == 1
     )
+
+
+def test_the_trial_goes_on_without_a_file_that_the_clone_lacks(history):
+    blob = history.git("rev-parse", "HEAD~2:src/b.py")
+    (history.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    tried = history.json("trigger", "close", "--regex", "z = 2")
+    assert tried["fired"] == 1 and "skipped src/b.py" in tried["warnings"][0]
 
 
 def test_the_fix_of_a_new_lesson_is_the_uncommitted_change(history):

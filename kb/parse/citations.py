@@ -29,6 +29,8 @@ _CLOSING_QUOTE = re.compile(r"(?:[:#][\dL:–-]+)?[`'\"]")
 _URL_SO_FAR = re.compile(r"[^\s<>\"'`\[\]]*//:")  # also matched against reversed text
 # What git writes before the `a/` or `b/` that it puts on a path.
 _DIFF_HEADER = re.compile(r"(?:^|[\s`])(?:(?:---|\+\+\+|diff --git(?: \S+)?)[ \t])\"?$")
+# A diff's mark, an agent's `@` before a file that it imports, and the first of `A.md/B.md`.
+_NO_PART = re.compile(r"^[-+]*(?:@?[\w-]+\.md/|@(?=.*\.md$))?")
 _CJK_LEAD = re.compile(r"[\u3000-\u9fff]+(?=[a-zA-Z])")
 _RANGE = re.compile(r"(?::|#L|\", line |`?,? \(?lines? )(\d+)(?:[-–]L?(\d+))?")
 _FOREIGN = re.compile(r"^(?:~|//|www\.|\w+\.(?:com|org|io|dev|net)/)|site-packages/|node_modules/")
@@ -149,7 +151,7 @@ def _files(text: str, trees: dict[int, str]) -> Iterator[tuple[int, str, str]]:
             continue  # on another machine, as in `host:/etc/a.conf`
         if path.startswith(("a/", "b/")) and _DIFF_HEADER.search(text[max(start - 300, 0) : start]):
             path = path[2:]
-        name = path.lstrip("-+")  # a diff's mark
+        name = _NO_PART.sub("", path)
         yield (
             start + len(path) - len(name),
             trees.get(start, "") + unquote(name),
