@@ -107,18 +107,24 @@ class KnowledgeBase:
         about: str | None = None,
         limit: int | None = None,
         full: bool = False,
+        command: str | None = None,
+        candidates: int | None = None,
     ) -> Recall:
-        """The lessons for files, folders or `PATH:LINE-LINE`, a change, an error or a question.
+        """The lessons for paths or `PATH:LINE-LINE`, a change, an error, a command or a question.
 
         With nothing given, the uncommitted changes are meant; `base` adds the commits since the
         merge base with that revision. `limit` is 3 unless only whole files or folders are given,
         and 0 means all. `budget` counts the characters that `kb recall` would print, with whole
-        texts if `full`.
+        texts if `full`. With a change, `about` describes it. `candidates` asks for that many of
+        the best lessons whatever their confidence, and with `full` for their features.
         """
         from kb import recall
 
         given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-        situation = self.recaller.situations.of_request(given, diff, base, error, about)
+        situation = self.recaller.situations.of_request(given, diff, base, error, about, command)
+        if candidates is not None:
+            found = self.recaller.candidates(situation, candidates, with_features=full)
+            return found if budget is None else recall.within(found, 0, budget, full=full)
         if limit is None:
             limit = 0 if situation.is_only_paths else recall.LIMIT
         found = self.recaller.recall(situation, limit, recall.most_notes(budget))

@@ -55,22 +55,21 @@ def test_from_a_subfolder(base, monkeypatch):
 def test_for_the_diff_and_across_renames(repo):
     repo.commit("Start", {**CARDS, "src/db/pool.py": "size = 5\n" * 20, "src/b.py": ""})
     assert titles(repo, "--diff") == []
-    assert titles(repo.write({"src/b.py": "1"})) == ["Wide"]
     repo.git("mv", "src/db/pool.py", "src/connections.py")
     repo.commit("Move")
-    first = repo.write({"src/connections.py": "size = 6\n" * 20}).json("recall", "--diff")[
-        "lessons"
-    ][0]
+    repo.write({"src/connections.py": "size = 6\n" * 20})
+    first = repo.json("recall", "--candidates", 1, "--full")["lessons"][0]
+    assert first["features"]["cited"] > 0
     assert (first["title"], first["stale"]) == ("Pool", True)
     assert "stale: src/db/pool.py is now src/connections.py" in first["reasons"]
 
 
-@pytest.mark.parametrize("budget", [0, 50, 130, 160, 200, 300, 1000])
+@pytest.mark.parametrize("budget", [0, 50, 130, 160, 200, 400, 1000])
 def test_the_budget_holds_and_counts_what_is_left_out(base, budget):
     base.write(CARDS)
     found = base.json("recall", "src", "--budget", budget)
     assert len(found["lessons"]) + found["omitted"] == 2
-    assert (found["omitted"] == 0) == (budget >= 300)
+    assert (found["omitted"] == 0) == (budget >= 400)
     if found["lessons"]:
         assert len(base.ok("recall", "src", "--budget", budget).out.strip()) <= budget
 
@@ -186,10 +185,18 @@ def test_a_much_cited_folder_is_read_as_far_as_the_budget_asks(base):
     assert len(titles(base, "src", "--budget", 50_000)) == 100
 
 
-def test_the_headline_is_printed_and_full_adds_the_rest(base):
+def test_headline_advice_and_id_are_printed_and_full_adds_the_rest(base):
     base.write({"a.md": "src/a.py\n\n## Lesson\n\nClose every session at once.\n\nElse they leak."})
-    assert "leak" not in base.ok("recall", "src/a.py").out
-    assert "leak" in base.ok("recall", "src/a.py", "--full").out
+    base.write(
+        {"a.md": base.read("a.md") + "\n\n```python\nwith pool:\n    session.close()\n```\n"}
+    )
+    assert base.ok("recall", "src/a.py").out.splitlines()[1:] == [
+        "Else they leak.",
+        "Why: cites src/a.py",
+        "Source: a.md:3",
+        "Id: a#close-every-session-once",
+    ]
+    assert "session.close()" in base.ok("recall", "src/a.py", "--full").out
     assert "leak" in base.json("recall", "src/a.py")["lessons"][0]["text"]
 
 

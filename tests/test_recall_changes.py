@@ -55,6 +55,7 @@ def test_undoing_a_fix_brings_its_lesson_back(fixed):
         f"## {ADVICE}. (Thundering herd)",
         f"Why: {lesson['reasons'][0]}",
         f"Source: cards/herd.md:{lesson['sources'][0]['line']}",
+        f"Id: {lesson['id']}",
     ]
 
 
@@ -199,7 +200,7 @@ def test_distinctive_words(code):
     assert titles(code.write({"src/hook.py": "log(payload, server)\n"})) == []
 
 
-def test_shared_words_give_way_to_a_far_better_reason(fixed):
+def test_shared_words_come_after_exact_evidence(fixed):
     fixed.write(
         {"cards/post.md": card("Posting", "Pause with jitter, and post the job with retries.")}
     )
@@ -207,7 +208,7 @@ def test_shared_words_give_way_to_a_far_better_reason(fixed):
         "Posting"
     ]
     (fixed.root / "src/new.py").unlink()
-    assert titles(undo(fixed)) == ["Thundering herd"]
+    assert titles(undo(fixed)) == ["Thundering herd", "Posting"]
 
 
 def test_an_essay_with_many_asides_answers_with_its_title(code):
@@ -226,20 +227,6 @@ def test_words_of_a_lock_file_or_generated_file_say_nothing(code):
     code.write({"yarn.lock": words, "src/made.go": f"// Code generated. DO NOT EDIT.\n{words}"})
     assert titles(code) == []
     assert titles(code.write({"src/own.go": words})) == ["Pin"]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "reason"),
-    [
-        ("    return 1\n", "    return 2\n", "names round_total, which holds these lines"),
-        ("stage(3)\n", "round_total(3)\n", "names round_total, which these lines call"),
-    ],
-)
-def test_a_function_that_the_lesson_names(code, old, new, reason):
-    text = f"{FILLER}def round_total(x):\n    return 1\n"
-    code.commit("Add", {"src/sum.py": text})
-    code.commit("Note", {"cards/money.md": card("Money", "Only `round_total()` may drop cents.")})
-    assert reason in recalled(code.write({"src/sum.py": text.replace(old, new)}))[0]["reasons"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Recall: the lessons that apply to a change, a file, an error or a question."""
+"""Recall: the lessons that apply to a change, a file, an error, a command or a question."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,10 @@ from kb.system import lazy
 
 if TYPE_CHECKING:
     from kb.recall.budget import LIMIT, most_notes, within
+    from kb.recall.choosing import chosen, distinct
     from kb.recall.formats import as_github, as_markdown, as_text, headline_of
+    from kb.recall.guessing.model import FLOOR, WEIGHTS_FILE, Model
+    from kb.recall.matches import Match, ordered
     from kb.recall.recaller import Recaller
     from kb.recall.situation import Situation
 else:

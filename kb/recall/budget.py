@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kb.model import Recall, RecalledLesson
-from kb.recall.citers import MOST_NOTES
+from kb.recall.evidence.citers import MOST_NOTES
 from kb.recall.formats import left_out, lesson_text
 from kb.text.names import clipped
 
@@ -37,7 +37,7 @@ def _shortened(lesson: RecalledLesson, room: int, full: bool) -> RecalledLesson:
     """The best lesson is cut short sooner than left out."""
     if len(lesson_text(lesson, full=full)) <= room:
         return lesson
-    lesson = replace(lesson, fix=None, reasons=lesson.reasons[:1])
+    lesson = replace(lesson, fix=None, advice="", reasons=lesson.reasons[:1])
     excess = len(lesson_text(lesson, full=full)) - room
     if full and len(lesson.text) - excess >= _SHORTEST_TEXT:
         return replace(lesson, text=clipped(lesson.text, len(lesson.text) - excess))

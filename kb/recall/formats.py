@@ -4,31 +4,53 @@ import re
 from collections.abc import Callable
 
 from kb.model import LineRange, Recall, RecalledLesson
+from kb.parse import sentences
 from kb.text.names import as_words, clipped, counted
 
 
 def headline_of(lesson: RecalledLesson) -> str:
     """The headline with its marks. That of a dead end says by itself that it did not work."""
     marks = ["root cause"] * (lesson.kind == "root-cause") + ["stale"] * lesson.stale
+    marks += ["unreviewed"] * (not lesson.reviewed)
     return lesson.headline + (f" ({', '.join(marks)})" if marks else "")
 
 
-def lesson_text(lesson: RecalledLesson, *, full: bool = False) -> str:
-    lines = [f"## {headline_of(lesson)}"]
-    if full and lesson.text != lesson.headline:
-        lines.append(lesson.text)
-    if lesson.fix:
-        lines.append(f"Fix: {lesson.fix}")
+def _advice(lesson: RecalledLesson) -> str:
+    """The advice, less the sentences that the headline or the fix has too."""
+    told = f"{lesson.headline} {lesson.fix or ''}".replace("`", "")
+    return " ".join(
+        s for s in sentences.split(lesson.advice) if s.replace("`", "").rstrip(".") not in told
+    )
+
+
+def _details(lesson: RecalledLesson, explained: bool = False) -> dict[str, str]:
+    """What every format says of a lesson below its advice."""
+    features = ", ".join(f"{name} {value:g}" for name, value in lesson.features.items())
+    found = {
+        "Fix": lesson.fix or "",
+        "Why": "; ".join(lesson.reasons),
+        "Confidence": f"{lesson.confidence:.2f}" * explained,
+        "Features": features,
+    }
+    return {label: text for label, text in found.items() if text}
+
+
+def lesson_text(lesson: RecalledLesson, *, full: bool = False, explained: bool = False) -> str:
+    said = lesson.text if full and lesson.text != lesson.headline else _advice(lesson)
     sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:3])
-    return "\n".join([*lines, f"Why: {'; '.join(lesson.reasons)}", f"Source: {sources}"])
+    details = _details(lesson, explained) | {"Source": sources, "Id": lesson.id}
+    lines = [f"## {headline_of(lesson)}", said, *(f"{k}: {text}" for k, text in details.items())]
+    return "\n".join(filter(None, lines))
 
 
 def left_out(count: int) -> str:
     return f"\n\n({counted(count, 'more lesson')} left out)" if count else ""
 
 
-def as_text(recall: Recall, *, full: bool = False) -> str:
-    text = "\n\n".join(lesson_text(lesson, full=full) for lesson in recall.lessons)
+def as_text(recall: Recall, *, full: bool = False, explained: bool = False) -> str:
+    text = "\n\n".join(
+        lesson_text(lesson, full=full, explained=explained) for lesson in recall.lessons
+    )
     return (text + left_out(recall.omitted)).strip()
 
 
@@ -43,9 +65,9 @@ def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
     for lesson in recall.lessons:
         source = lesson.sources[0]
         note = LineRange(from_root(source.path), source.line, source.line)
-        fix = [f"Fix: {lesson.fix}"] if lesson.fix else []
-        lines = [headline_of(lesson), *fix, f"Why: {'; '.join(lesson.reasons)}"]
-        message = escaped_for_github("\n".join([*lines, f"Source: {note.path}:{note.line}"]))
+        details = _details(lesson) | {"Source": f"{note.path}:{note.line}", "Id": lesson.id}
+        lines = [headline_of(lesson), _advice(lesson), *(f"{k}: {v}" for k, v in details.items())]
+        message = escaped_for_github("\n".join(filter(None, lines)))
         title = escaped_for_github(clipped(f"Lesson: {lesson.title}", 200), ":,")
         for rank, place in enumerate(lesson.places or [note]):
             file = escaped_for_github(place.path, ":,")
@@ -63,15 +85,15 @@ def as_markdown(recall: Recall, from_root: Callable[[str], str], *, full: bool =
         ]
         sources = (f"{from_root(source.path)}:{source.line}" for source in lesson.sources[:3])
         details = {
-            "Fix": _inert(lesson.fix or ""),
-            "Why": _inert("; ".join(lesson.reasons)),
+            **{label: _inert(text) for label, text in _details(lesson).items()},
             "Where": ", ".join(map(_code, places[:5])),
             "Source": ", ".join(map(_code, sources)),
+            "Id": _code(lesson.id),
         }
         lines = [f"- **{_inert(headline_of(lesson))}**"]
         lines += [f"  - {label}: {text}" for label, text in details.items() if text]
-        if full:
-            lines.insert(1, f"  - {_inert(lesson.text)}")
+        if said := lesson.text if full else _advice(lesson):
+            lines.insert(1, f"  - {_inert(said)}")
         items.append("\n".join(lines))
     listed = "\n".join(items) + left_out(recall.omitted)
     return f"### Lessons that may apply\n\n{listed}" if items else ""

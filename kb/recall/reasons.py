@@ -1,25 +1,27 @@
-"""What a signal says: that the lessons of a story apply, why, how strongly, and where."""
+"""Why some lessons apply, and where."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, get_args
 
 from kb.model import LineRange
 from kb.parse.records import StoredLesson
-from kb.recall.stories import Story
 
-FLOOR = 0.28  # what the weights of a lesson's reasons must add up to for it to be shown
-
-# In the order in which a reader can act on them. An "undo" is an origin that is taken back. A
-# lesson cites changed "lines", only their "file", or a "path" that was asked about.
-Kind = Literal["check", "undo", "error", "origin", "lines", "symbol", "path", "file", "words"]
+# Exact evidence needs no confidence, and comes first in this order.
+Exact = Literal["check", "undo", "error", "lines"]
+EXACT: tuple[str, ...] = get_args(Exact)
+# A "place" ties a lesson to a file that was asked about. Only a "guess" must reach the floor.
+Kind = Exact | Literal["trigger", "place", "guess"]
 
 
 class Reason(NamedTuple):
-    """`text` is for people alone. `only` narrows the reason to some lessons of the story."""
+    """The reason holds for any of `lessons`, such as the cause and the advice of one card.
 
-    story: Story
+    `strength` orders exact reasons of one kind. For the other kinds it is the confidence.
+    """
+
+    lessons: Sequence[StoredLesson]
     kind: Kind
-    weight: float
+    strength: float
     text: str
     places: Sequence[LineRange] = ()
-    only: Sequence[StoredLesson] = ()
+    features: Mapping[str, float] | None = None  # what the model saw, for a guess

@@ -1,4 +1,4 @@
-"""What recall is asked about: files, changed lines, an error or a question."""
+"""What recall is asked about: files, changed lines, an error, a command or a question."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,8 +20,9 @@ class Situation:
     paths: Sequence[str] = ()
     hunks: Sequence["Hunk"] = ()
     error: str = ""
-    words: str = ""
-    strict: bool = False  # nobody asked, so shared words must match beyond doubt
+    command: str = ""  # a shell command that is about to run
+    about: str = ""  # what the change is for, or without a change the question
+    is_overheard: bool = False  # `about` is a prompt that was not addressed to kb
     base: str = ""
     old_texts: Mapping[str, str] = field(default_factory=dict)
     new_texts: Mapping[str, str] = field(default_factory=dict)  # of the changed files
@@ -31,8 +32,12 @@ class Situation:
     @property
     def text(self) -> str:
         names = map(name_of, self.paths)
-        return "\n".join([self.words, self.error[-20_000:], *names, *(h.text for h in self.hunks)])
+        return "\n".join([self.about, self.error[-20_000:], *names, *(h.text for h in self.hunks)])
+
+    @property
+    def size(self) -> int:
+        return sum(hunk.size for hunk in self.hunks)
 
     @property
     def is_only_paths(self) -> bool:
-        return not (self.hunks or self.error or self.words)
+        return not (self.hunks or self.error or self.about or self.command)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kb import git
+from kb.checks import Triggers
 from kb.errors import KbError
 from kb.model import LineRange
 from kb.recall.situation import Situation
@@ -16,11 +17,13 @@ from kb.resolve.workspace import Workspace
 StrPath = str | os.PathLike[str]
 # `a.py:12`, `a.py:12-20`, a compiler's `a.py:12:5:`, and GitHub's `a.py#L12-L20`.
 _LINES = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
+_MOST_MESSAGES = 50
 _NO_CHANGE = "nothing has changed. For the commits of a branch, give --base and where it began"
 
 
 class Situations:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, triggers: Triggers) -> None:
+        self._triggers = triggers
         self._workspace = workspace
         self._top = workspace.repository.top
 
@@ -31,9 +34,10 @@ class Situations:
         base: str | None = None,
         error: str | None = None,
         about: str | None = None,
+        command: str | None = None,
     ) -> Situation:
         """What the arguments of `kb recall` describe. With none, the uncommitted changes."""
-        is_bare = not given and error is None and about is None
+        is_bare = not given and error is None and about is None and command is None
         if is_bare and not diff and base is None and not self._workspace.settings.git_top:
             raise KbError("nothing to recall for. Give a path, --error TEXT or --about TEXT.")
         found = self.of_change(base) if diff or is_bare or base is not None else Situation()
@@ -48,15 +52,23 @@ class Situations:
                 old_texts={**found.old_texts, **more.old_texts},
                 remarks=[*found.remarks, *more.remarks],
             )
-        return replace(found, error=error or "", words=about or "")
+        return replace(found, error=error or "", command=command or "", about=about or found.about)
 
     def of_change(self, base: str | None = None) -> Situation:
-        """The uncommitted work, and with `base` the commits since the merge base with it."""
+        """The uncommitted work, and with `base` the commits since the merge base with it.
+
+        The messages of those commits describe the change.
+        """
         if not self._workspace.settings.git_top:
             root = self._workspace.settings.root
             raise KbError(f"{root} is not in a git repository, so there is no diff.")
-        top = self._top
-        return self.since(git.commit_id(top, "HEAD") if base is None else git.merge_base(top, base))
+        if base is None:
+            return self.since(git.commit_id(self._top, "HEAD"))
+        start = git.merge_base(self._top, base)
+        commits = git.log(self._top, without=[start], limit=_MOST_MESSAGES)
+        said = [commit.subject for commit in commits] + [commit.body for commit in commits]
+        found = self.since(start)
+        return replace(found, about="\n".join(said)) if found.hunks else found
 
     def since(self, commit: str | None) -> Situation:
         """All that differs from `commit`, which is None before the first one, but for the notes."""
@@ -67,7 +79,7 @@ class Situations:
                 notes.append(path)
             return not is_note
 
-        change = git.change_since(self._top, commit, is_code)
+        change = git.change_since(self._top, commit, is_code, self._triggers.asks_for)
         found = replace(_of(change), base=commit or "")
         if change.failure:
             remark = f"only the names of the changed files were read. {change.failure}"
@@ -101,7 +113,7 @@ class Situations:
         hunks = git.described(hunks, {path: text}) if last else hunks
         return Situation(hunks=hunks, old_texts={path: text}, remarks=remarks)
 
-    def of_texts(self, path: str, before: str | None, after: str) -> Situation:
+    def of_texts(self, path: str, before: str | None, after: str, about: str = "") -> Situation:
         """A file's text before and after an edit. With `before` None, the committed text."""
         if self._is_note(path) or path.startswith(("/", "../")):
             return Situation()
@@ -109,11 +121,14 @@ class Situations:
             before = git.committed_text(self._top, path) if self._workspace.settings.git_top else ""
         change = git.change_between(path, before, after)
         old_texts = {path: (before or "").replace("\r\n", "\n")} if change.texts else {}
-        return replace(_of(change), old_texts=old_texts, strict=True)
+        return replace(_of(change), old_texts=old_texts, about=about if change.hunks else "")
 
     def of_prompt(self, text: str) -> Situation:
         """Words that were not addressed to kb, so that only a sure match is worth showing."""
-        return Situation(words=text, strict=True)
+        return Situation(about=text, is_overheard=True)
+
+    def of_command(self, text: str) -> Situation:
+        return Situation(command=text)
 
     def located(self, given: StrPath) -> str:
         """A path from the top, given from the current folder, the root or the top."""

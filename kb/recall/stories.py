@@ -10,7 +10,7 @@ from kb.model import Note
 from kb.parse.records import Detail, StoredLesson
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
-from kb.text.spans import Span, gaps, merged
+from kb.text.spans import Span, merged
 
 _LONGEST_TEXT = 40_000  # characters of a story that are read
 _MOST_LESSONS = 50  # that one story can have
@@ -23,38 +23,48 @@ class Story:
     """A card about one problem is one story, and a list of lessons has one for each item."""
 
     note: Note
-    number: int  # among the stories of its note
     lessons: tuple[StoredLesson, ...]
     stretches: Sequence[Span]
-    overview: StoredLesson | None = None  # the first of `lessons`, in an essay with many asides
+    has_lesson: bool = True  # else `lessons` holds just the overview of the note
 
-    def holding(self, cited: Sequence[Cited]) -> list[StoredLesson]:
-        """The lessons to which any of these citations belongs. None belongs to a sibling."""
-        return [x for x in self.lessons if any(x.holds(item.citation.line) for item in cited)]
+    @property
+    def is_written(self) -> bool:
+        """False for a note with no lesson, and for text that was copied from a commit."""
+        return self.has_lesson and any(lesson.reviewed for lesson in self.lessons)
+
+    def holding(self, cited: Sequence[Cited]) -> Sequence[StoredLesson]:
+        """The lessons to which any of these citations belongs, or all if it belongs to none."""
+        lines = {item.citation.line for item in cited}
+        return [lesson for lesson in self.lessons if any(map(lesson.holds, lines))] or self.lessons
 
 
 class Stories:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.of = cache(self._of)
+        self.of = cache(self.read)
         self._cited_by_line = cache(self._by_line)
+        self._by_slug = cache(self._slugs_in)
         self.cited = cache(self._cited)
         self.files = cache(self._files)
 
-    def _of(self, note_id: str) -> list[Story]:
+    def read(self, note_id: str) -> list[Story]:
+        """Like `of`, but nothing is kept."""
         note = self._workspace.store[note_id]
         detail = self._workspace.store.detail(note)
-        if detail.is_essay:
-            lessons = tuple(detail.listed_lessons)
-            overview = detail.overview if lessons[0].is_overview else None
-            return [Story(note, 0, lessons, _stretches([detail.overview]), overview)]
-        stories = enumerate(_grouped(detail))
-        return [Story(note, n, tuple(story), _stretches(story)) for n, story in stories]
+        lessons = tuple(detail.listed_lessons)
+        if detail.is_essay or not lessons:
+            whole = _stretches([detail.overview])
+            return [Story(note, lessons or (detail.overview,), whole, bool(lessons))]
+        groups = _grouped(detail) if detail.lessons else [lessons]
+        return [Story(note, tuple(group), _stretches(group)) for group in groups]
 
-    def whole(self, note: Note) -> Story:
-        """The story of a note that has no marked lesson."""
-        overview = self._workspace.store.detail(note).overview
-        return Story(note, 0, (overview,), _stretches([overview]))
+    def around(self, lesson: StoredLesson) -> Story:
+        """The story that has this lesson. An overview that is in none makes one of its own."""
+        found = self._by_slug(lesson.note.id).get(lesson.slug)
+        return found or Story(lesson.note, (lesson,), _stretches([lesson]))
+
+    def _slugs_in(self, note_id: str) -> dict[str, Story]:
+        return {lesson.slug: story for story in self.of(note_id) for lesson in story.lessons}
 
     def in_file(self, path: str) -> list[Story]:
         return [s for note in self._workspace.store.notes_in(path) for s in self.of(note.id)]
@@ -78,22 +88,14 @@ class Stories:
         spans = self._workspace.store.detail(story.note).spans
         return spans[0][0] if spans else 0
 
+    def numbered(self, story: Story) -> Iterator[tuple[int, str]]:
+        numbers = (n for first, last in story.stretches for n in range(first, last + 1))
+        return zip(numbers, self.text(story).split("\n"), strict=False)
+
     def text(self, story: Story) -> str:
-        lines = self._workspace.masked_texts.lines(story.note.path)
+        lines = self._workspace.masked_texts.without_triggers(story.note.path)
         parts = ("\n".join(lines[first - 1 : last]) for first, last in story.stretches)
         return "\n".join(parts)[:_LONGEST_TEXT]
-
-    def prose_and_examples(self, story: Story) -> tuple[str, str]:
-        """The text outside the code blocks, and that inside."""
-        lines = self._workspace.masked_texts.lines(story.note.path)
-        detail = self._workspace.store.detail(story.note)
-        prose: list[str] = []
-        examples: list[str] = []
-        for stretch in story.stretches:
-            code = detail.code_in(*stretch)
-            prose += (line for a, b in gaps(code, *stretch) for line in lines[a - 1 : b])
-            examples += (line for a, b in code for line in lines[a - 1 : b])
-        return "\n".join(prose)[:_LONGEST_TEXT], "\n".join(examples)[:_LONGEST_TEXT]
 
     def symbols(self, story: Story) -> set[str]:
         detail = self._workspace.store.detail(story.note)

@@ -81,7 +81,7 @@ class Tables:
         if not self._begin():
             self.write(lambda _: None)
 
-    def rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+    def rows(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
         try:
             return self._connection.execute(query, values).fetchall()
         except UnicodeEncodeError:
@@ -157,7 +157,8 @@ class Tables:
         run("REPLACE INTO versions VALUES (?, ?)", [self._name, self._version])
         for table, columns in self._schema.items():
             run(f"DROP TABLE IF EXISTS {table}")
-            run(f"CREATE TABLE {table} {columns}")
+            kind = "VIRTUAL TABLE" if columns.startswith("USING") else "TABLE"
+            run(f"CREATE {kind} {table} {columns}")
 
 
 def _connect(file: Path | None, timeout: float = 0) -> sqlite3.Connection:
@@ -200,7 +201,13 @@ def _is_sound(file: Path) -> bool:
             code = connection.execute(
                 "SELECT 1 FROM sqlite_master WHERE type IN ('view', 'trigger')"
             )
-            return found == [(b"ok",)] and not code.fetchall()
+            if found != [(b"ok",)] or code.fetchall():
+                return False
+            indexes = "SELECT name FROM sqlite_master WHERE sql GLOB '* USING fts5(*'"
+            for (name,) in connection.execute(indexes).fetchall():
+                table = '"' + name.decode().replace('"', '""') + '"'
+                connection.execute(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
+            return True
     except sqlite3.OperationalError:
         return True  # locked or read-only, which is no sign of damage
     except (sqlite3.DatabaseError, UnicodeError):

@@ -93,6 +93,8 @@ def _references(parsed: Parsed, part: int) -> Iterator[tuple[str, str, str]]:
             yield "trait", "succession", ""
     for citation in parsed.citations[part]:
         yield "citation", citation_key(citation.kind, citation.text), citation.text
+        if citation.lines:
+            yield "trait", f"lines:{name_of(citation.text)}", ""
     for trait in parsed.details[part].traits():
         yield "trait", trait, ""
     for lesson in (*parsed.details[part].lessons, parsed.details[part].overview):

@@ -17,11 +17,24 @@ from kb.cli import options, output, values
     "--about",
     type=values.QUESTION,
     metavar="TEXT",
-    help="For this task or question; - reads stdin.",
+    help="What the change is for, or alone a question; - reads stdin.",
+)
+@click.option(
+    "--command",
+    "shell_command",
+    type=values.QUESTION,
+    metavar="TEXT",
+    help="For this shell command, which is not run.",
 )
 @options.limit_option("lessons", otherwise="3, and all for whole files and folders")
 @click.option(
     "--budget", type=values.COUNT, metavar="CHARS", help="Say no more than this (default: 4000)."
+)
+@click.option(
+    "--candidates",
+    type=values.COUNT,
+    metavar="N",
+    help="The best N, whatever their confidence; 0 for all. With --full, their features too.",
 )
 @click.option("--full", is_flag=True, help="Give each lesson's whole text.")
 @click.option(
@@ -38,16 +51,18 @@ def command(
     base: str | None,
     error: str | None,
     about: str | None,
+    shell_command: str | None,
     limit: int | None,
     budget: int | None,
+    candidates: int | None,
     full: bool,
     style: str,
     as_json: bool,
 ) -> None:
     """What did we learn that bears on this?
 
-    Gives the lessons for a change, for files or lines, for an error, or for a question. When
-    nothing really applies it prints nothing.
+    Gives the lessons for a change, for files or lines, for an error, a command or a question.
+    When nothing really applies it prints nothing.
 
     \b
     Example:
@@ -58,7 +73,16 @@ def command(
     error, about = (options.read_input("-") if text == "-" else text for text in (error, about))
     knowledge = options.open_base()
     found = knowledge.recall(
-        paths, diff=diff, base=base, error=error, about=about, limit=limit, budget=budget, full=full
+        paths,
+        diff=diff,
+        base=base,
+        error=error,
+        about=about,
+        limit=limit,
+        budget=budget,
+        full=full,
+        command=shell_command,
+        candidates=candidates,
     )
     for remark in found.remarks:
         output.remark(remark)
@@ -70,4 +94,4 @@ def command(
     elif style == "markdown":
         output.text(recall.as_markdown(found, from_root, full=full))
     else:
-        output.text(recall.as_text(found, full=full))
+        output.text(recall.as_text(found, full=full, explained=candidates is not None))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
+from kb.parse.records import StoredLesson
 from kb.recall.stories import Stories, Story
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
@@ -23,6 +24,10 @@ class Citer(NamedTuple):
 
     story: Story
     cited: Sequence[Cited]
+
+    @property
+    def lessons(self) -> Sequence[StoredLesson]:
+        return self.story.holding(self.cited)
 
     @property
     def file(self) -> str:
@@ -80,9 +85,18 @@ class Citers:
             ids.sort(key=lambda note_id: dates.get(note_id, ""), reverse=True)
         return ids
 
-    def of(self, path: str, most_notes: int = MOST_NOTES) -> list[Citer]:
-        """Those that cite the path, a file in it, or a name that git says it once had."""
-        notes = self.notes_for(path)[:most_notes]
+    def of(
+        self, path: str, most_notes: int = MOST_NOTES, *, with_lines: bool = False
+    ) -> list[Citer]:
+        """Those that cite the path, a file in it, or a name that git says it once had.
+
+        `with_lines` reads only the notes that give line numbers for such a file.
+        """
+        if with_lines:
+            traits = [f"lines:{name_of(name)}" for name in (path, *self._former(path))]
+            notes = self._workspace.store.having("trait", traits)
+        else:
+            notes = self.notes_for(path)[:most_notes]
         if self._is_folder(path):
             former = set(self._former(path))
             citers = (citer for note_id in notes for citer in self._in_note(note_id))
@@ -106,7 +120,12 @@ class Citers:
         return _ByEnding((_LEADING_DOTS.sub("", text), note_id) for note_id, text in citations)
 
     def _citers_in(self, note_id: str) -> list[Citer]:
-        return [citer for story in self._stories.of(note_id) for citer in self._citers_of(story)]
+        return [
+            citer
+            for story in self._stories.of(note_id)
+            if story.has_lesson
+            for citer in self._citers_of(story)
+        ]
 
     def _citers_of(self, story: Story) -> Iterator[Citer]:
         files = defaultdict(list)

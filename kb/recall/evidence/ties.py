@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from kb.git import Hunk
 from kb.parse.records import StoredLesson
-from kb.recall.commits import CommitFacts
+from kb.recall.evidence.commits import CommitFacts
 from kb.recall.stories import Stories, Story
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
@@ -23,14 +23,13 @@ Phrase = tuple[str, ...]
 
 
 class Tie(NamedTuple):
-    """The commit `added` or `edited` the lessons, or their note `declares` or `cites` it.
+    """The commit `added` the lessons, or their note `declares` or `cites` it.
 
     To declare a commit is to name it in the front matter. `among` counts what shares the tie: the
-    stories that the commit wrote at once, or the commits that the story names.
+    notes and items that the commit added at once, or the commits that the story names.
     """
 
-    kind: Literal["added", "edited", "declares", "cites"]
-    story: Story
+    kind: Literal["added", "declares", "cites"]
     lessons: Sequence[StoredLesson]
     among: int
 
@@ -69,9 +68,7 @@ class Ties:
             for other in self._stories.cited(story)
             if other.kind == cited.kind and (other.citation.line < body or not is_declared)
         }
-        return Tie(
-            "declares" if is_declared else "cites", story, story.holding([cited]), len(alike)
-        )
+        return Tie("declares" if is_declared else "cites", story.holding([cited]), len(alike))
 
     def note_files(self, commit: CommitFacts) -> list[str]:
         """The files of a commit whose lessons are still in the notes, by their paths then."""
@@ -79,22 +76,17 @@ class Ties:
 
     def by_writing(self, commit: CommitFacts, hunks: Sequence[Hunk]) -> list[Tie]:
         """`hunks` holds what the commit did to its Markdown files."""
-        found: list[Tie] = []
+        found: list[Sequence[StoredLesson]] = []
         for path in self.note_files(commit):
             stories = self._stories_from(path)
-            own = [hunk for hunk in hunks if hunk.place.path == path]
-            written = self._written(path, own)
-            if len(stories) == 1 and path in commit.created:
+            written = self._written(path, [hunk for hunk in hunks if hunk.place.path == path])
+            if path in commit.created and len({story.note.id for story in stories}) == 1:
                 # A card that was reworded since is still the card of this commit.
-                found.append(
-                    Tie("added", stories[0], written.get(stories[0], stories[0].lessons), 0)
-                )
-            elif written:
-                found += [Tie("added", story, lessons, 0) for story, lessons in written.items()]
-            elif len(stories) == 1 and own:
-                found.append(Tie("edited", stories[0], stories[0].lessons, 0))
-        added = sum(tie.kind == "added" for tie in found)
-        return [tie._replace(among=added if tie.kind == "added" else len(found)) for tie in found]
+                every = [lesson for story in stories for lesson in story.lessons]
+                found.append([*chain(*written.values())] or every)
+            else:
+                found += written.values()
+        return [Tie("added", lessons, len(found)) for lessons in found]
 
     def _stories_once_in(self, path: str) -> list[Story]:
         """The file at `path` may since have been moved or imported."""
@@ -137,7 +129,7 @@ class Ties:
         holders = defaultdict(list)
         for story in self._stories_from(path):
             for lesson in story.lessons:
-                phrases = _phrases([lesson.text])
+                phrases = _phrases([lesson.headline if lesson.is_overview else lesson.text])
                 for phrase in phrases:
                     holders[phrase].append(len(lessons))
                 lessons.append((story, lesson, len(phrases)))

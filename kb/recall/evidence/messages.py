@@ -11,11 +11,13 @@ from kb.text.names import is_identifier
 from kb.text.secrets import masked
 from kb.text.words import SURE_EXTENSIONS
 
-_LONGEST_LOG = 400_000  # characters that are read, half from each end
 _LONGEST_LINE = 1000
-_MOST_LINES = 300
+_MOST_LINES = 1000
+# Lines that differ only in such numbers count as one. Three digits may be a status, such as 404.
+_COUNTER = re.compile(r"(?<![^\W_])(?:\d\d?|\d{4,})(?![^\W_])")
+_QUOTED = re.compile(r"""(?<!\w)['"`‘“][^'"`‘“’”]{1,80}['"`’”]""")
 _ALARM = re.compile(
-    r"(?i)error|exception|fail|fatal|panic|denied|refused|cannot|can't|could not|couldn't|unable"
+    r"error|exception|fail|fatal|panic|denied|refused|cannot|can't|could not|couldn't|unable"
     r"|not found|no such|undefined|invalid|unexpected|timed? ?out|abort|segmentation|missing"
     r"|exceeded|not (?:defined|supported|allowed|a function)"
 )
@@ -68,28 +70,33 @@ class Word(NamedTuple):
 class Message(NamedTuple):
     words: list[Word]
     starts: list[int]  # where in `words` each clause begins, as after `TypeError:`
+    values: set[str]  # the terms of its identifiers, and of what it has in quotes
     is_alarm: bool  # it reads as an error, or is all that was given
 
 
-def messages(log: str) -> list[Message]:
-    """The lines that may say what went wrong: those that read as errors first, last to first."""
-    if len(log) > _LONGEST_LOG:
-        log = f"{log[: _LONGEST_LOG // 2]}\n{log[-_LONGEST_LOG // 2 :]}"
-    log = masked(log)  # as the notes are, so that one which quotes it still matches
-    lines = [line.strip()[:_LONGEST_LINE] for line in _ANSI.sub("", log).splitlines()]
-    lines = [
-        line for line in dict.fromkeys(reversed(lines)) if line and not _FRAME_LINE.match(line)
-    ]
-    alarms = {line: len(lines) <= 2 or bool(_ALARM.search(line)) for line in lines}
+def messages(log: str) -> tuple[list[Message], str]:
+    """The lines that may say what went wrong, and a remark if not all were read.
+
+    Lines that read as errors come first, the last of them first.
+    """
+    stripped = (line.strip()[:_LONGEST_LINE] for line in _ANSI.sub("", log).splitlines())
+    alike = {
+        _COUNTER.sub("0", line): line for line in stripped if line and not _FRAME_LINE.match(line)
+    }
+    lines = list(reversed(alike.values()))
+    alarms = {line: len(lines) <= 2 or bool(_ALARM.search(line.lower())) for line in lines}
+    read = sorted(lines, key=lambda line: not alarms[line])[:_MOST_LINES]
     found: dict[tuple[Word, ...], Message] = {}
-    for line in sorted(lines, key=lambda line: not alarms[line])[: 10 * _MOST_LINES]:
-        if len(found) == _MOST_LINES:
-            break
+    for written in read:
+        line = masked(written)  # as the notes are, so that one which quotes it still matches
         clauses = [list(words_of(part)) for part in _CLAUSE.split(_PREFIX.sub("", line) or line)]
         if words := [word for clause in clauses for word in clause]:
             starts = list(accumulate(map(len, clauses[:-1]), initial=0))
-            found.setdefault(tuple(words), Message(words, starts, alarms[line]))
-    return list(found.values())
+            values = {word.term for quoted in _QUOTED.findall(line) for word in words_of(quoted)}
+            values |= {word.term for word in words if word.is_name}
+            found.setdefault(tuple(words), Message(words, starts, values, alarms[written]))
+    remark = f"read {len(read):,} of the log's {len(lines):,} distinct lines, errors first"
+    return list(found.values()), remark if len(read) < len(lines) else ""
 
 
 def words_of(text: str) -> Iterator[Word]:

@@ -1,0 +1,1 @@
+"""Where nothing is certain: candidates by their words, their features, and one fitted model."""

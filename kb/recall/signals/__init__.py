@@ -1,1 +1,0 @@
-"""The signals. Each takes a situation, and gives `Reason`s why some lessons apply to it."""
