@@ -27,12 +27,14 @@ def start(repo, tmp_path):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_session(start, repo, name):
     agent = start(name)
-    first, read, undone, broken, searched, failed, found, written = agent.run(
+    repo.ok("trigger", "gate", "--command", "git gc .*--prune")
+    first, read, undone, broken, searched, warned, failed, found, written = agent.run(
         "Tidy @src/cog.py please",
         agent.read("src/pool.py"),
         agent.edit("src/pool.py", FIXED, LEAKY),
         agent.shell("sed -i 's/return 7/return pool.grab(7)/' src/pool.py"),
         agent.shell("grep -r Error cards"),
+        agent.shell("git gc --quiet --prune=now"),
         agent.shell("sh fail.sh 2>&1 | tail -3"),
         agent.mcp("search", query="gate"),
         agent.mcp("new_entry", title="Zebra"),
@@ -43,9 +45,42 @@ def test_a_session(start, repo, name):
     assert "on this edit:\n- " in undone
     assert f"breaks a check:\n- src/pool.py:35: {HEADLINE}" in broken
     assert "project's notes" not in searched
+    assert "on this command:\n- Oil the gate" in warned
     assert "Fix: Close it." in failed
     assert "cards/gate.md" in found
     assert any("zebra" in path and path in written for path in repo.files())
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_the_whole_loop(start, repo, name):
+    agent = start(name, "--for", name, "--remind")
+    wrong, right = "is_late = datetime.utcnow() > DUE\n", "is_late = datetime.now(UTC) > DUE\n"
+    head = "from datetime import UTC, datetime\n\nDUE = datetime(2030, 1, 1, tzinfo=UTC)\n"
+    lesson = "Ask for the time with its zone, since a naive time cannot be compared"
+    repo.commit("Invoices", {"src/invoice.py": head + wrong})
+    run = agent.shell("python src/invoice.py 2>&1 | tail -5")
+    write = f"kb new-entry 'Naive times' --lesson '{lesson}.' --when-paths 'src/**' "
+
+    _, failed, _, _, passed, asked, *after = agent.run(
+        "Make the invoice script run",
+        run,
+        agent.read("src/invoice.py"),
+        agent.edit("src/invoice.py", wrong, right),
+        run,
+        None,
+        agent.shell(write + r"--when-regex '\butcnow\('"),
+    )
+    assert ("TypeError" in failed, "TypeError" in passed) == (True, False)
+    assert "Error:\n    TypeError: can't compare offset-naive and offset-aware" in asked
+    assert f"src/invoice.py:4\n    - {wrong}    + {right}" in asked
+    assert len(after) == 1  # the next stop ends the session
+    (written,) = repo.json("lessons", "naive")
+
+    first, again = agent.run("Add a stamp", agent.create("src/stamp.py", "\nat = clock.utcnow()\n"))
+    assert lesson not in first
+    assert f"- src/stamp.py:2: {lesson}" in again
+    assert f"[[{written['id']}]]" in again
+    assert r"its trigger `\butcnow\(` matches" in again
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
