@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 
 from mcp import Client, StdioServerParameters
 
@@ -10,8 +11,8 @@ from tests.driving import BIN, Base
 from tests.test_agent import CARD, ERROR, HEADLINE, LEAKY, TASK, TOKEN, source, with_history
 from tests.test_agent import project as project
 
-READING = {"search", "recall", "show", "lessons"}
-WRITING = {"new_entry", "new_card", "trigger", "dismiss", "accept", "retire"}
+READING = {"search", "recall", "show", "lessons", "audit"}
+WRITING = {"new_entry", "new_card", "trigger", "dismiss", "accept", "retire", "settle"}
 ENTRY = {"command": "kb", "args": ["mcp"]}
 
 
@@ -35,6 +36,9 @@ def serve(entry, cwd, talk):
             tools = (await client.list_tools()).tools
             assert {tool.name for tool in tools} == READING | WRITING
             assert {tool.name for tool in tools if tool.annotations.read_only_hint} == READING
+            (prompt,) = (await client.get_prompt("audit")).messages
+            named = set(re.findall(r"`(\w+)`", prompt.content.text))
+            assert named >= {"audit", "show", "trigger", "accept", "retire", "settle"}
             await talk(call)
 
     asyncio.run(session())
@@ -108,6 +112,22 @@ def test_a_lesson_is_written_with_a_trigger_and_then_corrected(project):
         await call("accept", ref="herons", lesson="Let herons wade.")
         assert (await call("lessons", query="herons"))[0]["text"] == "Let herons wade."
         await call("retire", ref=ref, why="They left.", by="herons")
-        assert await call("lessons", query="otters") == []
+        assert "Otters" not in [one["title"] for one in await call("lessons", limit=0)]
+
+    serve(ENTRY, project.root, talk)
+
+
+def test_the_audit_can_be_worked_down_to_nothing(project):
+    async def talk(call):
+        items = await call("audit", kind="no-trigger")
+        cog, gate = sorted(item["id"] for item in items)
+        await call("trigger", ref=cog, command="git push .*--force")
+        await call("settle", kind="no-trigger", ref=gate)
+        assert await call("audit", kind="no-trigger") == []
+        assert "no-trigger" in await call("audit", kind="no-triger")
+        project.write({"cards/latin.md": b"caf\xe9"})
+        found = await call("recall", command="git push origin --force")
+        assert [lesson["id"] for lesson in found["lessons"]] == [cog]
+        assert "skipped cards/latin.md" in found["remarks"][0]
 
     serve(ENTRY, project.root, talk)

@@ -282,6 +282,22 @@ async def test_a_source_file_shows_lessons_and_checks(editor):
     assert editor.uri("cards/retry-storm.md") in shown
 
 
+async def test_a_trigger_marks_its_lines_as_they_are_typed_and_a_faulty_one_is_named(editor):
+    card = "---\ntriggers:\n  - regex: '{}'\n---\n# Naive\n\n## Lesson\n\nGive each time a zone."
+    editor.base.write({"cards/naive.md": card.format("utcnow"), "cards/bad.md": card.format("(")})
+    assert await editor.open("src/new.py", "x = 1\na = utcnow()\n") == [("lesson", (1, 0, 12))]
+    assert sorted(await editor.type("src/new.py", "b = utcnow(1)\nx = 1\na = utcnow()\n")) == [
+        ("lesson", (0, 0, 13)),
+        ("lesson", (2, 0, 12)),
+    ]
+    for hint in editor.client.diagnostics[editor.uri("src/new.py")]:
+        assert hint.message.startswith("Give each time a zone.\nWhy: its trigger `utcnow` matches")
+        assert "[[naive#" in hint.message
+    assert await editor.type("src/new.py", "x = 1\n") == []
+    (warning,) = editor.client.messages
+    assert "cards/bad.md:3: a trigger of bad cannot run" in warning.message
+
+
 def test_in_neovim_with_the_manuals_lines(repo, tmp_path):
     from tests.test_docs import PROJECT, examples
 

@@ -2,18 +2,21 @@
 
 import shlex
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kb.agent.adapters.adapter import Adapter
 from kb.agent.locating import root_option
-from kb.agent.observing import Observed
+from kb.agent.observing import Observed, last_prompt
 from kb.agent.session import Memory, Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
-from kb.model import RecalledLesson
+from kb.model import Recall, RecalledLesson, Source
 from kb.recall import Situation, headline_of
+from kb.text import rule_files
 from kb.text.names import clipped
 
 if TYPE_CHECKING:
@@ -21,9 +24,11 @@ if TYPE_CHECKING:
     from kb.checks import Breach
 
 _MOST_LESSONS = 3
+_MOST_ASKED_FOR = 20  # where the agent has read some of the best lessons already
 _MOST_BREACHES = 5
 _LONGEST_REASON = 160
 _LONGEST_FIX = 400
+_LONGEST_ADVICE = _LONGEST_FAULT = 240
 _KEPT_FROM_READS = 1000  # characters of the allowance, for edits and prompts, which say more
 
 
@@ -31,16 +36,18 @@ class Briefing:
     """`checkout` is the top of the work tree in which the agent works."""
 
     def __init__(
-        self, base: KnowledgeBase, session: Session, memory: Memory, checkout: Path
+        self, base: KnowledgeBase, agent: Adapter, session: Session, memory: Memory, checkout: Path
     ) -> None:
         self._base = base
         self._workspace = base.workspace
+        self._agent = agent
         self._session = session
         self._memory = memory
         self._checkout = checkout
         self._kb = shlex.join(["kb", *root_option(base.workspace.settings)])
         self._allowance = session.allowance()
         self._room = _MOST_LESSONS
+        self._failed_checks: list[str] = []
 
     def of(self, observed: Observed) -> str:
         return "\n\n".join(filter(None, self._sections(observed)))
@@ -55,6 +62,8 @@ class Briefing:
             yield from self._on_edit(observed.edits)
         if observed.command:
             self._session.tell(f"command {observed.command}")
+            situation = self._base.recaller.situations.of_command(observed.command)
+            yield self._listed("this command", situation)
         if observed.prompt:
             lessons = self._recalled(self._base.recaller.situations.of_prompt(observed.prompt))
             yield self._told("this task", lessons, in_full=False)
@@ -62,6 +71,8 @@ class Briefing:
             yield self._on_read(observed.reads)
         if observed.is_stop:
             yield self._at_stop()
+        else:
+            yield _section("kb cannot use these until they are mended:", self._faults(observed))
 
     def _at_start(self) -> Iterator[str]:
         from kb.agent import overview
@@ -77,7 +88,7 @@ class Briefing:
         found = [
             (path, lesson)
             for path in paths
-            for lesson in self._base.recaller.about_file(path, _MOST_LESSONS).lessons
+            for lesson in self._best(partial(self._base.recaller.about_file, path))
         ]
         new = [
             (path, line)
@@ -90,10 +101,10 @@ class Briefing:
     def _on_edit(self, edits: Sequence["FileEdit"]) -> Iterator[str]:
         from kb.checks import Checker
 
-        checker = Checker(self._workspace)
+        checker, intent = Checker(self._workspace), last_prompt(self._memory)
         breaches, rankings = {}, []
         for path, before, after in edits:
-            situation = self._base.recaller.situations.of_texts(path, before, after)
+            situation = self._base.recaller.situations.of_texts(path, before, after, intent)
             added = {line for hunk in situation.hunks for line in hunk.added_lines}
             for breach in checker.breaches(path, after, added):
                 breaches[breach] = after.split("\n")[breach.span.line - 1]
@@ -102,7 +113,8 @@ class Briefing:
         warned_of = {breach.check.note.id for breach in breaches}
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
-        best.sort(key=lambda lesson: not lesson.undone)
+        best.sort(key=lambda lesson: (not lesson.undone, not lesson.triggered))
+        self._failed_checks = [f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures]
         yield self._told("this edit", best[:_MOST_LESSONS])
 
     def _warnings(self, breaches: Mapping["Breach", str]) -> Iterator[str]:
@@ -125,11 +137,44 @@ class Briefing:
     def _listed(self, subject: str, situation: Situation) -> str:
         return self._told(subject, self._recalled(situation))
 
+    def _faults(self, observed: Observed) -> Iterator[str]:
+        """They go into the answer, because agents do not show what a hook prints on stderr."""
+        if observed.is_start:
+            faults = self._workspace.skipped()
+        else:
+            faults = [*map(str, self._base.recaller.triggers.failures), *self._failed_checks]
+        for fault in (clipped(fault, _LONGEST_FAULT) for fault in faults[:_MOST_LESSONS]):
+            if len(fault) <= self._allowance and self._session.tell(f"fault {fault}"):
+                self._allowance -= len(fault)
+                yield fault
+
     def _recalled(self, situation: Situation) -> list[RecalledLesson]:
-        found = self._base.recaller.recall(situation, _MOST_LESSONS)
+        return self._best(partial(self._base.recaller.recall, situation))
+
+    def _best(self, ask: Callable[[int], Recall]) -> list[RecalledLesson]:
+        """The best lessons that the agent has not read in its own files. `ask` takes a limit."""
+        found = ask(_MOST_LESSONS)
         for remark in filter(self._session.tell, found.remarks):
             warnings.warn(remark, KbWarning, stacklevel=1)
-        return found.lessons
+        if found.omitted and any(map(self._has_read, found.lessons)):
+            found = ask(_MOST_ASKED_FOR)
+        return [lesson for lesson in found.lessons if not self._has_read(lesson)][:_MOST_LESSONS]
+
+    def _has_read(self, lesson: RecalledLesson) -> bool:
+        return any(map(self._is_own_file, lesson.sources))
+
+    def _is_own_file(self, source: Source) -> bool:
+        """Whether the agent loads this file unasked, as its instructions or as one of its rules."""
+        store, repository = self._workspace.store, self._workspace.repository
+        path = repository.from_root(source.path)
+        if rule_files.is_rule_file(path):
+            front_matter = store.detail(store.notes_in(source.path)[0]).meta
+            return rule_files.loaded_by(path, front_matter) == self._agent.name
+        if path not in self._agent.instruction_files(repository.top):
+            return False
+        from kb.agent.setup import install
+
+        return repository.top / path in install.files_read_by(repository.top, self._agent)
 
     def _told(
         self, subject: str, lessons: Iterable[RecalledLesson], *, in_full: bool = True
@@ -138,15 +183,17 @@ class Briefing:
         return _section(title, self._untold(lessons, in_full=in_full))
 
     def _untold(self, lessons: Iterable[RecalledLesson], *, in_full: bool) -> Iterator[str]:
-        """The lessons that are new to the session, or that now come with a fix or an undone one.
+        """The lessons that are new to the session, or that now come with a firmer reason.
 
         The best are chosen before this, or each later event would show a few weaker ones. Once
         the allowance is spent, only fixes and undone fixes are told.
         """
         for lesson in lessons:
-            news = "fix" if lesson.fix else "undone" if lesson.undone else "headline"
+            urgent = "fix" if lesson.fix else "undone" if lesson.undone else ""
+            # A read is told of the lessons whose paths match, which must not use up their trigger.
+            news = urgent or ("trigger" if lesson.triggered and in_full else "headline")
             text = self._in_full(lesson) if in_full else self._line(lesson)
-            is_allowed = news != "headline" or len(text) <= self._allowance
+            is_allowed = urgent or len(text) <= self._allowance
             if self._room and is_allowed and self._session.tell(f"{news} {lesson.id}"):
                 self._session.tell(f"headline {lesson.id}")
                 self._allowance -= len(text)
@@ -158,9 +205,15 @@ class Briefing:
         return f"{headline_of(lesson)} ({self._shown(source.path)}:{source.line}) [[{lesson.id}]]"
 
     def _in_full(self, lesson: RecalledLesson) -> str:
+        place = lesson.places[0] if lesson.triggered and lesson.places else None
+        lines = [(f"{place.path}:{place.line}: " if place else "") + self._line(lesson)]
         if lesson.fix:
-            return f"{self._line(lesson)}\n  Fix: {clipped(lesson.fix, _LONGEST_FIX)}"
-        return f"{self._line(lesson)}\n  Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}"
+            lines.append(f"Fix: {clipped(lesson.fix, _LONGEST_FIX)}")
+        elif lesson.advice:
+            lines.append(f"Do: {clipped(lesson.advice, _LONGEST_ADVICE)}")
+        if lesson.triggered or not lesson.fix:
+            lines.append(f"Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}")
+        return "\n  ".join(lines)
 
     def _shown(self, note_path: str) -> str:
         """A path at which the agent can read the note."""

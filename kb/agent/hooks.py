@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kb.agent import activity, adapters, locating
+from kb.agent.adapters.adapter import Adapter
 from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
 from kb.agent.observing import Observer
@@ -44,7 +45,7 @@ def answer(sent: bytes, root: str | None, agent: str | None, *, is_users: bool) 
     activity.note(home, adapter.name)
     name = f"{event.session}/{event.subagent}" if event.subagent else event.session
     session = Session(name)
-    context = clipped(secrets.masked(_context(event, home, session)), _LONGEST_CONTEXT)
+    context = clipped(secrets.masked(_context(event, adapter, home, session)), _LONGEST_CONTEXT)
     session.record(context)
     if not context:
         return None
@@ -54,7 +55,7 @@ def answer(sent: bytes, root: str | None, agent: str | None, *, is_users: bool) 
     return json.dumps(adapter.reply(payload, context))
 
 
-def _context(event: Event, home: Settings, session: Session) -> str:
+def _context(event: Event, agent: Adapter, home: Settings, session: Session) -> str:
     if event.kind == "start":
         tidy()
     if event.is_cleared:
@@ -78,7 +79,8 @@ def _context(event: Event, home: Settings, session: Session) -> str:
         try:
             workspace = Workspace.open(settings, wait=False)
             if workspace.store.files or settings is home:
-                return Briefing(KnowledgeBase(workspace), session, memory, checkout).of(observed)
+                briefing = Briefing(KnowledgeBase(workspace), agent, session, memory, checkout)
+                return briefing.of(observed)
         except NotReadyError:
             _index_in_background(settings)
     return ""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace as with_fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,12 +12,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
-from kb import __version__, write
+from kb import __version__, audit as auditing, write
 from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.parse import note_secrets
 from kb.text import limits
 from kb.text.serialise import to_data, to_json
+from kb.write import settling
 from kb.write.create import card, entry
 from kb.write.create.new_note import Content
 from kb.write.refactor import retire as retiring
@@ -25,6 +27,7 @@ _INSTRUCTIONS = (
     "This project's engineering journal and cards of solved problems. Call recall before you "
     "change a file and when something fails, and new_entry when you finish a piece of work."
 )
+_AUDIT_PROMPT = Path(__file__).with_name("audit_prompt.txt")
 
 
 def _as_text(value: object) -> object:
@@ -47,12 +50,12 @@ _ONLY_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 
 
-def _listed(items: object) -> CallToolResult:
+def _listed(base: KnowledgeBase, items: object) -> CallToolResult:
     """Left without an object, Gemini CLI takes the text's array for one, and then refuses it."""
-    text = to_json(items)
+    text, remarks = to_json(items), base.workspace.skipped()
     return CallToolResult(
-        content=[TextContent(type="text", text=text)],
-        structured_content={"results": json.loads(text)},
+        content=[TextContent(type="text", text=part) for part in (text, *remarks)],
+        structured_content={"results": json.loads(text), "remarks": remarks},
     )
 
 
@@ -67,6 +70,11 @@ def create(root: Path) -> MCPServer:
         except (KbError, OSError) as error:
             raise ToolError(str(error)) from None
 
+    @server.prompt(name="audit")
+    def work_through_audit() -> str:
+        """Work through what the notes need: lessons, triggers, repeats and stale advice."""
+        return _AUDIT_PROMPT.read_text(encoding="utf-8")
+
     _add_reading_tools(server, opened)
     _add_writing_tools(server, opened)
     _add_correcting_tools(server, opened)
@@ -80,7 +88,7 @@ def _add_reading_tools(server: MCPServer, opened: Opened) -> None:
     def search(query: str, limit: Limit = 10) -> CallToolResult:
         """Search the notes for words, a question or an error line. Takes tag: and type: too."""
         with opened() as base:
-            return _listed(base.search(query, limits.at_most(limit)))
+            return _listed(base, base.search(query, limits.at_most(limit)))
 
     @reads
     def recall(
@@ -92,13 +100,15 @@ def _add_reading_tools(server: MCPServer, opened: Opened) -> None:
         limit: Count | None = None,
         full: bool = False,
         budget: int | None = None,
+        command: Text = "",
     ) -> str:
         """The lessons that apply. With no arguments, to the uncommitted changes.
 
         paths: files, folders, or lines as PATH:LINE[-LINE]. error: a failure's text. diff: the
         uncommitted changes. base: all changes since the merge base with this revision. about: a
-        task or a question, in words. limit: how many lessons, 0 for all. full: let the budget
-        count whole texts, not headlines. budget: how many characters.
+        task or a question, or with a change what it is for. command: a shell command that you
+        mean to run. limit: how many lessons, 0 for all. full: let the budget count whole texts,
+        not headlines. budget: how many characters.
         """
         with opened() as notes:
             found = notes.recall(
@@ -110,8 +120,10 @@ def _add_reading_tools(server: MCPServer, opened: Opened) -> None:
                 about=about or None,
                 limit=limit,
                 full=full,
+                command=command or None,
             )
-            return to_json(found)
+            remarks = dict.fromkeys([*found.remarks, *notes.workspace.skipped()])
+            return to_json(with_fields(found, remarks=tuple(remarks)))
 
     @reads
     def show(ref: str) -> str:
@@ -124,7 +136,17 @@ def _add_reading_tools(server: MCPServer, opened: Opened) -> None:
     def lessons(query: str = "", limit: Limit = 10) -> CallToolResult:
         """The best lessons and dead ends, for a subject if one is given."""
         with opened() as base:
-            return _listed(base.lessons(query, max(limits.at_most(limit), 0)))
+            return _listed(base, base.lessons(query, max(limits.at_most(limit), 0)))
+
+    @reads
+    def audit(kind: Text = "", limit: Limit = 20) -> CallToolResult:
+        """What in the notes needs a hand, most useful first, with the command that settles it.
+
+        kind: unreviewed, no-lesson, no-trigger, noisy, duplicate or stale. The commands in `next`
+        and `otherwise` are the tools of the same names.
+        """
+        with opened() as base:
+            return _listed(base, auditing.audit(base.workspace, kind or None, limit))
 
 
 def _add_writing_tools(server: MCPServer, opened: Opened) -> None:
@@ -222,6 +244,15 @@ def _add_correcting_tools(server: MCPServer, opened: Opened) -> None:
             if rewrite:
                 rewrite.write(base.workspace.settings)
             return to_json({"id": subject.id, "path": subject.note.path})
+
+    @writes
+    def settle(kind: str, ref: str, names: list[str] | None = None) -> str:
+        """Record that an item of the audit is right as it is, so that it is not listed again.
+
+        names: for duplicate, the lessons that it differs from; for stale, the names that are gone.
+        """
+        with opened() as base:
+            return to_json(settling.settle(base.workspace, kind.lower(), ref, names or ()))
 
 
 def _given(**arguments: object) -> dict[str, Any]:

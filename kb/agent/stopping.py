@@ -62,7 +62,9 @@ def for_an_entry(
 
 def _is_covered(base: KnowledgeBase, failure: Failure) -> bool:
     """By a note about each of its errors, or by a lesson that was written after it."""
-    is_known = all(base.recaller.recall(Situation(error=e), 1).lessons for e in failure.errors)
+    # Below full confidence, a note is only about a file in the traceback, or shares some words.
+    recalled = (base.recaller.recall(Situation(error=e), 1).lessons for e in failure.errors)
+    is_known = all(lessons and lessons[0].confidence == 1 for lessons in recalled)
     return is_known or _has_lesson_since(base.workspace, failure.since)
 
 

@@ -36,6 +36,7 @@ class Server(LanguageServer):
         self._source_files: SourceFiles | None = None
         self._seen: object = None
         self._said = ""
+        self._warned_of: set[str] = set()
         self._until_shutdown = ExitStack()
 
     def _folder(self) -> str | None:
@@ -86,6 +87,13 @@ class Server(LanguageServer):
                 types.ShowMessageParams(types.MessageType.Error, f"kb: {error}")
             )
 
+    def _warn(self, faults: list[str]) -> None:
+        """Of the faults that are new, the first three are named."""
+        if new := [fault for fault in faults if fault not in self._warned_of]:
+            self._warned_of.update(new)
+            message = "kb: " + "; ".join(new[:3])
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
     def take(self, uri: str, text: str | None) -> None:
         """The editor's text for a file, or None once it is closed."""
         file = to_fs_path(uri) if uri.startswith("file:") else None
@@ -111,6 +119,7 @@ class Server(LanguageServer):
                     found = diagnostics.of_note(self._project, buffer, path)
                 else:
                     found = self._source_files.diagnostics(buffer)
+                    self._warn(self._source_files.faults())
                 self.text_document_publish_diagnostics(
                     types.PublishDiagnosticsParams(buffer.uri, found)
                 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from kb import git
 from kb.checks import Checker
 from kb.editor.buffers import Buffer
 from kb.editor.diagnostics import diagnostic
@@ -18,13 +19,20 @@ from kb.text.names import as_words
 
 
 class Hint(NamedTuple):
-    lesson: RecalledLesson
+    lesson_id: str
+    headline: str
+    reason: str
+    is_triggered: bool
+    source: tuple[str, int]  # the note's path and line
     line: int
     end_line: int
 
 
 class SourceFiles:
-    """Recall asks git, which is too slow for each key. So hints are found once and then moved."""
+    """Recall asks git, which is too slow for each key. So hints are found once and then moved.
+
+    Only triggers are tried on what has been typed since.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -45,24 +53,30 @@ class SourceFiles:
             found.append(
                 self._linked(diagnostic(self._checker.finding(breach), span), card.path, card.line)
             )
-        for lesson, line, end_line in self._hints(buffer):
-            indent = len(buffer.line(line)) - len(buffer.line(line).lstrip())
-            span = buffer.span(line, indent + 1, end_line=end_line)
-            hint = types.Diagnostic(
-                span, headline_of(lesson), types.DiagnosticSeverity.Hint, "lesson", source="kb"
+        for hint in self._hints(buffer):
+            indent = len(buffer.line(hint.line)) - len(buffer.line(hint.line).lstrip())
+            span = buffer.span(hint.line, indent + 1, end_line=hint.end_line)
+            why = f"\nWhy: {hint.reason} [[{hint.lesson_id}]]" if hint.is_triggered else ""
+            shown = types.Diagnostic(
+                span, hint.headline + why, types.DiagnosticSeverity.Hint, "lesson", source="kb"
             )
-            found.append(self._linked(hint, lesson.sources[0].path, lesson.sources[0].line))
+            found.append(self._linked(shown, *hint.source))
         return found
+
+    def faults(self) -> list[str]:
+        """The triggers and the checks that were found unable to run."""
+        checks = (f"a check of {f.note.id} cannot run: {f.cause}" for f in self._checker.failures)
+        return [*map(str, self._project.saved.recaller.triggers.failures), *checks]
 
     def hover(self, buffer: Buffer, position: types.Position) -> types.Hover | None:
         parts = []
-        for lesson, line, end_line in self._hints(buffer):
-            if line <= position.line + 1 <= end_line:
-                source = lesson.sources[0]
-                address = f"{location(self._project, source.path, 1).uri}#L{source.line}"
+        for hint in self._hints(buffer):
+            if hint.line <= position.line + 1 <= hint.end_line:
+                path, line = hint.source
+                address = f"{location(self._project, path, 1).uri}#L{line}"
                 parts.append(
-                    f"**{as_words(headline_of(lesson))}**\n\n{as_words('; '.join(lesson.reasons))}"
-                    f"\n\n[{as_words(source.path)}](<{address}>)"
+                    f"**{as_words(hint.headline)}**\n\n{as_words(hint.reason)}"
+                    f"\n\n[{as_words(path)}](<{address}>) · {as_words(hint.lesson_id)}"
                 )
         text = "\n\n---\n\n".join(dict.fromkeys(parts))
         return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text)) if text else None
@@ -79,10 +93,28 @@ class SourceFiles:
             return []
         if path not in self._found:
             lessons = self._project.saved.recaller.on_lines(path, buffer.text)
-            hints = [Hint(one, at.line, at.end_line) for one in lessons for at in one.places]
-            self._found[path] = buffer.lines.all, hints
+            self._found[path] = buffer.lines.all, [h for one in lessons for h in _hints_of(one)]
         before, hints = self._found[path]
-        return list(_moved(hints, before, buffer.lines.all)) if hints else []
+        moved = list(_moved(hints, before, buffer.lines.all)) if hints else []
+        taken = {(hint.lesson_id, hint.line) for hint in moved if hint.is_triggered}
+        typed = self._on_typed_lines(path, "\n".join(before), buffer.text)
+        return moved + [hint for hint in typed if (hint.lesson_id, hint.line) not in taken]
+
+    def _on_typed_lines(self, path: str, before: str, now: str) -> Iterator[Hint]:
+        triggers = self._project.saved.recaller.triggers
+        if before != now and triggers.may_cover(path):
+            change = git.change_between(path, before, now)
+            for firing in triggers.on_change(change.hunks, change.texts):
+                lesson = firing.lesson
+                about = lesson.id, lesson.headline, firing.reason, True
+                lines = (match.place.line for match in firing.matches if match.how == "added")
+                yield from (Hint(*about, (lesson.note.path, lesson.line), n, n) for n in lines)
+
+
+def _hints_of(lesson: RecalledLesson) -> Iterator[Hint]:
+    about = lesson.id, headline_of(lesson), "; ".join(lesson.reasons), lesson.triggered
+    source = lesson.sources[0].path, lesson.sources[0].line
+    return (Hint(*about, source, place.line, place.end_line) for place in lesson.places)
 
 
 def _moved(hints: list[Hint], before: list[str], after: list[str]) -> Iterator[Hint]:
@@ -94,4 +126,4 @@ def _moved(hints: list[Hint], before: list[str], after: list[str]) -> Iterator[H
     }
     for hint in hints:
         if kept := [now[line] for line in range(hint.line, hint.end_line + 1) if line in now]:
-            yield Hint(hint.lesson, kept[0], kept[-1])
+            yield hint._replace(line=kept[0], end_line=kept[-1])

@@ -74,6 +74,17 @@ def uninstall_for_user(top: Path, agents: Sequence[Adapter]) -> list[str]:
     return drafts.write()
 
 
+def files_read_by(top: Path, agent: Adapter) -> list[Path]:
+    """The agent's file of instructions, and those that it imports."""
+    file = _first_choice(top, agent)
+    return [file, *instructions.imported(file, _Drafts(top)[file])]
+
+
+def _first_choice(top: Path, agent: Adapter) -> Path:
+    choices = [top / name for name in agent.instruction_files(top)]
+    return next(filter(os.path.lexists, choices), choices[-1])
+
+
 def _user_hook_file(agent: Adapter) -> Path:
     if agent.user_hook_file is None:
         raise KbError(f"--user is only for claude and gemini. {agent.title} does not need it.")
@@ -106,8 +117,7 @@ def _is_installed(drafts: "_Drafts", agent: Adapter) -> bool:
 
 def _instruction_file(drafts: "_Drafts", agent: Adapter) -> Path:
     """The file that this agent reads, or the one that it is told to import from there."""
-    choices = [drafts.top / name for name in agent.instruction_files(drafts.top)]
-    file = next(filter(os.path.lexists, choices), choices[-1])
+    file = _first_choice(drafts.top, agent)
     shared = drafts.top / _SHARED_INSTRUCTIONS
     if instructions.has_block(file, drafts[file]) or not shared.is_file():
         return file
