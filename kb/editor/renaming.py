@@ -45,7 +45,8 @@ def rename(
         raise KbError("there is no note here to rename. Put the cursor on a link that works.")
     changes = _move(project, note.id, name)
     can = client.workspace and client.workspace.workspace_edit
-    offered = can.resource_operations or () if can and can.document_changes else ()
+    # These come only in `documentChanges`, so Neovim offers them without naming that.
+    offered = can.resource_operations if can and can.resource_operations else ()
     needed = {change.kind for change in changes if not isinstance(change, types.TextDocumentEdit)}
     if not all(kind in offered for kind in needed):
         raise KbError(f"this editor cannot rename a file for kb. Run: kb mv {note.id} {name}")
