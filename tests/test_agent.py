@@ -218,11 +218,15 @@ def test_only_an_undone_fix_brings_a_lesson_up_again(project):
 
 
 def test_a_read_gives_three_headlines_at_most(project):
-    card = (
-        "# Pool {0}\n\nIn `src/pool.py`.\n\n## Lesson\n\nMind the {0} in `src/pool.py`. "
-        + "A detail follows. " * 20
-    )
-    project.write({f"cards/{w}.md": card.format(w) for w in ("size", "timeout", "lock", "order")})
+    card = "# {0}\n\nIn `src/pool.py`.\n\n## Lesson\n\n{1} in `src/pool.py`. "
+    advice = {
+        "size": "Derive the size from the worker count",
+        "timeout": "Give every wait a timeout",
+        "lock": "Never hold a lock across a query",
+        "order": "Hand out the oldest connection first",
+    }
+    for name, text in advice.items():
+        project.write({f"cards/{name}.md": card.format(name, text) + f"More on {name}. " * 20})
     said = read(project, "src/pool.py")
     assert (said.count("\n- "), len(said) < 800) == (3, True)
     assert read(project, "src/pool.py") == ""

@@ -160,8 +160,11 @@ def test_a_prompt_is_the_users_words_and_its_mentions_are_reads(project):
         f"<task-notification>\n<summary>{HEADLINE} @src/pool.py</summary>\n</task-notification>"
     )
     assert hook(project, "UserPromptSubmit", prompt=notice) == ""
-    assert hook(project, "UserPromptSubmit", prompt="Mail me@src/pool.py") == ""
-    assert HEADLINE in hook(project, "UserPromptSubmit", prompt="Tidy (@src/pool.py#L2-5).")
+    assert prompts.mentioned_files("Mail me@src/pool.py", project.root) == []
+    project.write({"cards/hi.md": "# Tone\n\n## Lesson\n\nKeep the greeting of `README.md` short."})
+    said = hook(project, "UserPromptSubmit", prompt="Tidy (@README.md#L2-5).")
+    assert "Keep the greeting" in said
+    assert prompts.mentioned_files("(@README.md#L2).", project.root) == [project.root / "README.md"]
     fed_back = "<hook_context>a\nb</hook_context>\n\nMine\n--- Content from referenced files ---\nx"
     assert prompts.users_words(fed_back) == "Mine"
 

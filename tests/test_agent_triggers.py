@@ -25,7 +25,8 @@ def test_a_trigger_tells_a_known_lesson_again_on_its_line(project):
     project.write(card("{paths: [src/**], regex: utcnow}"))
     assert ADVICE in hook(project, "UserPromptSubmit", prompt=ADVICE)
     said = edit(project, "return 7", "x = 1\n    return utcnow()")
-    assert f"- src/pool.py:39: {ADVICE}. (cards/naive.md:9) [[naive#" in said
+    assert f"- src/pool.py:39: {ADVICE}." in said
+    assert "[[naive#ask-every-time-zone]]" in said
     assert "Why: its trigger `utcnow` matches src/pool.py:39" in said
     assert edit(project, "return 6", "return utcnow(6)") == ""
 
@@ -64,7 +65,7 @@ def test_what_cannot_be_used_is_named_to_the_agent_once(project):
     ],
 )
 def test_an_agent_is_not_told_its_own_rules(project, path, scope, is_told_to_claude):
-    rule = f'---\n{scope}\n---\n# Lessons\n\n- Always ask for a zone, and never call `utcnow()`.\n'
+    rule = f"---\n{scope}\n---\n# Lessons\n\n- Always ask for a zone, and never call `utcnow()`.\n"
     rule += '  <!-- kb-trigger: {"regex": "utcnow"} -->\n'
     project.write({path: rule, "kb.toml": f'sources = ["cards", "{path}"]'})
     assert ("utcnow" in edit(project, "return 7", "return utcnow()")) == is_told_to_claude

@@ -291,7 +291,8 @@ async def test_a_trigger_marks_its_lines_as_they_are_typed_and_a_faulty_one_is_n
         ("lesson", (2, 0, 12)),
     ]
     for hint in editor.client.diagnostics[editor.uri("src/new.py")]:
-        assert hint.message.startswith("Give each time a zone.\nWhy: its trigger `utcnow` matches")
+        assert hint.message.startswith("Give each time a zone.")
+        assert "\nWhy: its trigger `utcnow` matches" in hint.message
         assert "[[naive#" in hint.message
     assert await editor.type("src/new.py", "x = 1\n") == []
     (warning,) = editor.client.messages

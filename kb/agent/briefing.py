@@ -114,7 +114,9 @@ class Briefing:
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         best.sort(key=lambda lesson: (not lesson.undone, not lesson.triggered))
-        self._failed_checks = [f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures]
+        self._failed_checks = [
+            f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures
+        ]
         yield self._told("this edit", best[:_MOST_LESSONS])
 
     def _warnings(self, breaches: Mapping["Breach", str]) -> Iterator[str]:

@@ -12,7 +12,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
-from kb import __version__, audit as auditing, write
+from kb import __version__, write
+from kb import audit as auditing
 from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.parse import note_secrets
