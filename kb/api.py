@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb import settings
-from kb.model import Finding, Hit, Lesson, Note, Recall
+from kb.model import AuditItem, Finding, Hit, Lesson, Note, Recall
 from kb.resolve.workspace import Workspace
 from kb.text import limits
 
@@ -22,8 +22,8 @@ StrPath = str | os.PathLike[str]
 class KnowledgeBase:
     """The notes under one root, as they were when it was opened. It never changes them.
 
-    `open`, `root`, `notes`, `get`, `body`, `lint`, `lessons`, `search` and `recall` are public.
-    `workspace`, `searcher` and `recaller` are the services that kb's own layers use.
+    `open`, `root`, `notes`, `get`, `body`, `lint`, `audit`, `lessons`, `search` and `recall` are
+    public. `workspace`, `searcher` and `recaller` are the services that kb's own layers use.
     Each imports what it needs when called, so that no command pays for the others.
     """
 
@@ -60,6 +60,12 @@ class KnowledgeBase:
         return baseline.sift(
             findings.lint(self.workspace), baseline.load(self.workspace.settings)
         ).new
+
+    def audit(self, kind: str | None = None, limit: int | None = None) -> list[AuditItem]:
+        """What needs a hand, most useful first. A `limit` of 0 or None gives all."""
+        from kb.audit import audit
+
+        return audit(self.workspace, kind, limit)
 
     def lessons(
         self,

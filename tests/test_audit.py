@@ -4,7 +4,6 @@ import shlex
 
 import pytest
 
-import kb.audit
 from kb import KbError, model
 from kb.cli.commands import audit
 
@@ -18,10 +17,6 @@ def card(lesson, front=""):
 
 def items(repo, kind):
     return repo.json("audit", "--kind", kind)
-
-
-def audit_of(base, *arguments):
-    return kb.audit.audit(base.open().workspace, *arguments)
 
 
 def run(repo, command):
@@ -88,7 +83,7 @@ def test_code_that_changes_often_comes_first(code):
     )
     code.commit("Touch", {"src/old.py": "changed = True\n"})
     assert [item["path"] for item in code.json("audit")] == ["old.md", "cold.md"]
-    assert [item.path for item in audit_of(code, "no-trigger", 1)] == ["old.md"]
+    assert [item.path for item in code.open().audit("no-trigger", 1)] == ["old.md"]
     assert len(code.json("audit", "--limit", 0)) == 2
 
 
@@ -159,7 +154,7 @@ def test_bad_input(base):
     assert 'Did you mean "no-trigger"' in base.refused("settle", "no-triger", "a")
     assert "takes no names" in base.refused("settle", "noisy", "a", "b")
     with pytest.raises(KbError, match="unknown kind"):
-        audit_of(base, "loud")
+        base.open().audit("loud")
 
 
 def test_it_carries_on_where_git_fails(every_kind, monkeypatch):

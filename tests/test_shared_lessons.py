@@ -1,5 +1,6 @@
 """One checkout of lessons, which several repositories name in their sources."""
 
+import json
 import os
 import shlex
 
@@ -121,3 +122,16 @@ def test_the_audit_asks_only_about_a_copy_of_a_shared_lesson(repo, team):
     assert item["path"] == "cards/copy.md"
     repo.ok(*shlex.split(item["next"])[3:])
     assert (repo.json("audit"), team.git("status", "--short")) == ([], "")
+
+
+def test_a_shared_trigger_applies_in_recall_and_in_hooks(project, team):
+    (lesson,) = project.json("lessons")
+    project.ok("trigger", lesson["id"], "--paths", "src/**", "--regex", r"\bretry\(")
+    project.write({"src/net.py": "def send(): ...\nretry(send)\n"})
+    (found,) = project.json("recall")["lessons"]
+    assert (found["id"], found["places"][0]["line"]) == (lesson["id"], 2)
+    edit = {"file_path": str(project.root / "src/net.py"), "content": "retry(send)\n"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": edit}
+    event |= {"session_id": "one", "cwd": str(project.root)}
+    assert "jitter" in project.ok("agent", "hook", stdin=json.dumps(event)).out
+    assert project.findings() == []

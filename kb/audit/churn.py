@@ -116,9 +116,8 @@ class Activity:
     @cached_property
     def _names(self) -> set[str]:
         """Those that files have or had. Working out any other cited path would be in vain."""
-        return set(
-            map(name_of, (*self._workspace.repository.files, *self._workspace.history.changes))
-        )
+        files = self._workspace.repository.files
+        return self._workspace.history.old_names.union(map(name_of, files))
 
     @cached_property
     def _by_symbol(self) -> dict[str, Commits]:

@@ -166,7 +166,7 @@ def _link_finding(workspace: Workspace, note: Note, link: Link, target: Target) 
 def stale_paths(workspace: Workspace, notes: list[Note] | None = None) -> Iterator[Finding]:
     if notes is None:
         # Only a note that names one of the files which went away needs its evidence worked out.
-        names = {path.rpartition("/")[2] for path in workspace.history.changes}
+        names = workspace.history.old_names
         workspace = workspace.whole() if names else workspace
         notes = workspace.evidence.that_may_cite(names)
     for note in notes:

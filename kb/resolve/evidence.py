@@ -83,8 +83,9 @@ class Evidence:
 
     def stale(self, note: Note) -> list[Stale]:
         """Files that have moved or gone since, unless the note itself tells of that."""
-        if not self._history.changes:
-            return []
+        names = self._history.old_names
+        if not (names and any(name_of(one.text) in names for one in self._citations(note))):
+            return []  # which spares working out what its citations mean
         cited = self.of(note)
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}
         told = {item.name for item in cited if item.citation.gone}

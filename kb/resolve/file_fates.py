@@ -43,6 +43,11 @@ class History:
             now = later.new if later else ""
         return first._replace(new=now)
 
+    @cached_property
+    def old_names(self) -> set[str]:
+        """The names, without folders, of the files that were moved or deleted."""
+        return set(map(name_of, self.changes))
+
     def deleted(self, name: str) -> list[str]:
         """The last paths of the deleted files that had this name."""
         return [old for old in self._deletions.get(name, ()) if not self.repository.has_file(old)]

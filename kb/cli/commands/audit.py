@@ -30,9 +30,7 @@ def command(kind: str | None, limit: int | None, as_json: bool) -> None:
     from collections import Counter
     from dataclasses import replace
 
-    from kb.audit import audit
-
-    found = audit(options.open_base().workspace, kind)
+    found = options.open_base().audit(kind)
     shown = found[: limit or (None if as_json else _SHOWN)]
     if root := options.given_root():
         start = shlex.join(["kb", "--root", root])
