@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb.agent.adapters.adapter import Adapter
-from kb.agent.locating import root_option
 from kb.agent.observing import Observed, last_prompt
+from kb.agent.project_root import root_option
 from kb.agent.session import Memory, Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
@@ -75,11 +75,13 @@ class Briefing:
             yield _section("kb cannot use these until they are mended:", self._faults(observed))
 
     def _at_start(self) -> Iterator[str]:
-        from kb.agent import overview
+        from kb.agent import session_start
 
         kb, workspace = self._kb, self._workspace
-        entries = _section(f"Recent journal entries ({kb} show ID):", overview.entries(workspace))
-        tasks = _section(f"Open work ({kb} todo):", overview.tasks(workspace))
+        entries = _section(
+            f"Recent journal entries ({kb} show ID):", session_start.entries(workspace)
+        )
+        tasks = _section(f"Open work ({kb} todo):", session_start.tasks(workspace))
         if self._session.tell(f"start {entries} {tasks}"):
             yield from (entries, tasks)
 

@@ -9,7 +9,7 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from kb.agent import activity, adapters, locating
+from kb.agent import activity, adapters, project_root
 from kb.agent.adapters.adapter import Adapter
 from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
@@ -39,9 +39,11 @@ def answer(sent: bytes, root: str | None, agent: str | None, *, is_users: bool) 
     if is_users:
         from kb.agent.setup import installed
 
-        if not (root := installed.root_for_subfolder(adapter, locating.start_folder(event.cwd))):
+        if not (
+            root := installed.root_for_subfolder(adapter, project_root.start_folder(event.cwd))
+        ):
             return None
-    home = locating.project_settings(root, event.cwd)
+    home = project_root.project_settings(root, event.cwd)
     activity.note(home, adapter.name)
     name = f"{event.session}/{event.subagent}" if event.subagent else event.session
     session = Session(name)
@@ -61,7 +63,7 @@ def _context(event: Event, agent: Adapter, home: Settings, session: Session) -> 
     if event.is_cleared:
         session.forget()
     places = [Path(os.path.realpath(place)) for place in event.files or [event.cwd]]
-    checkout = next(filter(None, (locating.checkout_of(home, place) for place in places)), None)
+    checkout = next(filter(None, (project_root.checkout_of(home, place) for place in places)), None)
     if event.files and not checkout:
         return ""
     checkout = checkout or home.top
@@ -75,7 +77,7 @@ def _context(event: Event, agent: Adapter, home: Settings, session: Session) -> 
     from kb.api import KnowledgeBase
     from kb.resolve.workspace import Workspace
 
-    for settings in locating.settings_for(home, checkout):
+    for settings in project_root.settings_for(home, checkout):
         try:
             workspace = Workspace.open(settings, wait=False)
             if workspace.store.files or settings is home:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kb.agent.adapters import ADAPTERS, claude
 from kb.agent.adapters.adapter import Adapter
-from kb.agent.locating import root_option
+from kb.agent.project_root import root_option
 from kb.agent.setup import hook_file, instructions, mcp_entry
 from kb.errors import KbError
 from kb.settings import Settings

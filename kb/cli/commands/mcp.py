@@ -20,7 +20,7 @@ def command() -> None:
     options.require_extra("mcp", "mcp")
     if sys.stdin is None:
         raise KbError("stdin is closed. An agent starts this server and talks to it on stdin.")
-    from kb.agent import locating, server
+    from kb.agent import project_root, server
 
     gc.set_threshold(50_000)  # unlike most commands, this one runs for hours
-    server.create(locating.project_settings(options.given_root(), Path.cwd()).root).run("stdio")
+    server.create(project_root.project_settings(options.given_root(), Path.cwd()).root).run("stdio")
