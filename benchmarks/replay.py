@@ -33,16 +33,19 @@ def main(repository: str, notes: str, rev: str, most: int, verbose: bool) -> Non
         os.environ["KB_CACHE_DIR"] = str(Path(folder, "cache"))
         clone = Clone(repository, notes, rev, Path(folder, "clone"))
         for kind, cases in _KINDS.items():
-            marks = [_marks(clone, case, verbose) for case in islice(cases(clone), most)]
+            candidates = 3 if kind == "follow-up" else None  # which measures the order alone
+            marks = [
+                _marks(clone, case, candidates, verbose) for case in islice(cases(clone), most)
+            ]
             found = [sum(any(own[:top]) for own in marks) for top in (1, 3)]
             first, three = ("", "") if kind == "ordinary" else found
             mean = statistics.fmean([len(own) for own in marks] or [0])
             click.echo(f"| {kind} | {len(marks)} | {first} | {three} | {mean:.2f} |")
 
 
-def _marks(clone: Clone, case: Case, verbose: bool) -> list[bool]:
+def _marks(clone: Clone, case: Case, candidates: int | None, verbose: bool) -> list[bool]:
     """For each note that recall shows, whether it is a right one."""
-    lessons = kb.KnowledgeBase.open(clone.root).recall(diff=True).lessons
+    lessons = kb.KnowledgeBase.open(clone.root).recall(diff=True, candidates=candidates).lessons
     if verbose:
         click.echo(clone.git("log", "-1", "--format=%h %s", case.commit).strip(), err=True)
         for lesson in lessons:

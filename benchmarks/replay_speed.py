@@ -7,7 +7,7 @@ from pathlib import Path
 
 import kb
 from benchmarks.measure import Job, once, side_by_side
-from benchmarks.table import KB, Row, lychee, row
+from benchmarks.table import KB, Row, forget, lychee, row, size_row
 
 _FILES = 5
 _CARD = "cards/retry-with-jitter.md"
@@ -38,6 +38,10 @@ def rows(notes: Path, count: int, rounds: int) -> Iterator[Row]:
             once(job)
             ours, theirs = side_by_side(job, lychee(notes), rounds)
             yield row(f"{name}, {count:,} notes", ours, "lychee", theirs, most)
+        first = jobs[0][1]._replace(prepare=forget)
+        ours, theirs = side_by_side(first, lychee(notes), max(rounds // 3, 1))
+        yield row(f"`recall` for a change, no cache, {count:,} notes", ours, "lychee", theirs, 20)
+        yield size_row("`recall`, no cache: memory", once(first, weigh=True).megabytes, 500)
     finally:
         subprocess.run(["git", "reset", "-q", "--hard", "HEAD~2"], cwd=notes, check=True)
 

@@ -210,5 +210,5 @@ def test_damaged_terms_of_lessons_are_indexed_again(base, edit):
     question = ("recall", "--about", "mooring a dinghy with a bowline")
     assert "bowline" in base.process(*question).out
     with closing(sqlite3.connect(catalogue_file())) as other, other:
-        other.execute("UPDATE recall_postings SET postings = zeroblob(8)")
+        other.execute("UPDATE story_terms_data SET block = zeroblob(length(block)) WHERE id > 10")
     assert "bowline" in base.write(edit).process(*question).out

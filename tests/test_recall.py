@@ -274,3 +274,64 @@ def test_a_question_by_meaning(base):
         "Clear cached",
         "is close in meaning",
     )
+
+
+QUOTA = "QuotaExceeded: bucket 'invoices' refused the upload after 3 retries"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "QuotaExceeded: bucket 'avatars_small' refused the upload after 17 retries",
+        "upload refused after 5 retries by bucket 'photos' (QuotaExceeded)",
+    ],
+)
+def test_the_same_error_with_other_names_numbers_or_order(base, error):
+    base.write({"a.md": f"# Quota\n\n## Problem\n\n`{QUOTA}`\n\n## Lesson\n\nPrune old files."})
+    assert titles(base, "--error", error) == ["Quota"]
+    assert titles(base, "--error", "ConnectionError: upload refused by the proxy") == []
+
+
+def test_an_error_leads_to_the_lesson_that_quotes_it_and_not_to_a_neighbour(base):
+    story = "".join(f"Paragraph {n} of the story.\n\n" for n in range(15))
+    advice = f"- Give each tenant a prefix.\n- On `{QUOTA}`, prune old files.\n- Sign each URL.\n"
+    base.write({"a.md": f"# Storage\n\n## Problem\n\n{story}## Prevention\n\n{advice}"})
+    (lesson,) = base.json("recall", "--error", QUOTA)["lessons"]
+    assert ("prune old files" in lesson["text"], lesson["confidence"]) == (True, 1)
+
+
+def test_the_middle_of_a_long_log_is_read_and_any_cut_is_named(base):
+    base.write({"a.md": f"# Quota\n\n## Problem\n\n`{QUOTA}`\n\n## Lesson\n\nPrune old files."})
+    passed = "".join(f"tests.unit.test_case{n} PASSED\n" for n in range(10_000))
+    result = base.ok("recall", "--error", "-", stdin=f"{passed}{QUOTA}\n{passed.upper()}")
+    assert "Prune old files" in result.out
+    assert "read 1,000 of the log's 20,001 distinct lines" in result.err
+
+
+def test_a_short_lesson_in_chinese_is_found_by_its_own_words(base):
+    base.write({"lessons.md": "# Lessons\n\n- 部署前先备份数据库\n- 不要在事务里发邮件\n"})
+    for question in ("部署前先备份数据库", "备份数据库", "怎么备份数据库"):
+        assert titles(base, "--about", question) == ["部署前先备份数据库"]
+
+
+def test_a_lesson_told_again_in_other_words_takes_one_place(base):
+    told = (
+        "Always verify the webhook signature before parsing the body.",
+        "You must verify the webhook signature before parsing the body.",
+        "A webhook signature expires after five minutes, so verify the timestamp too.",
+    )
+    base.write({f"{n}.md": f"# Note {n}\n\n## Lesson\n\n{text}\n" for n, text in enumerate(told)})
+    found = base.json("recall", "--about", "verify the webhook signature", "--candidates", 3)
+    assert sorted(sorted(s["id"] for s in x["sources"]) for x in found["lessons"]) == [
+        ["0", "1"],
+        ["2"],
+    ]
+
+
+def test_triggers_answer_an_error_a_command_and_a_named_file(base):
+    triggers = "[{error: 'EMFILE'}, {command: 'git push .*--force'}, {paths: ['ops/**']}]"
+    base.write({"a.md": f"---\ntriggers: {triggers}\n---\n# Careful\n", "ops/run.sh": ""})
+    for asked in (["--error", "EMFILE"], ["--command", "git push -q --force"], ["ops/run.sh"]):
+        (lesson,) = base.json("recall", *asked)["lessons"]
+        assert (lesson["headline"], lesson["triggered"]) == ("Careful", True)
+    assert titles(base, "--command", "git push") == []

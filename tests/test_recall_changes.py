@@ -399,3 +399,90 @@ def test_the_replay_scores_a_history(fixed):
     table = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=True).stdout
     assert "| undo | 1 | 1 | 1 | 1.00 |" in table
     assert "| ordinary | 1 |  |  | 0.00 |" in table
+
+
+@pytest.mark.parametrize(
+    ("text", "is_undone"),
+    [
+        (FIXED.replace("retries=2", "retries=3"), False),
+        (FIXED.replace("jitter()", "jitter(wide=True)").replace("=2", "=2, log=True"), False),
+        (FIXED.replace("    pause(jitter())\n", ""), True),
+        (BUGGY.replace("post(job)", "deliver(job)"), True),
+    ],
+    ids=["tuned", "extended", "deleted", "replaced"],
+)
+def test_editing_a_fix_is_no_undo_but_dropping_it_is(fixed, text, is_undone):
+    found = recalled(fixed.write({"src/mail.py": text}))
+    assert [lesson["undone"] for lesson in found] == [True] * is_undone
+
+
+def test_an_undone_fix_brings_a_note_that_marks_no_lesson(code):
+    code.commit("Fix", {"src/mail.py": FIXED, "cards/a.md": "# The night of the herd\n\nLong ago."})
+    assert titles(code, "src/mail.py") == []
+    assert [lesson["headline"] for lesson in recalled(undo(code))] == ["The night of the herd"]
+
+
+def test_bringing_back_a_file_that_a_fix_deleted(code):
+    code.git("rm", "-q", "src/mail.py")
+    code.commit("Fix", {"cards/herd.md": CARD})
+    assert recalled(undo(code))[0]["reasons"][0].startswith("puts back lines removed by")
+
+
+def test_unreviewed_text_needs_exact_evidence_and_comes_last(code):
+    fix = code.commit("Fix", {"src/mail.py": FIXED})
+    said = "Pause with jitter, and post the job with retries in `src/mail.py`."
+    code.commit("Harvest", {"cards/a.md": card("Copied", said, f"commit: {fix}\nreviewed: false")})
+    assert titles(code, "src/mail.py") == titles(code, "--about", said) == []
+    code.write({"cards/b.md": card("Written", ADVICE, "triggers: [{regex: 'post'}]")})
+    assert titles(undo(code)) == ["Written", "Copied"]
+    assert "(unreviewed)" in code.ok("recall").out
+
+
+RULES = ("Round money once", "Freeze all clocks", "Close each file", "Pin every image")
+
+
+def test_a_small_change_shows_every_trigger_and_a_large_one_counts_the_doubtful(code):
+    for n, rule in enumerate(RULES[:3]):
+        code.write({f"cards/{n}.md": card(rule, f"{rule}.", f"triggers: [{{regex: 'zq{n}'}}]")})
+    calls = "zq0()\nzq1()\nzq2()\n"
+    found = recalled(code.write({"src/new.py": calls}))
+    assert sorted(lesson["places"][0]["line"] for lesson in found) == [1, 2, 3]
+    assert all(lesson["reasons"][0].startswith("its trigger `zq") for lesson in found)
+    large = code.write({"src/new.py": calls + FILLER}).json("recall")
+    assert (len(large["lessons"]), large["omitted"]) == (1, 2)
+    assert len(recalled(code, "--limit", 0)) == 3
+
+
+def test_a_trigger_that_does_not_fire_counts_against_a_guess_but_not_an_undo(fixed):
+    fixed.write({"src/new.py": "# spread requests out over all clients\n"})
+    (without,) = recalled(fixed, "--candidates", 1)
+    fixed.ok("trigger", "herd", "--regex", "never_written")
+    assert recalled(fixed, "--candidates", 1)[0]["confidence"] < without["confidence"]
+    assert recalled(undo(fixed))[0]["undone"]
+
+
+def test_a_dismissal_holds_for_a_guess_and_for_an_undo(fixed):
+    words = "# spread requests out, or all clients hit the server together\n"
+    fixed.ok("dismiss", "herd", "src/old.py", "src/mail.py")
+    assert titles(undo(fixed).write({"src/old.py": words, "src/other.py": "x = 1\n"})) == []
+    (lesson,) = recalled(fixed.write({"src/other.py": words}))
+    assert lesson["places"][0]["path"] == "src/other.py"
+
+
+def test_a_rule_applies_only_inside_its_fence(code):
+    rule = "---\nglobs: web/**\n---\n- Never format a price in the browser.\n"
+    code.commit("Rules", {".cursor/rules/web.mdc": rule, "kb.toml": 'sources = [".cursor/rules"]'})
+    line = "function formatPrice(price) { return browser.formatPrice(price) }\n"
+    assert titles(code.write({"api/price.js": line})) == titles(code, "api/price.js") == []
+    code.write({"web/price.js": line})
+    assert len(titles(code)) == len(titles(code, "web/price.js")) == len(titles(code, "web")) == 1
+
+
+def test_a_faulty_trigger_is_named_and_costs_no_other_lesson_its_answer(fixed):
+    result = (
+        undo(fixed)
+        .write({"cards/a.md": card("Bad", "Mind it.", "triggers: [{regex: '('}]")})
+        .ok("recall")
+    )
+    assert ADVICE in result.out
+    assert "cards/a.md:2: a trigger of a cannot run" in result.err
