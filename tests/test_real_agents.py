@@ -54,9 +54,9 @@ def test_a_session(start, repo, name):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_whole_loop(start, repo, name):
     agent = start(name, "--for", name, "--remind")
-    wrong, right = "is_late = datetime.utcnow() > DUE\n", "is_late = datetime.now(UTC) > DUE\n"
+    wrong, right = "left = DUE - datetime.utcnow()\n", "left = DUE - datetime.now(UTC)\n"
     head = "from datetime import UTC, datetime\n\nDUE = datetime(2030, 1, 1, tzinfo=UTC)\n"
-    lesson = "Ask for the time with its zone, since a naive time cannot be compared"
+    lesson = "Ask for the time with its zone, since a naive time cannot be subtracted"
     repo.commit("Invoices", {"src/invoice.py": head + wrong})
     run = agent.shell("python src/invoice.py 2>&1 | tail -5")
     write = f"kb new-entry 'Naive times' --lesson '{lesson}.' --when-paths 'src/**' "
@@ -71,7 +71,7 @@ def test_the_whole_loop(start, repo, name):
         agent.shell(write + r"--when-regex '\butcnow\('"),
     )
     assert ("TypeError" in failed, "TypeError" in passed) == (True, False)
-    assert "Error:\n    TypeError: can't compare offset-naive and offset-aware" in asked
+    assert "Error:\n    TypeError: can't subtract offset-naive and offset-aware" in asked
     assert f"src/invoice.py:4\n    - {wrong}    + {right}" in asked
     assert len(after) == 1  # the next stop ends the session
     (written,) = repo.json("lessons", "naive")

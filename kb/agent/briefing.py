@@ -15,7 +15,7 @@ from kb.agent.session import Memory, Session
 from kb.api import KnowledgeBase
 from kb.errors import KbWarning
 from kb.model import Recall, RecalledLesson, Source
-from kb.recall import Situation, headline_of
+from kb.recall import Situation, advice_of, headline_of
 from kb.text import rule_files
 from kb.text.names import clipped
 
@@ -213,8 +213,8 @@ class Briefing:
         lines = [(f"{place.path}:{place.line}: " if place else "") + self._line(lesson)]
         if lesson.fix:
             lines.append(f"Fix: {clipped(lesson.fix, _LONGEST_FIX)}")
-        elif lesson.advice:
-            lines.append(f"Do: {clipped(lesson.advice, _LONGEST_ADVICE)}")
+        elif advice := advice_of(lesson):
+            lines.append(f"Do: {clipped(advice, _LONGEST_ADVICE)}")
         if lesson.triggered or not lesson.fix:
             lines.append(f"Why: {clipped('; '.join(lesson.reasons), _LONGEST_REASON)}")
         return "\n  ".join(lines)

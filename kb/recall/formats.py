@@ -15,7 +15,7 @@ def headline_of(lesson: RecalledLesson) -> str:
     return lesson.headline + (f" ({', '.join(marks)})" if marks else "")
 
 
-def _advice(lesson: RecalledLesson) -> str:
+def advice_of(lesson: RecalledLesson) -> str:
     """The advice, less the sentences that the headline or the fix has too."""
     told = f"{lesson.headline} {lesson.fix or ''}".replace("`", "")
     return " ".join(
@@ -36,7 +36,7 @@ def _details(lesson: RecalledLesson, explained: bool = False) -> dict[str, str]:
 
 
 def lesson_text(lesson: RecalledLesson, *, full: bool = False, explained: bool = False) -> str:
-    said = lesson.text if full and lesson.text != lesson.headline else _advice(lesson)
+    said = lesson.text if full and lesson.text != lesson.headline else advice_of(lesson)
     sources = ", ".join(f"{source.path}:{source.line}" for source in lesson.sources[:3])
     details = _details(lesson, explained) | {"Source": sources, "Id": lesson.id}
     lines = [f"## {headline_of(lesson)}", said, *(f"{k}: {text}" for k, text in details.items())]
@@ -66,7 +66,7 @@ def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
         source = lesson.sources[0]
         note = LineRange(from_root(source.path), source.line, source.line)
         details = _details(lesson) | {"Source": f"{note.path}:{note.line}", "Id": lesson.id}
-        lines = [headline_of(lesson), _advice(lesson), *(f"{k}: {v}" for k, v in details.items())]
+        lines = [headline_of(lesson), advice_of(lesson), *(f"{k}: {v}" for k, v in details.items())]
         message = escaped_for_github("\n".join(filter(None, lines)))
         title = escaped_for_github(clipped(f"Lesson: {lesson.title}", 200), ":,")
         for rank, place in enumerate(lesson.places or [note]):
@@ -92,7 +92,7 @@ def as_markdown(recall: Recall, from_root: Callable[[str], str], *, full: bool =
         }
         lines = [f"- **{_inert(headline_of(lesson))}**"]
         lines += [f"  - {label}: {text}" for label, text in details.items() if text]
-        if said := lesson.text if full else _advice(lesson):
+        if said := lesson.text if full else advice_of(lesson):
             lines.insert(1, f"  - {_inert(said)}")
         items.append("\n".join(lines))
     listed = "\n".join(items) + left_out(recall.omitted)
