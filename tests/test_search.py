@@ -50,7 +50,9 @@ QUERIES = [
     ("storm type:note", ["reverse"]),
     ("branch:fix/a", ["order"]),
     ("manifest for shop tag:latest not found", ["pull"]),
-    ("manifest shop unknown tag:v2", ["pull"]),
+    ("manifest tag:v2 unknown to shop", ["pull"]),
+    ("unknown manifest for shop tag:v2", ["pull"]),
+    ("why do retry storms happen tag:nothing type:debug", []),
     ("tag:latest", ["pull"]),
     ("wanted type:debug", ["cast"]),
     ("type:debug", ["order"]),
@@ -81,7 +83,7 @@ def test_a_hit_points_at_its_snippet(notes):
 
 
 def test_it_says_when_a_filter_was_taken_as_text(notes):
-    assert "tag:nte as text" in notes.ok("search", "retry storm came tag:nte").err
+    assert "tag:nte as text" in notes.ok("search", "retry tag:nte storm came").err
     assert notes.ok("search", "retry storm came tag:net").err == ""
 
 

@@ -40,15 +40,18 @@ def true_filters(
     is_message = len(terms.content_terms(_FILTER.sub(" ", typed))) >= _WORDS_OF_A_MESSAGE
     found = []
     for match in list(_FILTER.finditer(typed))[:_MOST_FILTERS]:
-        before, own, after = (
-            terms.analyse(text).sequence
-            for text in (typed[: match.start()], match[0], typed[match.end() :])
+        before, after = (
+            terms.analyse(_FILTER.sub(" ", text)).sequence
+            for text in (typed[: match.start()], typed[match.end() :])
         )
+        own = terms.analyse(match[0]).sequence
         if is_known(*_filter(match)):
             in_context = (before[-1:] + own, own + after[:1])
             is_text = any(phrase != own and is_said(phrase) for phrase in in_context)
         else:
-            is_text = is_message or is_said(own)
+            # People put filters at the ends. There, a note must quote the message's last words.
+            in_message = is_message and bool(before and (after or is_said([before[-1], own[0]])))
+            is_text = in_message or is_said(own)
         if not is_text:
             found.append(match[0])
     return found

@@ -22,11 +22,12 @@ export async function trueFilters(typed, stopTerms, isKnown, isSaid) {
   const isMessage = contentTerms(typed.replace(FILTER, " "), stopTerms).length >= WORDS_OF_A_MESSAGE;
   const found = [];
   for (const match of [...typed.matchAll(FILTER)].slice(0, MOST_FILTERS)) {
-    const [before, own, after] = [typed.slice(0, match.index), match[0], typed.slice(match.index + match[0].length)]
-      .map((text) => analyse(text).sequence);
+    const [before, after] = [typed.slice(0, match.index), typed.slice(match.index + match[0].length)]
+      .map((text) => analyse(text.replace(FILTER, " ")).sequence);
+    const own = analyse(match[0]).sequence;
     const isText = (await isKnown(filterOf(match)))
       ? (before.length && (await isSaid([before.at(-1), ...own]))) || (after.length && (await isSaid([...own, after[0]])))
-      : isMessage || (await isSaid(own));
+      : (isMessage && before.length && (after.length || (await isSaid([before.at(-1), own[0]])))) || (await isSaid(own));
     if (!isText) found.push(match[0]);
   }
   return found;
