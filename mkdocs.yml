@@ -33,6 +33,8 @@ nav:
       - recall.md
       - search.md
       - checks.md
+      - audit.md
+      - sharing.md
       - ci.md
       - publishing.md
       - markdown.md

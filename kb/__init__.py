@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     )
     from kb.write import accept, add_trigger, dismiss
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "AuditItem",
     "Dismissal",

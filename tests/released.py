@@ -27,8 +27,9 @@ FILES = {
 COMMANDS = """
     init | list | show a | links a | links b | related a | graph | lessons | search jitter | todo
     | recall src/a.py | lint | new-entry Done -m Text | new-card Jitter -m Text | import old.md
+    | trigger a --regex jitter | dismiss a src/b.py | audit | check | retire old --why Old
     | mv b c | build | export exported | agent install | agent uninstall"""
-METHODS = ("open", "root", "notes", "get", "body", "lint", "lessons", "search", "recall")
+METHODS = ("open", "root", "notes", "get", "body", "lint", "lessons", "search", "recall", "audit")
 
 
 def flags(command=kb.cli.kb, name="kb"):
@@ -46,7 +47,7 @@ def python_names():
     for name in kb.__all__:
         public = getattr(kb, name)
         yield f"kb.{name}"
-        if dataclasses.is_dataclass(public):
+        if dataclasses.is_dataclass(public) or inspect.isfunction(public):
             yield from arguments(f"kb.{name}", public)
     for name in METHODS:
         member = getattr(kb.KnowledgeBase, name)
