@@ -130,7 +130,7 @@ def test_a_shared_trigger_applies_in_recall_and_in_hooks(project, team):
     project.write({"src/net.py": "def send(): ...\nretry(send)\n"})
     (found,) = project.json("recall")["lessons"]
     assert (found["id"], found["places"][0]["line"]) == (lesson["id"], 2)
-    edit = {"file_path": str(project.root / "src/net.py"), "content": "retry(send)\n"}
+    edit = {"file_path": str(project.root / "src/new.py"), "content": "retry(send)\n"}
     event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": edit}
     event |= {"session_id": "one", "cwd": str(project.root)}
     assert "jitter" in project.ok("agent", "hook", stdin=json.dumps(event)).out

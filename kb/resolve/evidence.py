@@ -204,8 +204,7 @@ class Evidence:
         name = name_of(path)
         if name not in self._everywhere:
             cited = [(self._store[note_id], text) for note_id, text in self._store.citing([name])]
-            own = [(note, text) for note, text in cited if self._citations(note)]
-            self._everywhere[name] = endings(self._spelled_out(own))
+            self._everywhere[name] = endings(self._spelled_out(cited))
         return self._everywhere[name].get(path, [])
 
     def _spelled_out(self, cited: list[tuple[Note, str]]) -> list[str]:

@@ -275,7 +275,14 @@ class Store:
         The keys come from `link_key`, `citation_key` and `Detail.traits`.
         """
         query = f"SELECT path, part FROM names WHERE kind = ? AND name {ONE_OF}"
-        return self._ids_of(self._rows(query, kind, json.dumps(list(keys))))
+        found = self._rows(query, kind, json.dumps(list(keys)))
+        return self._ids_of(self._own(found) if kind == "citation" else found)
+
+    def _own(self, found: Collection[Any]) -> Collection[Any]:
+        """Without the rows of shared notes, whose citations mean another repository."""
+        if not self.found.checkouts:
+            return found
+        return [row for row in found if not self.found.checkout_of(row[0])]
 
     def sieves(self, kind: str) -> list[tuple[str, Sieve]]:
         """Each trigger of this kind, with the id of its note."""
@@ -292,5 +299,5 @@ class Store:
         query = "SELECT path, part, written FROM names WHERE kind = 'citation' AND "
         found = set(self._rows(f"{query} name {ONE_OF}", json.dumps(list(keys))))
         found.update(self._rows(f"{query} instr(written, ?)", holding) if holding else ())
-        cited = ((self.ids.at(path, part), text) for path, part, text in sorted(found))
+        cited = ((self.ids.at(path, part), text) for path, part, text in sorted(self._own(found)))
         return [pair for pair in cited if pair[0] not in self.hidden]
