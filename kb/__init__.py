@@ -3,8 +3,9 @@
 The names in `__all__` are the public API. Every submodule is internal.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from kb.system import lazy
 
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
         Trial,
     )
     from kb.write import accept, add_trigger, dismiss
+else:
+    __getattr__ = lazy.exports(__name__)
 
 __version__ = "0.3.0"
 __all__ = [
@@ -45,11 +48,3 @@ __all__ = [
     "add_trigger",
     "dismiss",
 ]
-
-
-def __getattr__(name: str) -> object:
-    """Import on first use, so that `kb --help` pays for none of the library."""
-    if name not in __all__:
-        raise AttributeError(f"module 'kb' has no attribute {name!r}")
-    module = {"KbError": "errors", "KnowledgeBase": "api"}.get(name, "model")
-    return getattr(import_module("kb.write" if name.islower() else f"kb.{module}"), name)

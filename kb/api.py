@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb import settings
-from kb.model import AuditItem, Finding, Hit, Lesson, Note, Recall
+from kb.model import AuditItem, Finding, Hit, Lesson, Note, Recall, StrPath
 from kb.resolve.workspace import Workspace
 from kb.text import limits
 
 if TYPE_CHECKING:
     from kb.recall import Recaller
     from kb.search.results import Searcher
-
-StrPath = str | os.PathLike[str]
 
 
 class KnowledgeBase:
@@ -57,9 +55,8 @@ class KnowledgeBase:
         from kb import findings
         from kb.lint import baseline
 
-        return baseline.sift(
-            findings.lint(self.workspace), baseline.load(self.workspace.settings)
-        ).new
+        found = findings.lint(self.workspace)
+        return baseline.sift(found, baseline.load(self.workspace.settings)).new
 
     def audit(self, kind: str | None = None, limit: int | None = None) -> list[AuditItem]:
         """What needs a hand, most useful first. A `limit` of 0 or None gives all."""

@@ -1,5 +1,9 @@
 """The errors that kb raises. A message says what, where and what to do next."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class KbError(Exception):
     """kb could not do the job."""
@@ -23,6 +27,19 @@ class GitError(KbError):
 
 class KbWarning(UserWarning):
     """kb gave the best answer that it could, and this says what the answer lacks."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, KbWarning, stacklevel=2)
+
+
+@contextmanager
+def or_warn(consequence: str) -> Iterator[None]:
+    """Carry on with a warning if git fails, for a caller that still has a true answer."""
+    try:
+        yield
+    except GitError as error:
+        warn(f"{error} {consequence}")
 
 
 def how_to_install(extra: str) -> str:

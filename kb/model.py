@@ -1,6 +1,7 @@
 """The results that kb hands out. Their fields are the keys of the JSON output."""
 
 import datetime
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -156,6 +157,7 @@ class Finding:
     suggestions: tuple[str, ...] = ()
 
 
+StrPath = str | os.PathLike[str]
 AUDIT_KINDS = ("unreviewed", "no-lesson", "no-trigger", "noisy", "duplicate", "stale")
 
 

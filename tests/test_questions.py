@@ -75,7 +75,7 @@ def test_without_a_terminal_nothing_is_asked(fixed):
     [
         ("", {}),
         ("1", {"paths": ["a b.py"]}),
-        ("2,3, 4", {"paths": ["src/**"], "regex": r"\b(?:sleep|max_wait)\b"}),
+        ("2,3, 4", {"paths": ["src/**"], "regex": r"\b(sleep|max_wait)\b"}),
         ("Makefile *.sql", {"paths": ["Makefile", "*.sql"]}),
         ("utcnow", {"regex": r"\butcnow\b"}),
         ("utcnow in lib/", {"paths": ["lib/"], "regex": r"\butcnow\b"}),

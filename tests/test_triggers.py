@@ -163,7 +163,7 @@ def test_a_faulty_trigger_is_named_and_costs_no_other_its_answer(base, written, 
         checks.Triggers(base.open().workspace),
         git.change_between("a.py", "pass", "f"),
     )
-    assert len(triggers.on_change(change.hunks, {"a.py": "f(1)"})) == 1
+    assert len(triggers.on(change.hunks, {"a.py": "f(1)"})) == 1
     assert [str(failure)[:7] for failure in triggers.failures] == ["a.md:4:"]
 
 
@@ -198,7 +198,7 @@ def test_many_slow_triggers_share_one_allowance(base, monkeypatch):
         git.change_between("a", "", "a" * 60 + "!"),
     )
     monkeypatch.setitem(checks.triggers._SECONDS, True, 0.3)
-    assert [one.lesson.note.id for one in triggers.on_change(change.hunks, {})] == ["z"]
+    assert [one.lesson.note.id for one in triggers.on(change.hunks, {})] == ["z"]
     assert ["stopped after 0.01 s" in failure.cause for failure in triggers.failures] == [True] * 30
 
 

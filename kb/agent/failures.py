@@ -4,12 +4,12 @@ import re
 
 from kb.agent.command_line import CommandLine
 from kb.text import secrets
+from kb.text.lines import without_colour
 from kb.text.names import clipped
 
 _READ_FROM_EACH_END = 50_000  # characters
 _LONGEST_LINE = 200
 _MOST_LINES = 6
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # How a test runner or a build tool sums up a run that failed.
 _FAILED_RUN = re.compile(
     r"(?:^|[,;:=|]|Tests|Files|Found) *[1-9]\d* (?:tests? |specs? )?"
@@ -81,4 +81,4 @@ def gist(output: str) -> str:
 def _lines(output: str) -> list[str]:
     if len(output) > 2 * _READ_FROM_EACH_END:
         output = f"{output[:_READ_FROM_EACH_END]}\n{output[-_READ_FROM_EACH_END:]}"
-    return [text[:1000].rstrip() for text in _COLOUR.sub("", output).splitlines()]
+    return [text[:1000].rstrip() for text in without_colour(output).splitlines()]

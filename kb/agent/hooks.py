@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from kb.agent.adapters.payload import Payload
 from kb.agent.events import Event
 from kb.agent.observing import Observer
 from kb.agent.session import Memory, Session, tidy
-from kb.errors import KbError, KbWarning, NotReadyError
+from kb.errors import KbError, NotReadyError, warn
 from kb.settings import Settings
 from kb.store import caches
 from kb.text import secrets
@@ -100,4 +99,4 @@ def _index_in_background(settings: Settings) -> None:
         command = [sys.executable, "-P", "-m", "kb", "--root", str(settings.root), "index"]
         quiet = subprocess.DEVNULL
         subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
-        warnings.warn("the hooks are silent until the notes are indexed.", KbWarning, stacklevel=1)
+        warn("the hooks are silent until the notes are indexed.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb import git
 from kb.agent.events import Event
 from kb.agent.session import Memory, Session
-from kb.errors import GitError
+from kb.errors import or_warn
 from kb.text import secrets
 
 if TYPE_CHECKING:
@@ -117,14 +117,12 @@ class Observer:
         """Look at the work tree. `are_own` says whether what has changed is the agent's work."""
         from kb.agent.work_tree import WorkTree
 
-        try:
+        with or_warn("Edits that are made through the shell go unnoticed."):
             if (self._checkout / ".git").exists():
                 tree = WorkTree(self._memory, self._checkout)
                 if are_own:
                     return tree.take_changes()
                 tree.skip_changes()
-        except GitError as error:
-            git.warn(error, "Edits that are made through the shell go unnoticed.")
         return []
 
     def _from_top(self, files: Iterable[Path]) -> tuple[str, ...]:

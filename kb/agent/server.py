@@ -22,7 +22,9 @@ from kb.text.serialise import to_data, to_json
 from kb.write import settling
 from kb.write.create import card, entry
 from kb.write.create.new_note import Content
+from kb.write.edits import Rewrite
 from kb.write.refactor import retire as retiring
+from kb.write.subjects import Subject
 
 _INSTRUCTIONS = (
     "This project's engineering journal and cards of solved problems. Call recall before you "
@@ -241,10 +243,7 @@ def _add_correcting_tools(server: MCPServer, opened: Opened) -> None:
     def retire(ref: str, why: Text = "", by: Text = "") -> str:
         """Mark a note or lesson as no longer true. by: the note or lesson that takes its place."""
         with opened() as base:
-            subject, rewrite = retiring.plan(base.workspace, ref, why, by)
-            if rewrite:
-                rewrite.write(base.workspace.settings)
-            return to_json({"id": subject.id, "path": subject.note.path})
+            return _carried_out(base, *retiring.plan(base.workspace, ref, why, by))
 
     @writes
     def settle(kind: str, ref: str, names: list[str] | None = None) -> str:
@@ -253,7 +252,15 @@ def _add_correcting_tools(server: MCPServer, opened: Opened) -> None:
         names: for duplicate, the lessons that it differs from; for stale, the names that are gone.
         """
         with opened() as base:
-            return to_json(settling.settle(base.workspace, kind.lower(), ref, names or ()))
+            return _carried_out(
+                base, *settling.plan(base.workspace, kind.lower(), ref, names or ())
+            )
+
+
+def _carried_out(base: KnowledgeBase, subject: Subject, rewrite: Rewrite | None) -> str:
+    if rewrite:
+        rewrite.write(base.workspace.settings)
+    return to_json({"id": subject.id, "path": subject.note.path})
 
 
 def _given(**arguments: object) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import GitError, warn
 from kb.lessons.todo import Task, open_work
 from kb.resolve.selection import latest_entries
 from kb.resolve.workspace import Workspace
@@ -25,7 +25,7 @@ def tasks(workspace: Workspace) -> list[str]:
     try:
         found = list(islice(_on_this_branch(workspace), _MOST_TASKS))
     except GitError as error:
-        git.warn(error, "The open work of every branch is listed.")
+        warn(f"{error} The open work of every branch is listed.")
         found = list(islice(open_work(workspace), _MOST_TASKS))
     return [f"{clipped(task.text, 160)} [[{task.id}]]" for task in found]
 

@@ -51,7 +51,7 @@ def for_an_entry(
     tree = WorkTree(memory, checkout)
     if session.knows("reminder") or not tree.has_commits:
         return ""
-    commits = list(filter(tree.has_made, work.commits_without_entry(workspace)))
+    commits = list(filter(tree.has_made, work.since_last_entry(workspace).commits))
     if not (commits and session.tell("reminder")):
         return ""
     return (

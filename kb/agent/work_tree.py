@@ -17,7 +17,6 @@ from kb import git
 from kb.agent.session import Memory
 from kb.store import caches
 from kb.text import secrets
-from kb.text.lines import digest_of
 
 _MOST_COPIES = 30
 _LARGEST_COPY = 200_000  # characters. A larger file is compared with its committed text.
@@ -71,7 +70,9 @@ class WorkTree:
         head, uncommitted = git.commit_id(self._top, "HEAD"), git.uncommitted(self._top)
         paths, base = {*uncommitted[:_MOST_STAMPS], *self._stamps}, head
         if made := self._commits_made(head):
-            self._commits = [*self._commits, *map(_identity, made)][-_MOST_COMMITS:]
+            self._commits = [*self._commits, *(c.masked().lasting_id for c in made)][
+                -_MOST_COMMITS:
+            ]
             changed = git.changed_in(self._top, [commit.id for commit in made]).values()
             paths |= {file.path for files in changed for file in files}
             base = made[-1].parent
@@ -90,7 +91,7 @@ class WorkTree:
         return bool(self._commits)
 
     def has_made(self, commit: git.Commit) -> bool:
-        return _identity(commit) in self._commits
+        return commit.masked().lasting_id in self._commits
 
     def _commits_made(self, head: str | None) -> list[git.Commit]:
         """A pull or another branch brings commits too, but those were written before the start."""
@@ -142,8 +143,3 @@ class WorkTree:
             return time.time() - os.stat(self._top / path).st_mtime
         except OSError:
             return _JUST_NOW
-
-
-def _identity(commit: git.Commit) -> str:
-    """What a rebase leaves of a commit, which its id is not."""
-    return digest_of(f"{commit.time} {commit.masked().subject}".encode(errors="replace"))

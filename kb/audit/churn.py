@@ -5,12 +5,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from kb import checks, git
-from kb.errors import GitError
+from kb.errors import or_warn
 from kb.lessons.stale.symbols import named_by
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
@@ -24,15 +23,6 @@ _MEMBER = re.compile(r"(?<=\w\w\.)[A-Za-z_]\w{4,}\b(?!\.\w|[/-])", re.ASCII)
 _FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a large share
 
 Commits = dict[str, list[int]]  # for each file, the numbers of some of the latest commits
-
-
-@contextmanager
-def or_warn(loss: str) -> Iterator[None]:
-    """The audit carries on without what git cannot tell, as in a partial clone."""
-    try:
-        yield
-    except GitError as error:
-        git.warn(error, loss)
 
 
 class Subject(NamedTuple):
@@ -145,7 +135,7 @@ class Activity:
             )
 
     def _is_code(self, path: str) -> bool:
-        is_note = self._workspace.repository.to_root(path) in self._workspace.store.files
+        is_note = self._workspace.is_note(path)
         return not is_note and (self._is_mostly_markdown or not is_markdown(path))
 
     @cached_property

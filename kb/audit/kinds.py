@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb import checks
-from kb.audit.churn import Activity, or_warn
+from kb.audit.churn import Activity
 from kb.audit.suggesting import first_words, suggest
-from kb.errors import KbError
+from kb.errors import KbError, or_warn
 from kb.lessons import stale
 from kb.lessons.merging import precedence
 from kb.lessons.sameness import same_pairs

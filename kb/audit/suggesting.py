@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from kb import checks
 from kb.audit.churn import Activity, members_in
-from kb.parse import sentences
+from kb.parse import outline, sentences
 from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
-_ITEM_MARK = re.compile(r"^(?:[-*+>]|\d+[.)]) +")
 _SHARE = 1 / 8  # of the commits: well under what would be called noisy
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
@@ -27,10 +27,8 @@ class Suggestion(NamedTuple):
     @property
     def options(self) -> list[str]:
         """As `kb trigger` takes it."""
-        names = "|".join(self.symbols)
-        regex = rf"\b({names})\b" if self.symbols[1:] else rf"\b{names}\b"
         paths = [word for path in self.paths for word in ("--paths", path)]
-        return paths + ["--regex", regex] * bool(self.symbols)
+        return [*paths, "--regex", checks.any_of(self.symbols)] if self.symbols else paths
 
 
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
@@ -74,13 +72,10 @@ def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> 
 
 def first_words(detail: Detail) -> str:
     """Something to start a lesson from: how the problem was fixed, or else the note's title."""
-    title, fix = detail.overview.headline, detail.main.fix
-    start = sentences.first(_ITEM_MARK.sub("", fix.partition("\n")[0]).replace("**", ""))
-    if (
-        len(start.split()) < _FEWEST_WORDS
-        or start.startswith(("#", "```", "|"))
-        or start.endswith(":")
-    ):
+    title, blocks = detail.overview.headline, outline.read(detail.main.fix, {})
+    opening = blocks[0].content if blocks and blocks[0].kind == "paragraph" else ""
+    start = sentences.first(" ".join(opening.split()).replace("**", ""))
+    if len(start.split()) < _FEWEST_WORDS or start.endswith(":"):
         return title
     is_new = all(start.split() != one.text.split() for one in detail.lessons)
     return start if is_new else f"{title}: {start}"

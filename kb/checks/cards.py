@@ -49,12 +49,14 @@ class Failure(NamedTuple):
     cause: str
     by_card: bool = True
 
+    def __str__(self) -> str:
+        return f"a check of {self.note.id} cannot run: {self.cause}"
+
 
 def read(workspace: Workspace) -> tuple[list[Check], list[Failure]]:
     """The checks of the cards that are not retired, and those that cannot be used."""
     checks, failures = [], []
-    for note_id in workspace.store.having("trait", ["checks"]):
-        note = workspace.store[note_id]
+    for note in workspace.store.with_trait("checks"):
         detail = workspace.store.detail(note)
         standing = [lesson for lesson in detail.lessons if not lesson.retired]
         is_retired = not RETIRED_STATUSES.isdisjoint(slug(note.status or "").split("-")[:1])

@@ -35,9 +35,7 @@ class Checker:
     def covering(self, path: str) -> list[Check]:
         """The checks for the file at `path`, which starts at the top. Notes have none."""
         checks = [check for check in self.checks if check.covers(path)]
-        store = self.workspace.store
-        is_note = checks and self.workspace.repository.to_root(path) in store.files
-        return [] if is_note else checks
+        return [] if checks and self.workspace.is_note(path) else checks
 
     def breaches(self, path: str, text: str, lines: Container[int] | None = None) -> list[Breach]:
         """The breaches in `text`, in order. With `lines`, only those that touch one of them."""

@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kb.model import LineRange
+from kb.text.lines import without_colour
 
 if TYPE_CHECKING:
     from kb.git import Hunk
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PATH_LIKE = re.compile(r"[\w$@.~\[\]/-]*[./][\w$@.~\[\]/-]*[\w\]]")
 _MOST_MENTIONS = 200
 _GAP = "\0"  # a line between stretches that are not neighbours in the file
@@ -79,7 +79,7 @@ class Occasion:
         self.texts = texts or {}
         self.paths = list(dict.fromkeys([*self.hunks, *paths]))
         self.said = {
-            "error": _COLOUR.sub("", error).replace("\r\n", "\n"),
+            "error": without_colour(error).replace("\r\n", "\n"),
             "command": re.sub(r"[ \t]*\\\r?\n[ \t]*", " ", command),
         }
         self._located = located

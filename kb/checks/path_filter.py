@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from kb.errors import KbError
 from kb.text.globs import matcher
 
-_FOLDER_MARK = re.compile(r"\\(?![\[\] ])")  # a backslash, unless it escapes a bracket or a space
 # `[id]` and `[[...slug]]` are names in a web framework's routes, and not sets of characters.
 _ROUTE = re.compile(r"(?<!\\)(?:\[\[[\w.=-]+\]\]|\[(?:\.{3})?[\w=]+\])")
 _ABSOLUTE = re.compile(r"(?:~|[a-zA-Z]:)?/")
@@ -32,7 +31,7 @@ class PathFilter(NamedTuple):
                 raise KbError(
                     f'paths know no braces, as in .gitignore. Write out each of "{written}"'
                 )
-            pattern = _FOLDER_MARK.sub("/", written.removeprefix("!"))
+            pattern = with_slashes(written.removeprefix("!"))
             (unwanted if written.startswith("!") else wanted).extend(_readings(top, pattern))
         return cls(tuple(wanted), tuple(unwanted))
 
@@ -40,6 +39,11 @@ class PathFilter(NamedTuple):
         if any(matcher((pattern,))(path) for pattern in self.unwanted):
             return False
         return not self.wanted or any(matcher((pattern,))(path) for pattern in self.wanted)
+
+
+def with_slashes(pattern: str) -> str:
+    """A backslash separates folders, unless it escapes a bracket or a space."""
+    return re.sub(r"\\(?![\[\] ])", "/", pattern)
 
 
 def _readings(top: Path, pattern: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Trying triggers on the history, before anyone has to live with them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,7 +27,6 @@ class Tried(NamedTuple):
 
     commits: int
     fired: int  # on how many of them any trigger fired
-    by_trigger: list[int]  # the same for each of the lesson's triggers
     examples: list[FiredLine]  # from the latest commits, one line of each
     failures: list[TriggerFailure]
     unread: Sequence[str] = ()  # files that were too large, or that the clone lacks
@@ -44,14 +43,12 @@ def try_on_history(
     is_worth_it = any(one.kind in CHANGE_KINDS for lesson in lessons for one in lesson.triggers)
     ids = [commit.id for commit in history] if is_worth_it else []
     fired: dict[str, set[str]] = defaultdict(set)
-    counts: Counter[tuple[str, int]] = Counter()
     examples: dict[str, dict[str, FiredLine]] = defaultdict(dict)
     unread: set[str] = set()
     for patch, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
         commit = patch.commit
         unread.update(patch.skipped.worth_reading if triggers.looks_at_lines() else ())
-        for lesson, trigger, matches in firings:
-            counts[lesson.id, list(lesson.triggers).index(trigger)] += 1
+        for lesson, _, matches in firings:
             shown = examples[lesson.id]
             if commit not in fired[lesson.id] and len(shown) < _MOST_EXAMPLES:
                 _, place, text = matches[0]
@@ -62,7 +59,6 @@ def try_on_history(
         lesson.id: Tried(
             len(history),
             len(fired[lesson.id]),
-            [counts[lesson.id, number] for number in range(len(lesson.triggers))],
             list(examples[lesson.id].values()),
             [failure for failure in triggers.failures if failure.lesson is lesson],
             sorted(unread),
@@ -85,13 +81,13 @@ def fires_on_own_fix(workspace: Workspace, lesson: StoredLesson) -> bool | None:
     writer = _writer(workspace, lesson, head) if head else None
     commits = git.commits(top, [*cited[:_MOST_FIXES], *filter(None, [writer])])
     changed = git.changed_in(top, [commit.id for commit in commits if commit.parent])
-    fixes = [c for c in changed if any(_is_code(workspace, file.path) for file in changed[c])]
+    fixes = [c for c in changed if not all(workspace.is_note(file.path) for file in changed[c])]
     if writer in fixes and _adds_many_notes(workspace, changed[writer]):
         fixes.remove(writer)
     answers = [bool(firings) for _, firings in _on(workspace, triggers, fixes)]
     if not (writer or any(answers)):
-        change = git.change_since(top, head, lambda p: _is_code(workspace, p), triggers.asks_for)
-        firings = triggers.on_change(change.hunks, change.texts, change.paths)
+        change = git.change_since(top, head, lambda p: not workspace.is_note(p), triggers.asks_for)
+        firings = triggers.on(change.hunks, change.texts, change.paths)
         answers += [bool(firings)] if change.hunks else []
     return any(answers) if answers else None
 
@@ -101,17 +97,13 @@ def _writer(workspace: Workspace, lesson: StoredLesson, head: str) -> str | None
     top, path = workspace.repository.top, workspace.repository.from_root(lesson.note.path)
     if path.startswith("../") or not git.files_at(top, head, [path]):
         return None
-    text = "\n".join(workspace.texts.lines(lesson.note.path))
+    text = workspace.texts.text(lesson.note.path)
     return git.blame(top, path, [(lesson.line, lesson.line)], text=text).get(lesson.line)
 
 
 def _adds_many_notes(workspace: Workspace, files: Sequence["git.FileChange"]) -> bool:
     """An import or a sweep is the fix of none of its notes."""
-    return sum(f.status == "A" and not _is_code(workspace, f.path) for f in files) > _FEW_NOTES
-
-
-def _is_code(workspace: Workspace, path: str) -> bool:
-    return workspace.repository.to_root(path) not in workspace.store.files
+    return sum(f.status == "A" and workspace.is_note(f.path) for f in files) > _FEW_NOTES
 
 
 def _on(
@@ -121,7 +113,7 @@ def _on(
     patches = git.patches(
         workspace.repository.top,
         ids,
-        wanted=lambda path: triggers.may_cover(path) and _is_code(workspace, path),
+        wanted=lambda path: triggers.may_cover(path) and not workspace.is_note(path),
         even_generated=triggers.asks_for,
         ignore_space=True,
         with_texts=triggers.looks_at_lines(),
@@ -129,4 +121,4 @@ def _on(
     )
     for patch in patches:
         paths = [file.path for file in patch.files]
-        yield patch, triggers.on_change(patch.hunks, patch.texts, paths)
+        yield patch, triggers.on(patch.hunks, patch.texts, paths)

@@ -39,14 +39,13 @@ class RepositoryFiles:
         return self._repository.has_file(pattern.lstrip("/"))
 
     def unmatched(self, trigger: StoredTrigger) -> list[str]:
-        return [p for p in trigger.listed("paths") if not p.startswith("!") and not self.has(p)]
+        return [pattern for pattern in trigger.wanted_paths if not self.has(pattern)]
 
 
 def invalid_triggers(workspace: Workspace) -> Iterator[Finding]:
     store, files, seen = workspace.store, RepositoryFiles(workspace), set()
-    for note in (store[note_id] for note_id in store.having("trait", ["triggers"])):
-        detail = store.detail(note)
-        for lesson in (*detail.lessons, detail.overview):
+    for note in store.with_trait("triggers"):
+        for lesson in store.detail(note).with_overview:
             for trigger in () if is_outdated(workspace, lesson) else lesson.triggers:
                 # A trigger of a whole note or file is listed by several lessons.
                 if (key := (note.path, trigger.line, str(trigger.written))) not in seen:
@@ -63,7 +62,7 @@ def _fault(workspace: Workspace, files: RepositoryFiles, path: str, written: Sto
         pass  # the note is in order
     except KbError as error:
         return f"cannot run: {str(error).rstrip('.')}"
-    wanted = [pattern for pattern in written.listed("paths") if not pattern.startswith("!")]
+    wanted = written.wanted_paths
     # Lessons from another repository are also meant for projects that have other files.
     is_own = not workspace.repository.from_root(path).startswith("../")
     if not (wanted and is_own) or any(map(files.has, wanted)):

@@ -66,22 +66,6 @@ class Triggers:
     def failures(self) -> list[TriggerFailure]:
         return list(self._failures.values())
 
-    def on_change(
-        self, hunks: Sequence["Hunk"], new_texts: Mapping[str, str], changed: Iterable[str] = ()
-    ) -> list[Firing]:
-        """`changed` may add the changed files that have no hunks, such as binary ones."""
-        return self.on(hunks, new_texts, changed)
-
-    def on_paths(self, paths: Iterable[str]) -> list[Firing]:
-        """For files that are read or named. A folder stands for its files."""
-        return self.on(paths=paths)
-
-    def on_error(self, text: str) -> list[Firing]:
-        return self.on(error=text)
-
-    def on_command(self, text: str) -> list[Firing]:
-        return self.on(command=text)
-
     def on(
         self,
         hunks: Sequence["Hunk"] = (),
@@ -90,7 +74,10 @@ class Triggers:
         error: str = "",
         command: str = "",
     ) -> list[Firing]:
-        """For all of these at once, which a trigger with several kinds of key needs."""
+        """The triggers that fire on a change, on files, on an error and on a command together.
+
+        `paths` are files that are read, named, or changed without hunks. A folder means its files.
+        """
         occasion = Occasion(hunks, new_texts, self._files(paths), error, command, self._located)
         waiting, found = list(self._candidates(occasion)), []
         for is_last in (False, True):
@@ -213,13 +200,13 @@ class Triggers:
 
     def _files(self, paths: Iterable[str]) -> Iterator[str]:
         """The files that the paths stand for. Notes set off no trigger."""
-        repository, notes = self._workspace.repository, self._workspace.store.files
+        repository = self._workspace.repository
         for path in paths:
             files = [path]
             if os.path.isdir(self._top / path) and self._sieves("paths"):
                 start = "" if path == "." else f"{path.rstrip('/')}/"
                 files = [file for file in repository.files if file.startswith(start)] or files
-            yield from (file for file in files if repository.to_root(file) not in notes)
+            yield from (file for file in files if not self._workspace.is_note(file))
 
     def _located(self, path: str) -> str:
         return from_top(self._top, path).removeprefix("./").lstrip("/")

@@ -1,6 +1,6 @@
-"""A trigger in words, for people."""
+"""A trigger in words for people, and names as a trigger's regular expression."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kb.parse.records import StoredTrigger
@@ -13,6 +13,11 @@ _CONDITIONS = {
 }
 
 
+def any_of(names: Sequence[str]) -> str:
+    """A regular expression for a line that has one of these identifiers as a whole word."""
+    return rf"\b({'|'.join(names)})\b" if names[1:] else rf"\b{names[0]}\b"
+
+
 def in_words(written: Mapping[str, Any], quote: str = "`") -> str:
     """As in "when a changed line matches `x`, in `src/**`". Any mapping will do, faulty or not.
 
@@ -23,7 +28,7 @@ def in_words(written: Mapping[str, Any], quote: str = "`") -> str:
     def quoted(values: list[str]) -> str:
         return " or ".join(f"{quote}{' '.join(value.split(chr(10)))}{quote}" for value in values)
 
-    paths = [path for path in trigger.listed("paths") if not path.startswith("!")]
+    paths = trigger.wanted_paths
     excepted = [path[1:] for path in trigger.listed("paths") if path.startswith("!")]
     excepted += trigger.listed("except")
     said = [

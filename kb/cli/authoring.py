@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from kb.write.drafts.compose import Draft
     from kb.write.drafts.saving import Created
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 _STDIN_PATIENCE = 1.0  # seconds: agents often leave a pipe open and never write to it
 
 _FLAGS = (
@@ -51,7 +50,7 @@ _FLAGS = (
 )
 
 
-def content_flags(command: Command) -> Command:
+def content_flags(command: options.Command) -> options.Command:
     for flag in reversed(_FLAGS):
         command = flag(command)
     return command

@@ -52,6 +52,11 @@ def remark(message: str) -> None:
     click.echo(f"kb: {safe(message)}", err=True)
 
 
+def outcome(message: str, dry_run: bool) -> None:
+    """Say what a command that writes has done, or would do."""
+    remark(f"dry run: {message}" if dry_run else message)
+
+
 def as_json(data: object) -> None:
     from kb.text.serialise import to_json
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
+from kb.system.files import line_end_of
 from kb.text.lines import LINE_END, Lines
 
 
@@ -55,8 +56,7 @@ class Buffer:
         """Edits that make this buffer hold `text`. Line ends stay as they are."""
         lines = text.split("\n")
         if len(lines) != len(self.lines.all):
-            line_end = "\r\n" if "\r\n" in self.typed else "\n"
-            return [self.edit(0, len(self.text), line_end.join(lines))]
+            return [self.edit(0, len(self.text), line_end_of(self.typed).join(lines))]
         pairs = enumerate(zip(self.lines.all, lines, strict=True), 1)
         return [
             types.TextEdit(self.span(number), new) for number, (old, new) in pairs if old != new

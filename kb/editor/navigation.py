@@ -69,9 +69,7 @@ def hover(project: Project, buffer: Buffer, position: types.Position) -> types.H
     if not link or not target.note:
         return None
     note, workspace = target.note, project.workspace
-    title_line = workspace.store.detail(note).title_line
-    lines = workspace.references.section(note, target.place)
-    text = note_secrets.masked("\n".join(text for number, text in lines if number != title_line))
+    text = note_secrets.masked(workspace.references.untitled(note, target.place))
     heading = f"**{as_words(note.title)}** · {as_words(note.path)}"
     shown = f"{heading}\n\n{clipped(text.strip(), _HOVER_CHARACTERS)}"
     return types.Hover(

@@ -65,8 +65,8 @@ class SourceFiles:
 
     def faults(self) -> list[str]:
         """The triggers and the checks that were found unable to run."""
-        checks = (f"a check of {f.note.id} cannot run: {f.cause}" for f in self._checker.failures)
-        return [*map(str, self._project.saved.recaller.triggers.failures), *checks]
+        triggers = self._project.saved.recaller.triggers
+        return [str(failure) for failure in (*triggers.failures, *self._checker.failures)]
 
     def hover(self, buffer: Buffer, position: types.Position) -> types.Hover | None:
         parts = []
@@ -104,7 +104,7 @@ class SourceFiles:
         triggers = self._project.saved.recaller.triggers
         if before != now and triggers.may_cover(path):
             change = git.change_between(path, before, now)
-            for firing in triggers.on_change(change.hunks, change.texts):
+            for firing in triggers.on(change.hunks, change.texts):
                 lesson = firing.lesson
                 about = lesson.id, lesson.headline, firing.reason, True
                 lines = (match.place.line for match in firing.matches if match.how == "added")

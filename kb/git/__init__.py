@@ -30,7 +30,7 @@ if TYPE_CHECKING:
         own_address,
         remote_url,
     )
-    from kb.git.running import at_once, warn
+    from kb.git.running import at_once
     from kb.git.sources import Skipped, is_binary_file, is_generated, text_of
     from kb.git.text_diff import change_between
     from kb.git.working_tree import added_lines, all_changed, change_since

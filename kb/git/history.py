@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kb.git import names
 from kb.git.running import line, records
+from kb.text.lines import digest_of
 
 # Options that make `git log` show just the commits on its input, and pass over unknown ones.
 ONLY_THESE = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
@@ -43,6 +44,11 @@ class Commit(NamedTuple):
         """Long enough to read as a commit, which all digits or all letters would not."""
         short = self.id[:7]
         return self.id[:12] if short.isalpha() or short.replace("e", "", 1).isdigit() else short
+
+    @property
+    def lasting_id(self) -> str:
+        """A hash of its time and subject. Unlike `id`, it stays the same after a rebase."""
+        return digest_of(f"{self.time} {self.subject}".encode())[:12]
 
     @property
     def is_revert(self) -> bool:

@@ -3,14 +3,13 @@
 import os
 import subprocess
 import threading
-import warnings
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from kb.errors import GitError, KbWarning, NotReadyError
+from kb.errors import GitError, NotReadyError
 
 Question = TypeVar("Question")
 Reply = TypeVar("Reply")
@@ -141,8 +140,3 @@ def at_once(question: Callable[[Question], Reply], subjects: Sequence[Question])
 
     with ThreadPoolExecutor(_THREADS) as pool:
         return list(pool.map(question, subjects))
-
-
-def warn(error: GitError, consequence: str) -> None:
-    """For a caller that has a true answer without git, though a lesser one."""
-    warnings.warn(f"{error} {consequence}", KbWarning, stacklevel=2)

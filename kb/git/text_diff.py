@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from kb.git import sources
 from kb.git.enclosing import described
 from kb.git.hunks import Change, Hunk, lines_at
+from kb.text.spans import shared_start
 
 _MOST_COMPARED = 2000  # lines; difflib can take the square of their number
 
@@ -33,8 +34,8 @@ def change_between(path: str, before: str | None, after: str) -> Change:
 def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """The slices of both lists that differ in more than white space."""
     old, new = (["".join(line.split()) for line in lines] for lines in (before, after))
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if max(len(old), len(new)) > _MOST_COMPARED:
         yield head, head + len(old), head, head + len(new)
@@ -42,8 +43,3 @@ def _differences(before: list[str], after: list[str]) -> Iterator[tuple[int, int
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if kind != "equal" and any(old[start:end] + new[new_start:new_end]):
             yield head + start, head + end, head + new_start, head + new_end
-
-
-def _shared_start(one: list[str], other: list[str]) -> int:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))

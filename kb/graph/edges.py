@@ -43,9 +43,8 @@ def _to_successors(workspace: Workspace, note: Note, known: list[Edge]) -> Itera
     """To what a `Status:` line or a remark names in place of the note, or of one of its lessons."""
     if note.id not in succession.naming_notes(workspace):
         return
-    detail = workspace.store.detail(note)
     reached = {note.id, *(edge.target for edge in known if edge.kind == "superseded_by")}
-    for lesson in (*detail.lessons, detail.overview):
+    for lesson in workspace.store.detail(note).with_overview:
         later, _ = succession.named_by(workspace, lesson)
         if later and later.id not in reached:
             reached.add(later.id)

@@ -12,7 +12,7 @@ from kb.graph.edges import Edge
 from kb.graph.network import all_edges
 from kb.model import Note
 from kb.resolve.workspace import Workspace
-from kb.text.names import fold
+from kb.text.names import fold, issue_label
 
 # The score for a thing that exactly two notes share. It falls as more notes share it.
 _WORTH = {"commit": 1.0, "issue": 0.9, "file": 0.7, "missing": 0.5, "topic": 0.5, "tag": 0.3}
@@ -110,13 +110,9 @@ class Relatedness:
             if thing in self._workspace.store:
                 reasons.append(f"both connect to {self._workspace.store[thing].title}")
             else:
-                reasons.append(_SAYS[kind].format(name).replace("#" + name, _issue(name)))
+                reasons.append(_SAYS[kind].format(name).replace("#" + name, issue_label(name)))
         return Related(other.id, other.title, other.path, round(score, 3), reasons)
 
 
 def _verb(kind: str) -> str:
     return {"link": "links to", "mention": "mentions"}.get(kind, f'has a "{kind}" relation to')
-
-
-def _issue(name: str) -> str:
-    return name if "#" in name else "#" + name

@@ -35,8 +35,7 @@ def ranked(
     An outdated lesson comes last, or not at all if another takes its place.
     """
     store = workspace.store
-    notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
-    found = gather(workspace, notes)
+    found = gather(workspace, store.with_trait("lessons"))
     outdated = {merged for merged in found if is_outdated(workspace, merged.tellings[0])}
     found = [m for m in found if not (m in outdated and in_force(workspace, m.tellings[0]))]
     if since:

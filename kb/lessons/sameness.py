@@ -7,10 +7,11 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import chain
 
 from kb.parse.records import StoredLesson
 from kb.text import terms
+from kb.text.spans import shared_start
 
 _ALIKE = 0.55  # the cosine of two sets of terms
 _FEWEST_SHARED = 4  # terms, unless the two have no others
@@ -65,17 +66,13 @@ def _is_swap(one: str, other: str) -> bool:
     ones, others = _wording(one), _wording(other)
     if min(len(ones), len(others)) > _LONGEST_SENTENCE:
         return False
-    start = _equal_start(ones, others)
-    end = _equal_start(ones[start:][::-1], others[start:][::-1])
+    start = shared_start(ones, others)
+    end = shared_start(ones[start:][::-1], others[start:][::-1])
     own, others_own = ones[start : len(ones) - end], others[start : len(others) - end]
     if max(len(own), len(others_own)) > _LONGEST_SWAP or sorted(own) == sorted(others_own):
         return False
     is_negated = (_DENIED in own) != (_DENIED in others_own)
     return is_negated or bool(start and own and others_own)
-
-
-def _equal_start(ones: list[str], others: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, ones, others)))
 
 
 def _wording(text: str) -> list[str]:

@@ -45,9 +45,8 @@ def all_tasks(workspace: Workspace) -> Iterator[tuple[Task, str]]:
     store = workspace.store
     # A mistyped year must not make all plans look old.
     newest = min(store.newest_date, datetime.date.today())
-    notes = [store[note_id] for note_id in store.having("trait", ["tasks"])]
     later: set[str] = set()
-    for note in latest_first(workspace, notes):
+    for note in latest_first(workspace, store.with_trait("tasks")):
         detail, is_finished = store.detail(note), is_done(workspace, note)
         of_plan = _IN_A_QUIET_PLAN if _is_quiet(workspace, note, newest) else ""
         found = [(line, text, of_plan) for text, line in detail.tasks]

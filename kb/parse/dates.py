@@ -6,9 +6,9 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_MONTHS = """january february march april may june july august september october november
+MONTHS = """january february march april may june july august september october november
     december""".split()
-_MONTH = "(?:" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in _MONTHS) + r"|sept)\b\.?"
+_MONTH = "(?:" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in MONTHS) + r"|sept)\b\.?"
 _ORDINAL = "(?:st|nd|rd|th)?"
 _DATE = re.compile(
     rf"""(?ix) (?<![a-z0-9/.]) (?:
@@ -96,9 +96,7 @@ def _numeric(match: re.Match[str]) -> Spelled | None:
 def _named(match: re.Match[str]) -> Spelled | None:
     form = next(form for form in "123456" if match["d" + form])
     year, month, day = match["y" + form], match["m" + form], int(match["d" + form])
-    number = (
-        int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3].lower()) + 1
-    )
+    number = int(month) if month.isdigit() else [m[:3] for m in MONTHS].index(month[:3].lower()) + 1
     if not year:
         # "step 3 may fail" is no date.
         is_date = month[0].isupper() and _real(2000, number, day)

@@ -111,6 +111,11 @@ class StoredTrigger(NamedTuple):
         """It has only `except`, which then holds for all of the lesson's evidence."""
         return not self.kind
 
+    @property
+    def wanted_paths(self) -> list[str]:
+        """Its `paths`, less the patterns that leave files out with `!`."""
+        return [path for path in self.listed("paths") if not path.startswith("!")]
+
     def listed(self, key: str) -> list[str]:
         """The values of a key, which may have one or a list."""
         value = self.fields.get(key, [])
@@ -213,6 +218,11 @@ class Detail(NamedTuple):
         )
 
     @property
+    def with_overview(self) -> Sequence[StoredLesson]:
+        """The lessons, and then the overview."""
+        return (*self.lessons, self.overview)
+
+    @property
     def listed_lessons(self) -> Sequence[StoredLesson]:
         """The lessons, led by the overview in an essay with too many for one to speak for it."""
         has_many = self.is_essay and self.title_line and len(self.lessons) > _FEW_LESSONS
@@ -226,13 +236,7 @@ class Detail(NamedTuple):
 
     def lesson(self, slug: str) -> StoredLesson | None:
         """The lesson with this slug, which may be the overview."""
-        return next((one for one in (*self.lessons, self.overview) if one.slug == slug), None)
-
-    def code_in(self, first: int, last: int) -> list[tuple[int, int]]:
-        """The stretches of these lines that code blocks take, less their fences."""
-        start = bisect_left(self.layout, first, key=itemgetter(2))
-        blocks = self.layout[start : bisect_right(self.layout, last, key=itemgetter(1))]
-        return [(max(a, first), min(b, last)) for kind, a, b, _ in blocks if kind == "code"]
+        return next((one for one in self.with_overview if one.slug == slug), None)
 
     def symbols_in(self, first: int, last: int) -> Sequence[tuple[str, int]]:
         """The symbols on these lines, in reading order."""
@@ -246,17 +250,15 @@ class Detail(NamedTuple):
             yield "tasks"
         if self.lessons:
             yield "lessons"
-        if not self.overview.reviewed:
-            yield "unreviewed"
         if self.overview.fence:
             yield "fenced"
-        if any(lesson.successor for lesson in (*self.lessons, self.overview)):
+        if any(lesson.successor for lesson in self.with_overview):
             yield "replaced"
         if source := self.meta.get("imported_from"):
             yield f"imported:{source}"
         if any(key.lower() == "forbid" for key in self.meta):
             yield "checks"
-        if any(lesson.triggers for lesson in (*self.lessons, self.overview)):
+        if any(lesson.triggers for lesson in self.with_overview):
             yield "triggers"
 
 

@@ -108,9 +108,8 @@ class Gatherer:
         paths = [*situation.paths, *situation.changed]
         texts = {**situation.old_texts, **situation.new_texts}
         said = situation.error, situation.command
-        for firing in sorted(
-            self.triggers.on(situation.hunks, texts, paths, *said), key=lambda f: -f.lines
-        ):
+        firings = self.triggers.on(situation.hunks, texts, paths, *said)
+        for firing in sorted(firings, key=lambda firing: -firing.lines):
             is_guess = situation.new_texts and firing.trigger.kind not in ("error", "command")
             yield Reason(
                 [firing.lesson], "trigger", 0 if is_guess else 1, firing.reason, firing.places
@@ -119,15 +118,14 @@ class Gatherer:
     def _fenced(self, path: str) -> Iterator[Reason]:
         """The items of the rule files whose fence holds this file, or a file in this folder."""
         store, repository = self._workspace.store, self._workspace.repository
-        rule_files, files = store.having("trait", ["fenced"]), [path]
+        rule_files, files = store.with_trait("fenced"), [path]
         if rule_files and os.path.isdir(repository.top / path):
             files = [file for file in repository.files if is_inside(file, path)]
-        for note_id in rule_files:
-            for lesson in store.detail(store[note_id]).lessons:
+        for note in rule_files:
+            for lesson in store.detail(note).lessons:
                 if lesson.fence and any(self.triggers.allows(lesson, file) for file in files):
-                    yield Reason(
-                        [lesson], "place", 0.5, f"is a rule for {', '.join(lesson.fence[:3])}"
-                    )
+                    said = f"is a rule for {', '.join(lesson.fence[:3])}"
+                    yield Reason([lesson], "place", 0.5, said)
 
     def _for_path(self, path: str, most_notes: int, blames: bool) -> Iterator[Reason]:
         citers, file = self._citers.of(path, most_notes), self._workspace.repository.top / path
@@ -153,12 +151,8 @@ class Gatherer:
         if situation.hunks and self._workspace.settings.git_top:
             with self.or_remark("Lines are not tied to the commits that wrote them"):
                 self.remarks += self._origin.remarks(situation)
-                found = self._origin.reasons(situation)
-                return [
-                    r
-                    for r in found
-                    if r.kind == "undo" or self._stories.around(r.lessons[0]).has_lesson
-                ]
+                found, story_of = self._origin.reasons(situation), self._stories.around
+                return [r for r in found if r.kind == "undo" or story_of(r.lessons[0]).has_lesson]
         return []
 
     def _by_checks(self, situation: Situation) -> list[Reason]:
@@ -167,7 +161,7 @@ class Gatherer:
 
         checker = Checker(self._workspace)
         found = list(breaches.broken(checker, situation))
-        self.remarks += [f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures]
+        self.remarks += map(str, checker.failures)
         return found
 
     def _for_error(self, log: str) -> list[Reason]:

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +9,11 @@ from pathlib import Path
 from kb import git
 from kb.checks import Triggers
 from kb.errors import KbError
-from kb.model import LineRange
+from kb.model import LineRange, StrPath
 from kb.recall.situation import Situation
 from kb.resolve.workspace import Workspace
+from kb.text.names import LINE_NUMBERS
 
-StrPath = str | os.PathLike[str]
-# `a.py:12`, `a.py:12-20`, a compiler's `a.py:12:5:`, and GitHub's `a.py#L12-L20`.
-_LINES = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
 _MOST_MESSAGES = 50
 _NO_CHANGE = "nothing has changed. For the commits of a branch, give --base and where it began"
 
@@ -75,7 +72,7 @@ class Situations:
         notes: list[str] = []
 
         def is_code(path: str) -> bool:
-            if is_note := self._is_note(path):
+            if is_note := self._workspace.is_note(path):
                 notes.append(path)
             return not is_note
 
@@ -86,13 +83,10 @@ class Situations:
             return Situation(paths=list(change.texts), changed=change.paths, remarks=[remark])
         return found if change.paths or notes else replace(found, remarks=[_NO_CHANGE])
 
-    def _is_note(self, path: str) -> bool:
-        return self._workspace.repository.to_root(path) in self._workspace.store.files
-
     def of_path(self, given: StrPath) -> Situation:
         """A file, a folder, or `PATH:LINE[-LINE]`."""
         path = self.located(given)
-        numbers = _LINES.search(os.fspath(given))
+        numbers = LINE_NUMBERS.search(os.fspath(given))
         if not numbers:
             return Situation(paths=[path])
         first, last = sorted((int(numbers[1]), int(numbers[2] or numbers[1])))
@@ -115,7 +109,7 @@ class Situations:
 
     def of_texts(self, path: str, before: str | None, after: str, about: str = "") -> Situation:
         """A file's text before and after an edit. With `before` None, the committed text."""
-        if self._is_note(path) or path.startswith(("/", "../")):
+        if self._workspace.is_note(path) or path.startswith(("/", "../")):
             return Situation()
         if before is None:
             before = git.committed_text(self._top, path) if self._workspace.settings.git_top else ""
@@ -132,7 +126,7 @@ class Situations:
 
     def located(self, given: StrPath) -> str:
         """A path from the top, given from the current folder, the root or the top."""
-        text = _LINES.sub("", os.fspath(given).replace("\\", "/"))
+        text = LINE_NUMBERS.sub("", os.fspath(given).replace("\\", "/"))
         for spelled in self._spellings(text):
             if spelled.is_relative_to(self._top):
                 return spelled.relative_to(self._top).as_posix()

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import GitError, warn
 from kb.resolve.repository import Repository
 from kb.store.catalogue import Catalogue
 from kb.store.memos import Memos
@@ -89,7 +89,7 @@ class History:
             changes = self._up_to(head) if head else []
         except GitError as error:
             self.failure, changes = error, []
-            git.warn(error, "Moved and deleted files are not known.")
+            warn(f"{error} Moved and deleted files are not known.")
         return {change.old: change for change in changes}
 
     def _up_to(self, head: str) -> list[PathChange]:
@@ -99,7 +99,7 @@ class History:
             # A partial clone lacks the old contents, but deletions and plain moves need none.
             found = self._logged(head, exact=True) + self._uncommitted(head, exact=True)
             self.failure = error
-            git.warn(error, "A file that was moved and edited at once counts as deleted.")
+            warn(f"{error} A file that was moved and edited at once counts as deleted.")
             return found
 
     def _committed(self, head: str) -> list[PathChange]:

@@ -75,9 +75,7 @@ class References:
         if place is None:
             return numbered
         if place.last:
-            return [
-                (number, text) for number, text in numbered if place.line <= number <= place.last
-            ]
+            return [pair for pair in numbered if place.line <= pair[0] <= place.last]
         from kb.parse import outline
 
         numbered = [(number, text) for number, text in numbered if number >= place.line]
@@ -91,6 +89,11 @@ class References:
         blocks = outline.read("\n".join(text for _, text in body), {})
         first, last = outline.lines_named(blocks, index)
         return body[first - 1 : last]
+
+    def untitled(self, note: Note, place: AnchorPlace | None) -> str:
+        """The Markdown of `section`, without the heading that titles the note."""
+        title_line = self._store.detail(note).title_line
+        return "\n".join(text for number, text in self.section(note, place) if number != title_line)
 
     def lesson(self, reference: str) -> tuple[Note, StoredLesson] | None:
         """The lesson whose id is `reference`. Any name of its note will do before the `#`."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import or_warn
 from kb.settings import Settings
 from kb.store.discovery import Walker
 from kb.text.names import fold, fold_all, name_of, nfc
@@ -33,10 +33,8 @@ class Repository:
         """What git tracks or would track; outside git, what is under the root."""
         listed = []
         if self.settings.git_top:
-            try:
+            with or_warn("Source files were looked for under the root alone."):
                 listed = git.files(self.top)
-            except GitError as error:
-                git.warn(error, "Source files were looked for under the root alone.")
         if not any(path.startswith(self._prefix) for path in listed):
             walker = Walker(self.settings, asks_git=False)
             listed += [self._prefix + path for path, _ in walker.walk("")]

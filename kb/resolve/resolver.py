@@ -24,7 +24,7 @@ from kb.text.words import ATTACHMENT_EXTENSIONS
 
 # Every browser knows `#top`, and GitHub adds `#readme` and line numbers.
 _BUILT_IN_FRAGMENT = re.compile(r"(?i:top|readme)|L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
-_DENDRON_VAULT = re.compile(r"^dendron://[^/]+/")
+DENDRON_VAULT = re.compile(r"^dendron://[^/]+/")
 
 
 class Target(NamedTuple):
@@ -133,7 +133,7 @@ class Resolver:
 
     def _first_match(self, name: str, folder: str) -> Target:
         """With shared notes, a note of the link's own checkout beats any other."""
-        name = _DENDRON_VAULT.sub("", name) if self._dialect == "dendron" else name
+        name = DENDRON_VAULT.sub("", name) if self._dialect == "dendron" else name
         matches = filter(None, self._matches(name, folder))
         if not self._store.found.checkouts:
             return next(matches, NOWHERE)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from kb.store import caches
 from kb.store.memos import Memos
+from kb.store.rows import link_key
 from kb.store.store import Store
-from kb.text.names import fold, name_of, without_suffix
+from kb.text.names import fold
 
 _MOST = 3
 _SIMILAR = 70  # out of 100
@@ -87,7 +88,7 @@ class Suggestions:
     def notes_like(self, name: str) -> tuple[str, ...]:
         """Note ids, best first."""
         if name not in self._known:
-            wanted = fold(without_suffix(name_of(name.rstrip("/"))))[:200]
+            wanted = link_key(name)[:200]
             notes = [note for path in self._changed for note in self._store.notes_in(path)]
             new = (fold(n) for note in notes for n in (note.id, note.title, *note.aliases))
             choices = list({*(self._source or self)._candidates(wanted), *new})

@@ -62,6 +62,10 @@ class Workspace:
         """A view in which these notes, and the links to them, do not appear."""
         return Workspace(self.store.without(ids), self.texts.overlay, self.history)
 
+    def is_note(self, path: str) -> bool:
+        """Whether the file at `path`, which starts at the top of the repository, is a note."""
+        return self.repository.to_root(path) in self.store.files
+
     def skipped(self) -> list[str]:
         """Remarks on the files and the sources that could not be read."""
         unread = [file.path for file in self.store.files.values() if file.ids is None]
@@ -81,8 +85,7 @@ class Workspace:
     def successors(self) -> dict[str, Note]:
         """For the id of each superseded note, the newest note that stands in its place."""
         direct: dict[str, Note] = {}
-        for note_id in self.store.having("trait", ["succession"]):
-            note = self.store[note_id]
+        for note in self.store.with_trait("succession"):
             for link, target in self.resolver.targets(note):
                 if link.form != WIKI and target.note and target.note is not note:
                     if link.key == "supersedes":

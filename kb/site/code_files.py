@@ -110,7 +110,7 @@ def _paths_of(published: Published, telling: StoredLesson) -> Iterator[_Paths]:
 
 
 def _wanted(trigger: StoredTrigger, top: Path) -> tuple[str, ...]:
-    written = (p for p in trigger.listed("paths") if p != PRIVATE_FILE and not p.startswith("!"))
+    written = (path for path in trigger.wanted_paths if path != PRIVATE_FILE)
     paths = (checks.from_top(top, path).removeprefix("./").strip("/") for path in written)
     return tuple(path for path in paths if path.strip(".!") and not path.startswith(("!", "../")))
 

@@ -54,6 +54,7 @@ class Site:
         self.published = published
         self.workspace = workspace = published.workspace
         self.style = style
+        store = workspace.store
         self.name = theme.site_name(workspace.settings)
         self.host = host.find(workspace.settings)
         edges = all_edges(workspace)
@@ -66,21 +67,14 @@ class Site:
                 self.incoming[edge.target].append(edge)
         self.entries = latest_entries(workspace)
         self.lessons = _lessons(published)
-        details = map(
-            workspace.store.detail, workspace.store.notes if workspace.history.changes else ()
-        )
-        self.stale = lost_files(workspace, [x for d in details for x in (*d.lessons, d.overview)])
+        details = map(store.detail, store.notes if workspace.history.changes else ())
+        self.stale = lost_files(workspace, [x for detail in details for x in detail.with_overview])
         self.summaries: dict[str, str] = {}  # by note, filled as pages ask for them
         types = Counter(note.type for note in workspace.store.everything).most_common()
         self.type_ranks = {kind: rank for rank, (kind, _) in enumerate(types)}
         self.tags = _grouped([(tag, note) for note in workspace.store.notes for tag in note.tags])
-        self.topics = _grouped(
-            [
-                (e.target.removeprefix("topic:"), workspace.store[e.source])
-                for e in edges
-                if e.target.startswith("topic:")
-            ]
-        )
+        topics = (edge for edge in edges if edge.target.startswith("topic:"))
+        self.topics = _grouped([(e.target.removeprefix("topic:"), store[e.source]) for e in topics])
         self.files = code_files.gather(published, self.lessons, self.incoming)
         self.addresses = Addresses()
         self.addresses.assign("notes", map(self._name_of, workspace.store.everything))

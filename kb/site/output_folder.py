@@ -7,13 +7,12 @@ while they are as kb left them.
 import json
 import os
 import shutil
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from kb.errors import KbError, KbWarning
+from kb.errors import KbError, warn
 from kb.resolve.workspace import Workspace
 from kb.site import unrecorded
 from kb.store.discovery import OUTPUT_MARKER
@@ -50,8 +49,7 @@ def staged(workspace: Workspace, folder: Path, command: str) -> Iterator[Path]:
     shutil.rmtree(staging, ignore_errors=True)
     for path in kept:
         advice = "Delete it if you want kb's" if kept[path] else "kb would have removed it"
-        message = f"kept {folder / path}, which you wrote or changed. {advice}."
-        warnings.warn(message, KbWarning, stacklevel=1)
+        warn(f"kept {folder / path}, which you wrote or changed. {advice}.")
 
 
 def _claimed(workspace: Workspace, folder: Path) -> Path:
@@ -131,6 +129,9 @@ def _files(folder: Path) -> Iterator[str]:
 
 
 def _digest(file: Path) -> str:
-    """Git may change the line ends of a committed folder, which is no edit of the user's."""
+    """Line ends are left out, because git may change them in a committed folder.
+
+    This is not `digest_of`, because folders that earlier releases wrote hold these digests.
+    """
     data = b"" if file.is_symlink() else file.read_bytes()
     return sha256(data.replace(b"\r\n", b"\n") if b"\r" in data else data).hexdigest()[:24]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import GitError, warn
 from kb.settings import Settings
 from kb.store import checkouts
 from kb.text.globs import GLOB, matcher, normalised
@@ -208,7 +208,7 @@ class _Search:
                     del files[path]
                     self.found.aliases[path] = own
         if failure := self.walker.git_failure:
-            git.warn(failure, "Notes that git ignores may be included.")
+            warn(f"{failure} Notes that git ignores may be included.")
         return self.found._replace(git_failure=str(failure or ""))
 
 

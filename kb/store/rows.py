@@ -97,7 +97,7 @@ def _references(parsed: Parsed, part: int) -> Iterator[tuple[str, str, str]]:
             yield "trait", f"lines:{name_of(citation.text)}", ""
     for trait in parsed.details[part].traits():
         yield "trait", trait, ""
-    for lesson in (*parsed.details[part].lessons, parsed.details[part].overview):
+    for lesson in parsed.details[part].with_overview:
         for kind, sieve in sieves_of(lesson):
             yield "trigger", kind, _encode(sieve)
 

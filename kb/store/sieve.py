@@ -38,8 +38,7 @@ def _literals(trigger: StoredTrigger) -> tuple[list[str], list[str]]:
 
     if trigger.fault:
         return [], []
-    wanted = [path for path in trigger.listed("paths") if not path.startswith("!")]
-    in_path = list(map(literals.in_path_pattern, wanted))
+    in_path = list(map(literals.in_path_pattern, trigger.wanted_paths))
     source = trigger.fields[trigger.kind]
     if trigger.kind == "paths" or not isinstance(source, str):
         return in_path, []

@@ -284,6 +284,9 @@ class Store:
             return found
         return [row for row in found if not self.found.checkout_of(row[0])]
 
+    def with_trait(self, trait: str) -> list[Note]:
+        return [self[note_id] for note_id in self.having("trait", [trait])]
+
     def sieves(self, kind: str) -> list[tuple[str, Sieve]]:
         """Each trigger of this kind, with the id of its note."""
         query = "SELECT path, part, written FROM names WHERE kind = 'trigger' AND name = ?"

@@ -22,12 +22,15 @@ class Texts:
     def lines(self, path: str) -> list[str]:
         return self._read(path)[0]
 
+    def text(self, path: str) -> str:
+        return "\n".join(self.lines(path))
+
     def _without_triggers(self, path: str) -> list[str]:
         """The lines, with spaces in place of triggers and of other comments that address kb."""
         own = self._store[self._store.ids.of_file[path]]
         if not (marks := self._store.detail(own).marks):
             return self.lines(path)
-        text, done = "\n".join(self.lines(path)), 0
+        text, done = self.text(path), 0
         pieces: list[str] = []
         for start, end in marks:
             pieces += text[done:start], re.sub(r"[^\n]", " ", text[start:end])

@@ -12,6 +12,11 @@ from kb.text import limits
 LINE_END = re.compile(r"\r\n?|\n")
 
 
+def without_colour(output: str) -> str:
+    """A program's output without the escape sequences that it writes for a terminal."""
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", output)
+
+
 def digest_of(data: bytes) -> str:
     return blake2b(data, digest_size=12).hexdigest()
 

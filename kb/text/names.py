@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 
+# After a path: `a.py:12`, `a.py:12-20`, a compiler's `a.py:12:5:`, and GitHub's `a.py#L12-L20`.
+LINE_NUMBERS = re.compile(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?:?$")
 _SEPARATORS = re.compile(r"[\s_-]+")
 _PLAIN = re.compile(r"[a-z0-9./]+(?:-[a-z0-9./]+)*")
 _LEADING_DASH = re.compile(r"^(?:[\s:：–—·•|,_-]*(?:\s|$))?[：–—·•|,]*")
@@ -138,6 +140,17 @@ def without_date(name: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """As in "a, b and 3 more"."""
+    more = f" and {len(names) - most} more" if names[most:] else ""
+    return ", ".join(names[:most]) + more
+
+
+def issue_label(name: str) -> str:
+    """`#12` for `12`. Another project's `owner/name#12` stays as it is."""
+    return name if "#" in name else f"#{name}"
 
 
 def clipped(text: str, length: int) -> str:

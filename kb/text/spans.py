@@ -1,6 +1,6 @@
 """Stretches of a file, each as its first and last line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Span = tuple[int, int]
 
@@ -12,6 +12,12 @@ def gaps(taken: Iterable[Span], first: int, last: int) -> list[Span]:
         found.append((first, min(start - 1, last)))
         first = max(first, end + 1)
     return [(start, end) for start, end in (*found, (first, last)) if start <= end]
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many items at the start of the two lists are equal."""
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

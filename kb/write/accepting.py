@@ -40,7 +40,7 @@ def plan(
     detail = workspace.store.detail(note)
     if workspace.store.is_journal_file(note.path) and not workspace.store.part(note):
         raise KbError(f"{note.path} holds many entries. Name one; kb list shows their ids.")
-    lines = Lines("\n".join(workspace.texts.lines(note.path)))
+    lines = Lines(workspace.texts.text(note.path))
     edits = [] if detail.overview.reviewed else list(_unmarked(workspace, note, lines))
     if lesson is not None and not lesson.strip(" .\n"):
         raise KbError("the lesson is empty. Say what you learned, or leave out --lesson.")
@@ -65,9 +65,8 @@ def _squeezed(text: str) -> str:
 
 
 def _unmarked(workspace: Workspace, note: Note, lines: Lines) -> Iterator[Edit]:
-    if not workspace.store.part(note) and (keys := Keys(note.path, lines.text)).front.key(
-        "reviewed"
-    ):
+    keys = Keys(note.path, "" if workspace.store.part(note) else lines.text)
+    if keys.front.key("reviewed"):
         yield from keys.set({"reviewed": True})
     for first, last in workspace.store.detail(note).spans:
         marks = _MARK.finditer(lines.text, lines.starts[first - 1], lines.starts[last])
@@ -103,12 +102,8 @@ def _ways(
         title = next((p.level for p in headings if p.line == detail.title_line), 1)
         level = min((p.level for p in headings if p.line != detail.title_line), default=title + 1)
         yield _below(lines, first - 1, last, f"{'#' * min(level, 6)} Lesson\n\n{text}")
-    yield _below(
-        lines,
-        first - 1,
-        last,
-        textwrap.indent(f"**Lesson:** {text}", " " * len(item[0] if item else "")),
-    )
+    margin = " " * len(item[0] if item else "")
+    yield _below(lines, first - 1, last, textwrap.indent(f"**Lesson:** {text}", margin))
 
 
 def _below(lines: Lines, first: int, last: int, text: str) -> Edit:

@@ -26,7 +26,7 @@ def beside(
     """Edits that give the subject this comment, the tidiest first. Try each by reading it back."""
     note, lesson = subject
     detail, text = workspace.store.detail(note), comment(name, mapping)
-    lines = Lines("\n".join(workspace.texts.lines(note.path)))
+    lines = Lines(workspace.texts.text(note.path))
 
     def below(number: int, margin: str = "") -> Edit:
         while _MARK_LINE.fullmatch(lines.between(number + 1, number + 1)):
@@ -56,9 +56,8 @@ def leaves_the_rest(before: Workspace, after: Workspace, path: str) -> bool:
     def read(workspace: Workspace) -> list[object]:
         found: list[object] = []
         for note in workspace.store.notes_in(path):
-            detail = workspace.store.detail(note)
             found.append((note.id, note.title, note.type, note.date, note.tags, note.status))
-            for one in (*detail.lessons, detail.overview):
+            for one in workspace.store.detail(note).with_overview:
                 found.append((one.id, one.kind, one.title, one.headline, one.text, one.retired))
         return found
 

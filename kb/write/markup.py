@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from kb.parse import outline
-from kb.text.names import counted
 
 _CODE_OR_SPECIAL = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`{1,2})[^`]{1,300}(?P=ticks)(?!`))"
@@ -60,16 +59,16 @@ def code(text: str) -> str:
     return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, language: str = "") -> str:
     ticks = _ticks_for(text, 3)
-    return f"{ticks}\n{text}\n{ticks}"
+    return f"{ticks}{language}\n{text}\n{ticks}"
 
 
 def listed(items: Sequence[str], most: int | None = None) -> str:
     """A list of the first `most` items, and a count of the rest. An item may have several lines."""
     lines = ["- " + re.sub(r"\n(?=.)", "\n  ", item) for item in items[:most]]
     if left := len(items) - len(lines):
-        lines.append(f"- and {counted(left, 'more', 'more')}")
+        lines.append(f"- and {left} more")
     return ("\n\n" if any("\n\n" in line for line in lines) else "\n").join(lines)
 
 

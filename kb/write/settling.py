@@ -1,7 +1,6 @@
 """Recording in a note that an item of the audit needs no change."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.lessons import stale
@@ -14,18 +13,6 @@ from kb.write.edits import Rewrite
 from kb.write.subjects import Subject
 
 KINDS = tuple(kind for kind in AUDIT_KINDS if kind != "unreviewed")  # `kb accept` settles that one
-
-
-class Settled(NamedTuple):
-    id: str
-    path: str
-
-
-def settle(workspace: Workspace, kind: str, reference: str, about: Sequence[str] = ()) -> Settled:
-    subject, rewrite = plan(workspace, kind, reference, about)
-    if rewrite:
-        rewrite.write(workspace.settings)
-    return Settled(subject.id, subject.note.path)
 
 
 def plan(
@@ -73,6 +60,5 @@ def _names(workspace: Workspace, kind: str, subject: Subject, about: Sequence[st
 
 
 def _lessons(workspace: Workspace, subject: Subject) -> list[StoredLesson]:
-    detail = workspace.store.detail(workspace.store[subject.note.id])
-    every = [*detail.lessons, detail.overview]
+    every = workspace.store.detail(workspace.store[subject.note.id]).with_overview
     return [one for one in every if not subject.lesson or one.slug == subject.lesson.slug]

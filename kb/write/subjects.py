@@ -18,6 +18,10 @@ class Subject(NamedTuple):
     def id(self) -> str:
         return self.lesson.id if self.lesson else self.note.id
 
+    @property
+    def line(self) -> int:
+        return (self.lesson or self.note).line
+
 
 def named(workspace: Workspace, reference: str) -> Subject:
     """`reference` is a note's name, a lesson's id, or a heading with one lesson under it."""

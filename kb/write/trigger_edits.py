@@ -47,10 +47,9 @@ def adding(
             is_whole = len(now) == len(kept) + 1 and all(one in now for one in (*kept, mapping))
             if is_whole and _of_others(workspace, owner) == _of_others(after, owner):
                 return rewrite
-    line = subject.lesson.line if subject.lesson else subject.note.line
     raise KbError(
-        f"{path}:{line}: kb found no place for this that changes nothing else in {subject.id}. "
-        f"Add it by hand: {marks.comment('kb-trigger', mapping)}"
+        f"{path}:{subject.line}: kb found no place for this that changes nothing else in "
+        f"{subject.id}. Add it by hand: {marks.comment('kb-trigger', mapping)}"
     )
 
 
@@ -68,7 +67,7 @@ def _ways(
     """The edits that might do, the likeliest first, each with whom it gives the trigger."""
     note, lesson = subject
     store, whole = workspace.store, Subject(note, None)
-    lines, detail = Lines("\n".join(workspace.texts.lines(note.path))), store.detail(note)
+    lines, detail = Lines(workspace.texts.text(note.path)), store.detail(note)
     keys = Keys(note.path, lines.text)
     numbers = {one.line for one in dropped}
     removals = list(_without_comments(workspace, note.path, lines, numbers))
@@ -81,13 +80,9 @@ def _ways(
         with suppress(KbError):  # a comment will do where the front matter cannot take it
             yield [*keys.append("triggers", mapping), *removals, *in_front], whole
             if dropped:  # from a list whose items have no lines of their own
-                front = [
-                    t for t in detail.triggers if t.line < keys.front.last and t not in dropped
-                ]
-                yield (
-                    [*keys.set({"triggers": [*(t.written for t in front), mapping]}), *removals],
-                    whole,
-                )
+                own = (one for one in detail.triggers if one.line < keys.front.last)
+                kept = [one.written for one in own if one not in dropped]
+                yield [*keys.set({"triggers": [*kept, mapping]}), *removals], whole
     for owner in dict.fromkeys([subject, whole] if is_the_note else [subject]):
         for edit in marks.beside(workspace, owner, "kb-trigger", mapping):
             yield [edit, *removals, *in_front], owner

@@ -10,17 +10,14 @@ from typing import Any
 from kb import checks
 from kb.api import KnowledgeBase
 from kb.errors import GitError, KbError
-from kb.model import Dismissal, Trial
+from kb.model import Dismissal, StrPath, Trial
 from kb.parse import triggers as parsing
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.text.names import clipped
+from kb.text.names import LINE_NUMBERS, clipped
 from kb.write import subjects, trigger_edits
 from kb.write.edits import Rewrite
 from kb.write.subjects import Subject
-
-StrPath = str | os.PathLike[str]
-_LINES = re.compile(r"(?::|#L)\d[\dL:-]*$")  # as recall prints a place
 
 
 def add_trigger(
@@ -92,13 +89,12 @@ def plan_trigger(
         dismissals = [one for one in lesson.triggers if one.is_dismissal]
         lesson = lesson._replace(triggers=[StoredTrigger({**mapping}, lesson.line), *dismissals])
     if all(one.is_dismissal for one in lesson.triggers) or (replace and not mapping):
-        said = (
-            "say when the lesson applies" if mapping or replace else f"{subject.id} has no trigger"
-        )
+        is_adding = mapping or replace
+        said = "say when the lesson applies" if is_adding else f"{subject.id} has no trigger"
         raise KbError(f"{said}. Give --paths, --regex, --pattern, --error or --command.")
-    rewrite = (
-        trigger_edits.adding(workspace, subject, mapping, replace=replace) if mapping else None
-    )
+    rewrite = None
+    if mapping:
+        rewrite = trigger_edits.adding(workspace, subject, mapping, replace=replace)
     trial, failures = trial_of(workspace, lesson, subject.id)
     if failures and mapping:
         raise KbError(f"the trigger was not added, because {failures[0].cause}.")
@@ -109,7 +105,7 @@ def trial_of(
     workspace: Workspace, lesson: StoredLesson, name: str
 ) -> tuple[Trial, list[checks.TriggerFailure]]:
     """The lesson's triggers tried on the history, and those that could not run."""
-    tried, own_fix, warnings = checks.Tried(0, 0, [], [], []), None, []
+    tried, own_fix, warnings = checks.Tried(0, 0, [], []), None, []
     try:
         tried = checks.try_on_history(workspace, [lesson])[lesson.id]
         own_fix = None if tried.failures else checks.fires_on_own_fix(workspace, lesson)
@@ -171,11 +167,11 @@ def _patterns(
     """
     top, found = workspace.repository.top, []
     for one in [given] if isinstance(given, str | os.PathLike) else given:
-        text = str(one) if os.path.lexists(one) else _LINES.sub("", str(one))
+        text = str(one) if os.path.lexists(one) else LINE_NUMBERS.sub("", str(one))
         files = (Path(os.path.abspath(start / text)) for start in (Path.cwd(), top))
         file = next((f for f in files if f.is_relative_to(top) and os.path.lexists(f)), None)
         if file is None or not text:
-            path = checks.from_top(top, re.sub(r"\\(?![\[\] ])", "/", text)).removeprefix("./")
+            path = checks.from_top(top, checks.with_slashes(text)).removeprefix("./")
             if path.startswith("../"):
                 raise KbError(f"{text} is outside {top}. Write paths from there, as in src/**.")
         else:

@@ -6,7 +6,6 @@ it removes the hook only if the user has added nothing to it.
 """
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from typing import NamedTuple
 from kb.agent.adapters.adapter import Adapter, Json
 from kb.agent.adapters.payload import Payload
 from kb.agent.setup.json_file import JsonFile, Route
-from kb.errors import KbError, KbWarning
+from kb.errors import KbError, warn
 
 # A folder inside the repository as `shlex.quote` writes it. Version 0.1 put a variable before it.
 _ROOT = r"""(?:"\$CLAUDE_PROJECT_DIR"/)?(?!'?\.{0,2}[/ ])(?:[\w@%+=:,./-]+|'(?:'"'"'|[^'])*+')"""
@@ -61,9 +60,8 @@ def own_hooks(document: JsonFile) -> Iterator[OwnHook]:
         for index, entry in enumerate(listed if isinstance(listed, list) else ()):
             group, route = Payload(entry).items("hooks"), ("hooks", event, index)
             for position, hook in enumerate(group or [entry]):
-                if isinstance(hook, dict) and _is_kbs_command(
-                    hook.get("command", hook.get("bash"))
-                ):
+                command = hook.get("command", hook.get("bash")) if isinstance(hook, dict) else None
+                if isinstance(hook, dict) and _is_kbs_command(command):
                     place = (*route, "hooks", position) if group else route
                     yield OwnHook(event, entry, hook, route, place)
 
@@ -123,11 +121,9 @@ def _is_kbs_command(value: object) -> bool:
 def _without_options(file: Path, adapter: Adapter, hooks: list[OwnHook]) -> list[OwnHook]:
     """The hooks that can be removed. The user is told of the others."""
     if kept := [own.event for own in hooks if own.has_options(adapter)]:
-        warnings.warn(
+        warn(
             f"{file}: kb's hook on {', '.join(kept)} stays, because it has settings that kb did "
-            "not write. Remove it by hand if you no longer want it.",
-            KbWarning,
-            stacklevel=1,
+            "not write. Remove it by hand if you no longer want it."
         )
     return [own for own in hooks if not own.has_options(adapter)]
 

@@ -3,13 +3,12 @@
 import json
 import re
 import tomllib
-import warnings
 from pathlib import Path
 from typing import Any
 
 from kb.agent.adapters.adapter import Adapter
 from kb.agent.setup.json_file import JsonFile
-from kb.errors import KbError, KbWarning
+from kb.errors import KbError, warn
 from kb.system import files
 
 _USERS_ROOT = re.compile(r"^(?:\.{0,2}(?:/|$)|~)|[$:\\]")
@@ -48,8 +47,7 @@ def without_server(file: Path, text: str, adapter: Adapter) -> str:
             return document.remainder
         stays = "kb" in document.table("mcpServers")
     if stays:
-        message = f"{file}: the MCP server kb stays, because it has settings that kb did not write."
-        warnings.warn(message, KbWarning, stacklevel=1)
+        warn(f"{file}: the MCP server kb stays, because it has settings that kb did not write.")
     return text
 
 

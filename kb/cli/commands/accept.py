@@ -1,6 +1,7 @@
 import click
 
 from kb.cli import options, output
+from kb.cli.rewriting import carry_out
 
 
 @click.command("accept")
@@ -22,14 +23,8 @@ def command(reference: str, lesson: str | None, dry_run: bool, as_json: bool) ->
 
     workspace = options.open_base().workspace
     note, rewrite = accepting.plan(workspace, reference, lesson)
-    if rewrite and not dry_run:
-        rewrite.write(workspace.settings)
-    if as_json:
-        output.as_json({"id": note.id, "path": note.path})
-    else:
-        output.text(rewrite.diff() if rewrite and dry_run else note.path)
+    carry_out(workspace, rewrite, {"id": note.id, "path": note.path}, dry_run, as_json)
     if not rewrite:
         output.remark(f"{note.id} {'has that lesson' if lesson else 'is reviewed'} already")
     else:
-        summary = f"gave {note.id} its lesson" if lesson else f"accepted {note.id}"
-        output.remark(f"dry run: {summary}" if dry_run else summary)
+        output.outcome(f"gave {note.id} its lesson" if lesson else f"accepted {note.id}", dry_run)

@@ -1,13 +1,12 @@
 import click
 
-from kb.cli import options, output
+from kb.cli import options, output, values
+from kb.cli.rewriting import carry_out
 
 
 @click.command("dismiss")
 @options.reference_argument
-@click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False)
-)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=values.PATH)
 @options.dry_run_option
 @options.json_option
 def command(reference: str, paths: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
@@ -20,17 +19,14 @@ def command(reference: str, paths: tuple[str, ...], dry_run: bool, as_json: bool
     Example:
       kb dismiss naive-times tests/
     """
+    from dataclasses import asdict
+
     from kb.write import triggering
 
     workspace = options.open_base().workspace
     dismissal, rewrite = triggering.plan_dismissal(workspace, reference, paths)
-    if rewrite and not dry_run:
-        rewrite.write(workspace.settings)
-    if as_json:
-        output.as_json(dismissal)
-    else:
-        output.text(rewrite.diff() if rewrite and dry_run else dismissal.path)
+    carry_out(workspace, rewrite, asdict(dismissal), dry_run, as_json)
     for warning in dismissal.warnings:
         output.remark(f"warning: {warning}")
     summary = f"{dismissal.id} is dismissed in {', '.join(dismissal.paths)}"
-    output.remark("dry run: " * dry_run + summary + ("" if rewrite else " already"))
+    output.outcome(summary if rewrite else f"{summary} already", dry_run)

@@ -31,4 +31,4 @@ def command(files: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     else:
         output.lines(output.styled(copy.path) for copy in planned.copies)
     for remark in [*planned.remarks, f"imported {counted(len(planned.copies), 'new note')}"]:
-        output.remark(f"dry run: {remark}" if dry_run else remark)
+        output.outcome(remark, dry_run)

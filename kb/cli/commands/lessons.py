@@ -33,7 +33,6 @@ def command(
 
     from kb.lessons.recurring import as_lessons
     from kb.resolve.selection import first_day
-    from kb.text.names import counted
 
     base, typed = options.open_base(), " ".join(query)
     first = None if since is None else first_day(since, base.workspace.settings.date_order)
@@ -47,9 +46,7 @@ def command(
     for lesson in shown:
         output.lines(_lines(lesson))
     if len(shown) < len(found):
-        output.remark(
-            f"{counted(len(found) - len(shown), 'more', 'more')}; raise --limit to see them"
-        )
+        output.remark(f"{len(found) - len(shown)} more; raise --limit to see them")
     elif not found:
         output.remark("nothing found")
 

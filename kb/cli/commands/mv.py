@@ -38,4 +38,4 @@ def command(reference: str, new: str, dry_run: bool, as_json: bool) -> None:
         output.text("\n".join([*diffs, rename.path]))
     summary = f"moved {rename.old} and rewrote {counted(len(changed), 'file')}"
     for remark in [*planned.remarks, summary]:
-        output.remark(f"dry run: {remark}" if dry_run else remark)
+        output.outcome(remark, dry_run)

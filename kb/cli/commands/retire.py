@@ -1,6 +1,7 @@
 import click
 
 from kb.cli import options, output
+from kb.cli.rewriting import carry_out
 
 
 @click.command("retire")
@@ -23,13 +24,8 @@ def command(reference: str, why: str, by: str, dry_run: bool, as_json: bool) -> 
 
     workspace = options.open_base().workspace
     subject, rewrite = retire.plan(workspace, reference, why, by)
-    if rewrite and not dry_run:
-        rewrite.write(workspace.settings)
-    if as_json:
-        output.as_json({"id": subject.id, "path": subject.note.path})
-    else:
-        output.text(rewrite.diff() if rewrite and dry_run else subject.note.path)
+    carry_out(workspace, rewrite, {"id": subject.id, "path": subject.note.path}, dry_run, as_json)
     summary = f"retired {subject.id}" if rewrite else f"{subject.id} is retired already"
-    output.remark(f"dry run: {summary}" if dry_run else summary)
+    output.outcome(summary, dry_run)
     if others := retire.also_told(workspace, subject):
         output.remark(f"the same is still told by {', '.join(others[:5])}; retire those too")

@@ -1,6 +1,7 @@
 import click
 
 from kb.cli import options, output
+from kb.cli.rewriting import carry_out
 
 
 @click.command("settle")
@@ -32,11 +33,6 @@ def command(
 
     workspace = options.open_base().workspace
     subject, rewrite = settling.plan(workspace, kind.lower(), reference, about)
-    if rewrite and not dry_run:
-        rewrite.write(workspace.settings)
-    if as_json:
-        output.as_json(settling.Settled(subject.id, subject.note.path))
-    else:
-        output.text(rewrite.diff() if rewrite and dry_run else subject.note.path)
+    carry_out(workspace, rewrite, {"id": subject.id, "path": subject.note.path}, dry_run, as_json)
     summary = f"settled {kind} for {subject.id}" if rewrite else f"{subject.id} is settled already"
-    output.remark(f"dry run: {summary}" if dry_run else summary)
+    output.outcome(summary, dry_run)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import GitError, warn
 from kb.lint.rules import of_stale
 from kb.model import Finding
 from kb.resolve.evidence import Stale
@@ -29,7 +29,7 @@ def gone_symbols(workspace: Workspace) -> list[Finding]:
     except GitError as error:
         if workspace.settings.lint.get(_RULE) in ("error", "warning"):
             raise  # a rule that can fail the build must not pass unchecked
-        git.warn(error, "Lessons about code that is gone are not reported.")
+        warn(f"{error} Lessons about code that is gone are not reported.")
         return []
     return [
         of_stale(p, Stale(*row)) for p, rows in found.items() if p in store.files for row in rows

@@ -11,7 +11,7 @@ from kb.parse.records import StoredLesson
 from kb.recall.stories import Stories, Story
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
-from kb.text.names import endings_of, name_of
+from kb.text.names import endings_of, is_inside, name_of
 
 MOST_NOTES = 80  # that are read for one file or folder, unless the caller has room for more
 _LEADING_DOTS = re.compile(r"^(?:\.*/)+")
@@ -74,7 +74,7 @@ class Citers:
         """The ids of the notes that may cite the path. Newest first, where there are too many."""
         store, names = self._workspace.store, [path, *self._former(path)]
         if self._is_folder(path):
-            names += [file for file in self._workspace.repository.files if _is_in(file, path)]
+            names += [file for file in self._workspace.repository.files if is_inside(file, path)]
             holding = "." if path == "." else f"{name_of(path)}/"
             found = [note_id for note_id, _ in store.citing(set(map(name_of, names)), holding)]
         else:
@@ -100,7 +100,7 @@ class Citers:
         if self._is_folder(path):
             former = set(self._former(path))
             citers = (citer for note_id in notes for citer in self._in_note(note_id))
-            return [c for c in citers if c.file == path or _is_in(c.file, path) or c.file in former]
+            return [c for c in citers if is_inside(c.file, path) or c.file in former]
         has_file = self._workspace.repository.has_file
         return [
             citer
@@ -133,7 +133,3 @@ class Citers:
             if cited.kind == "file":
                 files[cited.name].append(cited)
         return (Citer(story, cited) for cited in files.values())
-
-
-def _is_in(file: str, folder: str) -> bool:
-    return folder == "." or file.startswith(f"{folder}/")

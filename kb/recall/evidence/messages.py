@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kb.recall import vocabulary
 from kb.text import terms
+from kb.text.lines import without_colour
 from kb.text.names import is_identifier
 from kb.text.secrets import masked
 from kb.text.words import SURE_EXTENSIONS
@@ -31,7 +32,6 @@ _PREFIX = re.compile(
     r"^(?:[^\t]{1,80}\t|\[[^\]]{1,60}\]:?|[\w.-]{1,60} +\| |#+\d*|\d[\d:.,/TZ+-]{7,40} |E  | )++"
 )
 _CLAUSE = re.compile(r"(?<=[:\]]) | - ")
-_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Where and when it happened differs between two meetings with one error.
 _CIRCUMSTANCE = re.compile(
     r"0x[0-9a-f]+|\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.+Z-]*)?|\d\d:\d\d:\d\d[\d.,]*|\bline \d+"
@@ -79,7 +79,7 @@ def messages(log: str) -> tuple[list[Message], str]:
 
     Lines that read as errors come first, the last of them first.
     """
-    stripped = (line.strip()[:_LONGEST_LINE] for line in _ANSI.sub("", log).splitlines())
+    stripped = (line.strip()[:_LONGEST_LINE] for line in without_colour(log).splitlines())
     alike = {
         _COUNTER.sub("0", line): line for line in stripped if line and not _FRAME_LINE.match(line)
     }
@@ -129,7 +129,7 @@ def _is_stock_kind(name: str) -> bool:
 
 def innermost_file(log: str) -> str | None:
     """The project's own file in which a traceback broke. Every traceback passes through main."""
-    frames = _FRAME.findall(_ANSI.sub("", log[-20_000:]).replace("\\", "/"))
+    frames = _FRAME.findall(without_colour(log[-20_000:]).replace("\\", "/"))
     is_python = bool(frames and frames[0][0])  # Python prints the innermost frame last
     paths = (python or other for python, other in (frames[::-1] if is_python else frames))
     return next((path for path in paths if not _LIBRARY.search(path)), None)

@@ -2,13 +2,12 @@
 
 import math
 import os
-import warnings
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kb.errors import KbError, KbWarning, how_to_install
+from kb.errors import KbError, how_to_install, warn
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 
@@ -89,8 +88,7 @@ class Meaning:
             cause = f"the extra is not installed. {how_to_install('meaning')}"
         except KbError as error:
             cause = str(error)
-        message = f"using words alone, without the model {self._name}: {cause}"
-        warnings.warn(message, KbWarning, stacklevel=2)
+        warn(f"using words alone, without the model {self._name}: {cause}")
         return None
 
     def _folder(self, download: bool) -> Path:

@@ -14,6 +14,8 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from kb.write.markup import fenced
+
 _SPECIAL = re.compile(r"[\\`*_\[\]{}|]|!$")
 _BLOCK_MARK = r"(?:[-+#=!?:~]|\d+(?=[.)]))"
 _STARTS_LINE = re.compile(rf"(?<=\n){_BLOCK_MARK}")
@@ -124,8 +126,7 @@ class _Converter(MarkdownConverter):
             return f"<code>{self.escape(' '.join(el.text.split()), parent_tags)}</code>"
         styles = " ".join(el.parent.get_attribute_list("class") if el.parent else ())
         language = "".join(re.findall(r"language-(\S+)", styles)[:1])
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", el.text)), default=0))
-        return _block(f"{fence}{language}\n{el.text.rstrip()}\n{fence}")
+        return _block(fenced(el.text.rstrip(), language))
 
     def convert_a(self, el: Tag, text: str, parent_tags: Any) -> str:
         is_link = el.has_attr("href") and "_noformat" not in parent_tags

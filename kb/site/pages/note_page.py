@@ -13,7 +13,7 @@ from kb.site.pages import graph_data, lesson_cards
 from kb.site.pages.pages import Page, Writer
 from kb.site.render import diagrams
 from kb.site.render.render import Heading
-from kb.text.names import fold
+from kb.text.names import fold, issue_label
 
 _RELATED = 6
 _FEWEST_IN_CONTENTS = 4
@@ -132,15 +132,10 @@ def _relations(writer: Writer, note: Note) -> dict[str, list[Item]]:
         if link.form == RELATION or (link.form == LOOSE and target.found):
             url = writer.to.of_link(note, link).url
             topic = "" if target.found else writer.to.group("topics", fold(link.name))
-            style = (
-                "kb-link"
-                if target.note
-                else "kb-tag"
-                if topic
-                else ""
-                if target.found
-                else "kb-broken"
-            )
+            if target.found:
+                style = "kb-link" if target.note else ""
+            else:
+                style = "kb-tag" if topic else "kb-broken"
             words = target.note.title if target.note else link.name
             table[link.key.replace("_", " ").capitalize()].append(Item(words, url or topic, style))
     return table
@@ -160,5 +155,5 @@ def _evidence(writer: Writer, note: Note) -> dict[str, list[Item]]:
         elif cited.kind == "commit":
             table["Commits"].setdefault(name[:7], Item(name[:12], url))
         elif cited.kind == "issue":
-            table["Issues"].setdefault(name, Item(name if "#" in name else "#" + name, url))
+            table["Issues"].setdefault(name, Item(issue_label(name), url))
     return {title: list(items.values()) for title, items in table.items() if items}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from kb import git
-from kb.errors import GitError, UnreadableError
+from kb.errors import UnreadableError, or_warn
 from kb.parse import drafts, front_matter
 from kb.site.privacy.published import Published
 from kb.store import discovery
@@ -23,12 +23,10 @@ def of_files(published: Published) -> dict[str, list[str]]:
     ]
     before = [f"{move.commit + '^' if move.commit else 'HEAD'}:{move.old}" for _, move in renames]
     found = defaultdict(list)
-    try:
+    with or_warn("Renamed notes do not answer at their old addresses."):
         for (path, move), text in zip(renames, git.blob_texts(repository.top, before), strict=True):
             if not _was_draft(text):
                 found[path].append(stem_of(move.old))
-    except GitError as error:
-        git.warn(error, "Renamed notes do not answer at their old addresses.")
     return found
 
 

@@ -1,17 +1,16 @@
 """The one decision on what may be published. The site and the export see nothing else."""
 
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kb.errors import KbError, KbWarning
+from kb.errors import KbError, warn
 from kb.parse import comments, note_secrets
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
 from kb.site.privacy import redaction, triggers
 from kb.site.privacy.comments import without_comments
 from kb.store.privacy import Privacy
-from kb.text.names import counted, slug, unused
+from kb.text.names import counted, first_few, slug, unused
 
 
 class Published(NamedTuple):
@@ -41,7 +40,7 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
     for path, problems in workspace.store.problems().items():
         for problem in problems:
             if problem.rule == "unclear-draft":
-                warnings.warn(f"{path}:{problem.line}: {problem.message}", KbWarning, stacklevel=1)
+                warn(f"{path}:{problem.line}: {problem.message}")
     private = redaction.Private(withheld.keys(), privacy)
     plain = _without_comments_and_secrets(workspace, withheld)
     clean = redaction.without_private_names(plain, private)
@@ -58,8 +57,7 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
 
 def summary(withheld: dict[str, str]) -> str:
     listed = [f"{path} ({reason})" for path, reason in withheld.items()]
-    more = f" and {len(listed) - 3} more" if listed[3:] else ""
-    return f"withheld {counted(len(listed), 'file')}: {', '.join(listed[:3])}{more}"
+    return f"withheld {counted(len(listed), 'file')}: {first_few(listed, 3)}"
 
 
 def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]) -> Workspace:
@@ -77,8 +75,7 @@ def _without_comments_and_secrets(workspace: Workspace, withheld: dict[str, str]
             text, unclosed = without_comments(text)
             text = note_secrets.masked(text)  # a comment may have stood inside one
             if unclosed:
-                message = f"{path}:{unclosed}: a comment is never closed, so the rest is withheld."
-                warnings.warn(message, KbWarning, stacklevel=1)
+                warn(f"{path}:{unclosed}: a comment is never closed, so the rest is withheld.")
         if text != raw or not is_as_read:
             texts[path] = text
     return workspace.changed(texts) if texts else workspace

@@ -55,7 +55,7 @@ def without_private_names(workspace: Workspace, private: Private) -> Workspace:
 def _edited(workspace: Workspace, edits: dict[str, list[Redaction]]) -> Workspace:
     texts = {}
     for path in filter(edits.get, edits):
-        text = "\n".join(workspace.texts.lines(path))
+        text = workspace.texts.text(path)
         parts, done = [], 0
         for start, end, new in sorted(edits[path], key=lambda edit: (edit.start, -edit.end)):
             if start >= done:  # else it lies inside an edit already made
@@ -82,7 +82,7 @@ class _TypedLinks:
     """A file's links as they are typed, brackets and label included."""
 
     def __init__(self, workspace: Workspace, path: str) -> None:
-        self.text = "\n".join(workspace.texts.lines(path))
+        self.text = workspace.texts.text(path)
         self._dialect = workspace.settings.link_dialect
 
     @cached_property
@@ -119,10 +119,8 @@ def _gives_away(label: str, names: list[str]) -> bool:
     """Whether a link's label holds one of these names, or is a part of one."""
     words = slug(markdown.plain_text(label))
     edge = "-" if words.isascii() else ""  # Chinese and Japanese have no spaces between words
-    shown, hidden = (
-        f"{edge}{words}{edge}",
-        [f"{edge}{name}{edge}" for name in map(slug, names) if name],
-    )
+    shown = f"{edge}{words}{edge}"
+    hidden = [f"{edge}{name}{edge}" for name in map(slug, names) if name]
     return bool(words) and any(name in shown or shown in name for name in hidden)
 
 
@@ -133,7 +131,7 @@ class _Redaction:
         self._workspace = workspace
         self._private = private
         self._notes = workspace.store.notes_in(path)
-        self._lines = Lines("\n".join(workspace.texts.lines(path)))
+        self._lines = Lines(workspace.texts.text(path))
         self._typed = _TypedLinks(workspace, path)
 
     def edits(self) -> Iterator[Redaction]:
@@ -151,9 +149,8 @@ class _Redaction:
         """Every name of what `link` leads to, if that is withheld. The first is its stand-in."""
         store, privacy = self._workspace.store, self._private.privacy
         target = self._workspace.resolver.resolve(source, link)
-        notes = (
-            [target.note] if target.note else [store[i] for i in target.candidates if i in store]
-        )
+        candidates = [store[one] for one in target.candidates if one in store]
+        notes = [target.note] if target.note else candidates
         written = [PRIVATE_NOTE, stem_of(link.name), link.anchor]
         if notes and all(note.path in self._private.note_paths for note in notes):
             own = [(n.id, n.title, stem_of(n.path), *n.aliases) for n in notes]
@@ -162,9 +159,8 @@ class _Redaction:
             stem = stem_of(target.file).rpartition(".")[0]
             return [PRIVATE_FILE, stem] if privacy.of_file(target.file) else []
         if target.file:
-            unread = (
-                [target.file] if is_markdown(target.file) and privacy.of_file(target.file) else []
-            )
+            is_private_note = is_markdown(target.file) and privacy.of_file(target.file)
+            unread = [target.file] if is_private_note else []
         else:
             unread = [] if notes else privacy.ignored_notes_named(link.name)
         return [*written, *chain(*map(self._names_in, unread))] if unread else []

@@ -34,7 +34,7 @@ def shown(
             return "!" * str(value).startswith("!") + PRIVATE_FILE
         return value
 
-    for note in map(store.__getitem__, store.having("trait", ["triggers"])):
+    for note in store.with_trait("triggers"):
         detail, hidden = store.detail(note), _commented_out(workspace, note.path)
         for lesson in (detail.overview, *detail.lessons):
             found[place_of(lesson)] = [

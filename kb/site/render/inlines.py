@@ -20,7 +20,7 @@ from kb.site.render import media
 from kb.site.render.blocks import own_html
 from kb.site.render.hrefs import Destination, Destinations
 from kb.site.render.sanitise import LINK_SCHEMES
-from kb.text.names import fold, name_of, stem_of
+from kb.text.names import fold, issue_label, name_of, stem_of
 
 if TYPE_CHECKING:
     from kb.resolve.evidence import Cited
@@ -104,7 +104,7 @@ class Inlines:
         found = self._destinations.site.workspace.evidence.of(self._note)
         table = {cited.citation.text: cited for cited in found if cited.kind != "issue"}
         issues = (cited for cited in found if cited.kind == "issue")
-        return table | {c.name if "#" in c.name else "#" + c.name: c for c in issues}
+        return table | {issue_label(cited.name): cited for cited in issues}
 
     def resolved(self, tokens: list[Token]) -> list[Token]:
         out = []

@@ -45,7 +45,7 @@ class Body(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _definitions(workspace: Workspace, path: str) -> Definitions:
-    return Definitions("\n".join(workspace.texts.lines(path)))
+    return Definitions(workspace.texts.text(path))
 
 
 class Renderer:
@@ -212,13 +212,7 @@ class Renderer:
             notice = "the limit on embeds is reached"
         if notice:
             return f'<span class="kb-notice">{link} is not embedded here: {notice}.</span>'
-        workspace = self._site.workspace
-        title_line = workspace.store.detail(note).title_line
-        text = "\n".join(
-            line
-            for number, line in workspace.references.section(note, place)
-            if number != title_line
-        )
+        text = self._site.workspace.references.untitled(note, place)
         self._trail.append((note.id, place))
         html = self._piece(note, textwrap.dedent(text))
         self._trail.pop()

@@ -139,13 +139,6 @@ def _keep_private(workspace: Workspace, card: Draft, source: Note) -> None:
 
 def _excerpt(workspace: Workspace, note: Note, place: AnchorPlace | None) -> str:
     """The lines meant, with their headings raised so that the highest is `##`."""
-    title_line = workspace.store.detail(note).title_line
-    lines = [
-        line for number, line in workspace.references.section(note, place) if number != title_line
-    ]
-    text = re.sub(
-        r"\n\n-{3,}$",
-        "",
-        with_headings_from(2, "\n".join(lines).replace(UNREVIEWED, "")).strip("\n"),
-    )
-    return Definitions("\n".join(workspace.texts.lines(note.path))).completed(text)
+    text = workspace.references.untitled(note, place).replace(UNREVIEWED, "")
+    text = re.sub(r"\n\n-{3,}$", "", with_headings_from(2, text).strip("\n"))
+    return Definitions(workspace.texts.text(note.path)).completed(text)

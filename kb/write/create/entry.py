@@ -8,7 +8,7 @@ from itertools import islice
 
 from kb import git
 from kb.api import KnowledgeBase
-from kb.errors import GitError
+from kb.errors import GitError, warn
 from kb.recall import Situation
 from kb.resolve.workspace import Workspace
 from kb.text.names import counted
@@ -50,7 +50,7 @@ def new_entry(
         remarks += change.remarks if change.paths else ()  # git could not give the lines
     except GitError as error:
         change = Situation(paths=done.files)
-        git.warn(error, "The entry names the files, but not what changed in them.")
+        warn(f"{error} The entry names the files, but not what changed in them.")
     files = _files(workspace, done, change)
     if ask:
         content = ask(content, offer(workspace, done.commits, files, change.hunks))
@@ -148,7 +148,7 @@ def _recalled(
     try:
         lessons = base.recaller.recall(change).lessons
     except GitError as error:
-        git.warn(error, "The entry links no lessons.")
+        warn(f"{error} The entry links no lessons.")
         return
     seen = {workspace.references.note(reference).id for reference in content.links}
     path = new_note.path_for(workspace, entry)

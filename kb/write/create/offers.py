@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kb import git
+from kb import checks, git
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
 from kb.text.names import folder_of
@@ -75,7 +75,7 @@ class Offer(NamedTuple):
         if all(re.fullmatch(r"\w+", word, re.ASCII) for word in code) and (
             not code[1:] or all(word in self.names or _NAME.fullmatch(word) for word in code)
         ):
-            return rf"\b(?:{'|'.join(code)})\b" if code[1:] else rf"\b{code[0]}\b"
+            return checks.any_of(code)
         text = " ".join(code)
         if re.search(r"\\|\||\.[*+]|^\^|\$$", text):
             return text
@@ -102,12 +102,9 @@ def offer(
     found = {commit: commit_sections.explained(commit, vocabulary) for commit in commits}
     best = [found[commit] for commit in commit_sections.by_explanation(found)[:1]]
     parts = [part for one in best for part in (*one.lesson, *one.before) if part.form != "code"]
-    said = " ".join(
-        as_markdown(part._replace(form="prose", label="") for part in parts[:1]).split()
-    )
-    present = sorted(
-        (f for f in files if f.state != "deleted"), key=lambda f: (rank(f.path), -f.lines)
-    )
+    said = as_markdown(part._replace(form="prose", label="") for part in parts[:1])
+    present = [file for file in files if file.state != "deleted"]
+    present.sort(key=lambda file: (rank(file.path), -file.lines))
     main = [file.path for file in present if rank(file.path) == rank(present[0].path)]
     paths = main[:_MOST_PATHS]
     paths += [f"{folder}/**" for path in main[:1] if (folder := folder_of(path))]
@@ -134,6 +131,5 @@ def _names(hunks: Sequence[git.Hunk], message: str) -> list[str]:
     names.sort(
         key=lambda name: (name not in told, name in added or name not in removed, -counts[name])
     )
-    return (names or [name for name in counts if (name in added) != (name in removed)])[
-        :_MOST_NAMES
-    ]
+    names = names or [name for name in counts if (name in added) != (name in removed)]
+    return names[:_MOST_NAMES]

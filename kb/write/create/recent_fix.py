@@ -3,7 +3,7 @@
 import datetime
 
 from kb import git
-from kb.errors import GitError
+from kb.errors import or_warn
 from kb.git import Commit
 from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
@@ -20,7 +20,7 @@ def tie(workspace: Workspace, card: Draft, given: str | None) -> None:
     top = workspace.settings.git_top
     if top is None or given == "" or "commit" in card.stated:
         return
-    try:
+    with or_warn("The card is tied to no commit."):
         named = given and git.commits(top, [commits.revision(top, given, "--fix")])
         if fix := named[0] if named else _latest(workspace):
             card.fields["commit"] = fix.id[:12]
@@ -29,8 +29,6 @@ def tie(workspace: Workspace, card: Draft, given: str | None) -> None:
             card.add("Files Changed", changed_files.summary(kept))
             advice = "" if given else ". If that is not its fix, delete its commit line"
             card.remarks.append(f'tied the card to {fix.short_id} "{fix.masked().subject}"{advice}')
-    except GitError as error:
-        git.warn(error, "The card is tied to no commit.")
 
 
 def _latest(workspace: Workspace) -> Commit | None:

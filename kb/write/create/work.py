@@ -11,7 +11,7 @@ from kb.git import Commit
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.text import secrets
-from kb.text.names import clipped, name_of
+from kb.text.names import clipped, first_few, name_of
 from kb.write.create.last_entry import recent_entries
 from kb.write.history import commits as history
 from kb.write.history.commits import files_of, is_bot, issues_in, revision
@@ -37,16 +37,11 @@ class Work(NamedTuple):
             return clipped(self.commits[-1].subject, 100)
         if named or not self.files:
             return named
-        more = f" and {len(self.files) - 2} more" if len(self.files) > 2 else ""
-        return f"Changes to {', '.join(map(name_of, self.files[:2]))}{more}"
+        return f"Changes to {first_few([name_of(file) for file in self.files], 2)}"
 
     def issues(self) -> list[str]:
         named = [issue for commit in self.commits for issue in issues_in(commit)]
         return named + _BRANCH_ISSUE.findall(self.branch)
-
-
-def commits_without_entry(workspace: Workspace) -> list[Commit]:
-    return list(since_last_entry(workspace).commits)
 
 
 def since_last_entry(workspace: Workspace, since: str | None = None) -> Work:
@@ -131,5 +126,5 @@ def _not_listed(workspace: Workspace, entries: list[Note], commits: list[Commit]
     """Less the commits that recent entries list, also under the new ids that a rebase gave them."""
     ids = [cited for entry in entries for cited in _cited_commits(workspace, entry)]
     listed = git.commits(workspace.repository.top, ids) if commits else []
-    known = {(commit.time, commit.subject) for commit in listed}
-    return [commit for commit in commits if (commit.time, commit.subject) not in known]
+    known = {commit.lasting_id for commit in listed}
+    return [commit for commit in commits if commit.lasting_id not in known]

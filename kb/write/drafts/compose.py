@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from kb.errors import KbError
 from kb.parse import dates, front_matter, outline
+from kb.parse.comments import Comment, Comments
 from kb.parse.front_matter import DATE_KEYS, FrontMatter, canonical_key
 from kb.settings import Settings, unknown
-from kb.text.lines import read_text
+from kb.text.lines import Lines, read_text
 from kb.text.names import file_stem
 from kb.text.words import Vocabulary
 from kb.write import keys
@@ -18,7 +20,6 @@ from kb.write.keys import Value
 from kb.write.markup import escaped
 
 _PLACEHOLDER = re.compile(r"\{\{ *(title|date|type|branch) *\}\}")
-_HINT = re.compile(r"<!--.*?-->\n?", re.DOTALL)
 _MERGED_KEYS = ("id", "title", "tags")
 _BUILT_IN = Path(__file__).parents[1] / "templates"
 
@@ -68,7 +69,7 @@ class Draft:
         if front.mended or not front.problem:
             text, self.preset = rest, _lines_by_key(front)
             self.tags += front.items("tags")
-        self.hints = {hint.strip() for hint in _HINT.findall(text)}
+        self.hints = {comment.text for comment in _comments(text)}
         values = {"title": self.title, "type": self.type, **self.fields}
         self.body = _PLACEHOLDER.sub(lambda m: escaped(str(values.get(m[1], ""))), text).strip("\n")
         self.form = {block.text for block, _ in self.sections()}
@@ -99,26 +100,24 @@ class Draft:
                 above = self._without_hints("\n".join(lines[block.line - 1 : last])).rstrip()
                 if f"\n{text}\n" in f"{above}\n":
                     return  # the text was kept from a run that failed, and has this already
-                parts = [
-                    "\n".join([*lines[: block.line - 1], above]),
-                    text,
-                    "\n".join(lines[last:]),
-                ]
-                self.body = "\n\n".join(parts).strip("\n")
+                parts = [*lines[: block.line - 1], above, "", text, "", *lines[last:]]
+                self.body = "\n".join(parts).strip("\n")
                 return
         self.body = f"{self.body}\n\n## {heading}\n\n{text}".strip("\n")
 
     def _without_hints(self, text: str) -> str:
-        return _HINT.sub(lambda hint: "" if hint[0].strip() in self.hints else hint[0], text)
+        for comment in reversed(_comments(text) if self.hints else []):
+            if comment.text in self.hints:
+                text = text[: comment.start] + text[comment.end :].removeprefix("\n")
+        return text
 
     def drop_empty_sections(self) -> None:
         """Remove the template's hints, and those of its headings with nothing under them."""
         self.body = self._without_hints(self.body)
         lines: list[str | None] = [*self.body.split("\n")]
         for block, last in reversed(self.sections()):
-            if block.text in self.form and not any(
-                line and line.strip() for line in lines[block.last : last]
-            ):
+            has_text = any(line and line.strip() for line in lines[block.last : last])
+            if block.text in self.form and not has_text:
                 lines[block.line - 1 : last] = [None] * (last - block.line + 1)
         self.body = "\n".join(line for line in lines if line is not None).strip("\n")
 
@@ -143,6 +142,13 @@ class Draft:
         own = [keys.line(key, value) for key, value in fields.items() if value or value is False]
         front = "\n".join(["---", *own, *self.others_lines(), "---"])
         return f"{front}\n\n{self.body}".rstrip("\n") + "\n"
+
+
+def _comments(text: str) -> list[Comment]:
+    """The closed `<!-- -->` comments outside code."""
+    env: dict[str, Any] = {}
+    found = Comments(Lines(text), outline.read(text, env), env).found
+    return [comment for comment in found if comment.is_closed and text[comment.start] == "<"]
 
 
 def _split(text: str) -> tuple[FrontMatter, str]:

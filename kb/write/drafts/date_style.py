@@ -9,9 +9,7 @@ from kb.parse import dates
 
 ISO = "{year}-{mm}-{dd}"
 
-# strftime would give these names in the user's language, which kb could not read back.
-_MONTHS = """
-    January February March April May June July August September October November December""".split()
+# strftime would give the names in the user's language, which kb could not read back.
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIELD = re.compile(r"(\d+(?:st|nd|rd|th)|[A-Za-z]+|(?:19|20)\d\d|\d\d?)")
 _MONTH_FIELDS = frozenset(("{mm}", "{m}", "{month}", "{mon}"))
@@ -21,7 +19,7 @@ _DAY_FIELDS = frozenset(("{dd}", "{d}", "{dth}"))
 def _fields(date: datetime.date) -> dict[str, str]:
     """Where two fields fit all the dates of a journal, the earlier one here is taken."""
     ending = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}.get(date.day, "th")
-    month = _MONTHS[date.month - 1]
+    month = dates.MONTHS[date.month - 1].capitalize()
     return {
         "year": str(date.year),
         "mm": f"{date.month:02}",

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from kb import git
-from kb.errors import GitError, KbError, UnreadableError
+from kb.errors import KbError, UnreadableError, or_warn
 from kb.model import Note, Trial
 from kb.parse.records import MARKDOWN, WIKI, Parsed
 from kb.resolve.workspace import Workspace
@@ -90,12 +89,10 @@ def _as_file(workspace: Workspace, draft: Draft, taken: set[str]) -> _File:
 
 
 def _unread(settings: Settings, path: str) -> list[str]:
-    try:
-        reasons = unread(settings, [path]).values()
-    except GitError as error:
-        git.warn(error, f"kb cannot tell whether git ignores {path}.")
-        return []
-    return [f"{path} is {reason}, so kb will not read it" for reason in reasons]
+    reasons = {}
+    with or_warn(f"kb cannot tell whether git ignores {path}."):
+        reasons = unread(settings, [path])
+    return [f"{path} is {reason}, so kb will not read it" for reason in reasons.values()]
 
 
 def _broken_links_in(workspace: Workspace, file: _File) -> list[str]:

@@ -70,7 +70,7 @@ def _harvest(workspace: Workspace, since: str | None, limit: int, *, dry_run: bo
     found = list(_eligible(workspace, tree, reasons, earlier))
     chosen, people = found[: limit or None], People(history)
     drafts = [
-        _draft(candidate, tree, people, workspace.settings.vocabulary)
+        _draft(workspace, candidate, tree, people)
         for candidate in workers.reported("Writing entries", chosen, len(chosen))
     ]
     created = saving.save(workspace, drafts, dry_run=dry_run) if drafts else []
@@ -148,17 +148,15 @@ def _wrote_a_lesson(workspace: Workspace, files: dict[str, str]) -> bool:
     return False
 
 
-def _draft(
-    candidate: _Candidate, tree: WorkingTree, people: People, vocabulary: Vocabulary
-) -> Draft:
+def _draft(workspace: Workspace, candidate: _Candidate, tree: WorkingTree, people: People) -> Draft:
     commit = candidate.commit.masked()
     issues = commits.issues_in(commit)
     commit = commit._replace(message=people.left_out(commit))
     fields = {"date": commit.time[:10], "created_at": commit.time, "commit": commit.id[:12]}
     entry = Draft(record.title_for(commit), "journal", {**fields, "reviewed": False}, [HARVESTED])
-    commit_sections.add_one(entry, commit, vocabulary)
+    commit_sections.add_one(entry, commit, workspace.settings.vocabulary)
     paths = [path for path in map(tree.path_today, candidate.files) if path]
-    paths = [path for path in paths if not tree.is_note(path)]
+    paths = [path for path in paths if not workspace.is_note(path)]
     files = [tree.file(path, candidate.written.get(path, set())) for path in dict.fromkeys(paths)]
     entry.add("Files Changed", changed_files.summary(files, len(candidate.files) - len(paths)))
     commit_sections.add_issues(entry, issues)

@@ -34,7 +34,7 @@ class WorkingTree:
         found = {}
         for path, lines in added.items():
             telling = {line for line in lines - removed if len(line) >= _SHORTEST_LINE}
-            if telling and not self.is_note(now := self.path_today(path) or path):
+            if telling and not self._workspace.is_note(now := self.path_today(path) or path):
                 found[now] = telling
         best = min(map(rank, found), default=0)
         return {path: lines for path, lines in found.items() if rank(path) == best}
@@ -58,9 +58,6 @@ class WorkingTree:
             return path
         fate = self._workspace.history.fate(path)
         return fate.new if fate else ""
-
-    def is_note(self, path: str) -> bool:
-        return self._workspace.repository.to_root(path) in self._workspace.store.files
 
     def _read(self, path: str) -> dict[str, int]:
         """Each line of a file with its number, or with 0 if it stands there more than once."""

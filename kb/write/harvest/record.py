@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from kb.git import Commit
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
-from kb.text.lines import digest_of, read_text
+from kb.text.lines import read_text
 from kb.text.names import clipped
 from kb.write import ledgers, transaction
 from kb.write.create.last_entry import HARVESTED
@@ -35,8 +35,7 @@ def add(settings: Settings, commits: Iterable[Commit]) -> None:
 
 
 def _names(commit: Commit) -> tuple[str, str]:
-    """Its id, and a hash of its time and subject, which a rebase leaves as they are."""
-    return commit.id[:12], digest_of(f"{commit.time} {commit.subject}".encode())[:12]
+    return commit.id[:12], commit.lasting_id
 
 
 def _lines(settings: Settings) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from kb.text.names import counted
+from kb.text.names import counted, first_few
 from kb.write.markup import code
 
 _MOST_FILES = 5
@@ -49,6 +49,5 @@ def summary(files: Iterable[ChangedFile], others: int = 0) -> str:
 def _described(file: ChangedFile) -> str:
     text = code(file.path) + (f" ({file.state})" if file.state else "")
     counts = Counter(() if _NOT_CODE.search(file.path) else file.names)
-    names = [code(name) for name, _ in counts.most_common(_MOST_NAMES)]
-    more = f" and {len(counts) - len(names)} more" if len(counts) > len(names) else ""
-    return f"{text}: {', '.join(names)}{more}" if names else text
+    names = [code(name) for name, _ in counts.most_common()]
+    return f"{text}: {first_few(names, _MOST_NAMES)}" if names else text

@@ -7,7 +7,7 @@ from kb.parse import entries, sentences
 from kb.text.names import clipped, is_markdown
 from kb.text.secrets import masked
 from kb.text.words import Vocabulary
-from kb.write.markup import code
+from kb.write.markup import code, fenced
 
 _MARKDOWN = re.compile(r"(?m)\A\s*---\n|^#{2,6} \S|^```|\A\s*# \S.*\n\n")
 _BULLETS = "•◦▪▫■●○‣⁃·"
@@ -68,9 +68,7 @@ def convert(text: str, vocabulary: Vocabulary) -> Converted:
             blocks.append(f"{depth}{'#' * (level - 1)} {_prose(line)}")
         elif is_code:
             above = [blocks.pop().split("\n", 1)[1].rsplit("\n", 1)[0], ""] if open_code else []
-            body = "\n".join([*above, *own])
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
-            blocks.append(f"{fence}\n{body}\n{fence}")
+            blocks.append(fenced("\n".join([*above, *own])))
         elif len(own) > 1 and len({line.count("\t") for line in own}) == 1 and "\t" in line:
             blocks.append(_table(own))
         else:

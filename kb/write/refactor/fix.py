@@ -32,7 +32,7 @@ def plan(
 
 def _quotes(workspace: Workspace, path: str) -> Iterator[Edit]:
     """Quotes around invalid values, provided that the note then means just what it meant."""
-    lines = Lines("\n".join(workspace.texts.lines(path)))
+    lines = Lines(workspace.texts.text(path))
     front = front_matter.read(lines.all)
     if front.mended is None:
         return
@@ -43,9 +43,8 @@ def _quotes(workspace: Workspace, path: str) -> Iterator[Edit]:
         for block, text in ((front, lines), (again, mended))
     )
     if again.problem is None and again.values == front.values and was == now:
-        for index, (old, new) in enumerate(
-            zip(front.lines, front.mended, strict=True), front.first
-        ):
+        pairs = zip(front.lines, front.mended, strict=True)
+        for index, (old, new) in enumerate(pairs, front.first):
             if old != new:
                 yield Edit(lines.starts[index], lines.starts[index] + len(old), new)
 
@@ -53,14 +52,9 @@ def _quotes(workspace: Workspace, path: str) -> Iterator[Edit]:
 def _near_name(
     workspace: Workspace, finding: Finding, confirm: Confirm, made: list[Edit]
 ) -> list[Edit]:
-    links = (
-        link
-        for note in workspace.store.notes_in(finding.path)
-        for link in workspace.store.links(note)
-    )
-    link = next(
-        link for link in links if (link.line, link.column) == (finding.line, finding.column)
-    )
+    store, place = workspace.store, (finding.line, finding.column)
+    links = (link for note in store.notes_in(finding.path) for link in store.links(note))
+    link = next(link for link in links if (link.line, link.column) == place)
     if MASK not in link.name and not any(edit.start <= link.start < edit.end for edit in made):
         for near in finding.suggestions:
             name = link_name(workspace, workspace.store[near], folder_of(finding.path))

@@ -122,7 +122,7 @@ def _id_edit(workspace: Workspace, old: str, new: str) -> list[Edit]:
         return []
     if stem in store.ids.declared.values():
         raise KbError(f'another note has the id "{stem}". Choose another name.')
-    keys = Keys(old, "\n".join(workspace.texts.lines(old)))
+    keys = Keys(old, workspace.texts.text(old))
     return keys.set({canonical_key(keys.front.key(*ID_KEYS) or "id"): stem})
 
 

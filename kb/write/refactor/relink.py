@@ -177,14 +177,14 @@ def _as_edits(
 ) -> list[Edit]:
     if not names:
         return []
-    lines = Lines("\n".join(workspace.texts.lines(path)))
+    lines = Lines(workspace.texts.text(path))
     if not workspace.texts.is_unchanged(path):
         raise KbError(f"{path} changed while kb was working. Run the command again.")
     edits, renamed = [], {}
     for link, name in names.items():
         typed = lines.text[link.start : link.end]
         if MASK in name:
-            as_read = "\n".join(workspace.masked_texts.lines(path))[link.start : link.end]
+            as_read = workspace.masked_texts.text(path)[link.start : link.end]
             name = spelling.unmasked(name, typed, as_read)
         if link.form in PATH_FORMS:
             name = spelling.encoded(name, lines.text, link)

@@ -33,17 +33,15 @@ def plan(
         rewrite = Rewrite.of(workspace, path, edits)
         if _retires_only(workspace, rewrite.read_back(workspace), subject):
             return subject, rewrite
-    line = subject.lesson.line if subject.lesson else subject.note.line
     raise KbError(
-        f"{path}:{line}: kb found no place to mark {subject.id} and nothing else. "
+        f"{path}:{subject.line}: kb found no place to mark {subject.id} and nothing else. "
         "Give it a heading with a line `Status: retired` below."
     )
 
 
 def also_told(workspace: Workspace, subject: Subject) -> list[str]:
     """The ids under which other notes still tell what is being retired."""
-    store = workspace.store
-    notes = [store[note_id] for note_id in store.having("trait", ["lessons"])]
+    notes = workspace.store.with_trait("lessons")
     found = []
     for merged in gather(workspace, notes if notes[1:] else []):
         if any(subject.id in (telling.id, telling.note.id) for telling in merged.tellings):
@@ -65,7 +63,7 @@ def _ways(workspace: Workspace, subject: Subject, verdict: Verdict) -> Iterator[
     """The edits that might do, the likeliest first. Each costs one reading of the file."""
     note, lesson = subject
     detail, is_entry = workspace.store.detail(note), workspace.store.part(note)
-    lines = Lines("\n".join(workspace.texts.lines(note.path)))
+    lines = Lines(workspace.texts.text(note.path))
     if lesson:
         yield from _in(Stretch(lines, lesson.line, lesson.last), verdict)
         if len(detail.lessons) > 1:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from kb.errors import KbError
 from kb.model import Note
 from kb.parse.records import Link
-from kb.resolve.resolver import Target
+from kb.resolve.resolver import DENDRON_VAULT, Target
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, is_markdown, name_of, stem_of, without_suffix
 from kb.text.secrets import MASK
@@ -16,7 +16,6 @@ from kb.text.secrets import MASK
 UNLINKABLE = re.compile(r"[\[\]#|`]|^\s|\s$")
 BY_FILE_NAME = ("path", "id", "stem")  # the resolver's steps that a file's name can satisfy
 LOGSEQ_SLASH = "___"  # Logseq keeps the page `shop/billing` in `shop___billing.md`
-_DENDRON_VAULT = re.compile(r"dendron://[^/]+/")
 
 
 def link_name(workspace: Workspace, note: Note, folder: str) -> str:
@@ -47,7 +46,7 @@ def names_for(typed: str, was: Target, wanted: Target, folder: str, dialect: str
     from_folder, segments = relative(path, folder), path.split("/")
     old_path = without_suffix(was.note.path if was.note else was.file or "")
     typed = without_suffix(typed)
-    if vault := _DENDRON_VAULT.match(typed):
+    if vault := DENDRON_VAULT.match(typed):
         yield vault[0] + segments[-1]
     elif is_page_name(typed, old_path, dialect):
         yield from _page_names(path, dialect)
