@@ -27,7 +27,10 @@ def found(text):
         ("<!--> a <!-- one --->", ["", "one -"]),
         ("100%% of 50%% and %s%% too", []),
         ("100%% sure %% one %%", ["one"]),
-        ("in 2024%% one %% and v2%%two 3%%", ["one", "two 3"]),
+        ("in 2024%% one %% and %%two 3%%", ["one", "two 3"]),
+        ("%%one 2%% kept %%two 3%% kept %% three %%", ["one 2", "two 3", "three"]),
+        ("%d%% of %d%% kept %% one %%", ["one"]),
+        ("in 2024%% one %% or 50%%", ["one %% or 50"]),
         ("---\ntitle: <!-- a -->\n---\n<!-- one -->", ["one"]),
     ],
 )

@@ -1,6 +1,7 @@
 """Obsidian's `%%comments%%`, `#tags`, `==highlights==` and `^block` ids."""
 
 import re
+from itertools import islice
 
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
@@ -16,7 +17,8 @@ _COLOUR = re.compile(
 _ISSUE_RANGE = re.compile(r"\d+[-/]")
 _DIRECTIVES = frozenset(["include", "define", "if", "ifdef", "ifndef", "endif", "pragma", "else"])
 _BEFORE_PERCENT_SIGN = re.compile(r"(?:\d|\}|(?<!%)%(?:\(\w+\))?[-+.\d]*l{0,2}[a-z])\Z")
-_MARKS_COUNTED = 2000  # characters after a doubtful `%%`, which keeps the time linear
+_MARK = re.compile("%%")
+_MOST_MARKS = 16  # that are weighed together, which keeps the time linear
 _HIGHLIGHT = re.compile(r"==(?<![\w=]==)([^\s=\[`](?:[^=\n\[`]{0,500}[^\s=\[`])?)==(?![\w=])")
 
 
@@ -61,14 +63,20 @@ def looks_like_an_opening(text: str, at: int) -> bool:
 
 
 def comment_end(text: str, start: int, limit: int) -> int:
-    """Where a comment ends that the `%%` at `start` opens, or 0 if it opens none before `limit`."""
-    end = text.find("%%", start + 2, limit)
-    if end >= 0 and is_percent_sign(text, start):
-        # It opens one all the same if a later mark would otherwise be left without a partner.
-        later = text.count("%%", end, min(limit, end + _MARKS_COUNTED))
-        if is_percent_sign(text, end) or looks_like_an_opening(text, end) or later % 2 == 0:
-            return 0
-    return end + 2 if end >= 0 else 0
+    """Where a comment ends that the `%%` at `start` opens, or 0 if it opens none before `limit`.
+
+    Beside real marks, the `%%` of `50%%` may be a mark or a percent sign. The comment then takes
+    all the text that either reading would hide.
+    """
+    marks = [mark.start() for mark in islice(_MARK.finditer(text, start, limit), _MOST_MARKS)]
+    if not any(is_percent_sign(text, at) for at in marks[:2]):
+        return marks[1] + 2 if marks[1:] else 0
+    # A later comment that clearly opens, or that has two real marks, is no part of this one.
+    openings = (n for n, at in enumerate(marks[1:-1], 1) if looks_like_an_opening(text, at))
+    is_real = [not is_percent_sign(text, at) for at in marks[: next(openings, None)]]
+    while is_real[-2:] == [True, True]:
+        del is_real[-2:]
+    return marks[len(is_real) - 1] + 2 if any(is_real) else 0
 
 
 def inline_comment(state: StateInline, silent: bool) -> bool:
