@@ -140,6 +140,7 @@ def test_an_edit_through_the_shell_is_judged_by_its_own_lines(project):
     hook(project, "SessionStart")
     assert ran(project, "make") == ""
     project.write({"src/pool.py": theirs.replace("return 7", "pool.grab(7)")})
+    project.write({f"build/{n}.o": b"\0" for n in range(20)})
     said = ran(project, "sed -i 's/return 7/pool.grab(7)/' src/pool.py")
     assert (said.count("src/pool.py:"), "src/pool.py:38" in said) == (1, True)
     project.commit("Undo", {"src/pool.py": source(LEAKY)})

@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Iterable
 from datetime import datetime
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _MOST_COPIES = 30
 _LARGEST_COPY = 200_000  # characters. A larger file is compared with its committed text.
 _MOST_STAMPS = 5000
 _MOST_EDITS = 10
+_MOST_OPENED = 300  # files, since a command may leave many binary ones that git does not ignore
 _MOST_COMMITS = 200
 _JUST_NOW = 60  # seconds. Without an earlier look, a file this young counts as just edited.
 
@@ -79,10 +80,12 @@ class WorkTree:
         if self._is_first_look:
             paths = {path for path in paths if self._age(path) < _JUST_NOW}
         edits = []
-        for path in self._newest_changed(paths)[:_MOST_EDITS]:
+        for path in self._newest_changed(paths)[:_MOST_OPENED]:
             after = git.text_of(self._top / path) if os.path.lexists(self._top / path) else ""
             if after is not None and (before := self._before(path, base, after)) != after:
                 edits.append(FileEdit(path, before, after))
+            if len(edits) == _MOST_EDITS:
+                break
         self._keep(head, uncommitted)
         return edits
 
@@ -109,7 +112,7 @@ class WorkTree:
         paths = paths[:_MOST_STAMPS]
         stamps = (self._stamps if among_others else {}) | {p: self._stamp(p) for p in paths}
         changed = self._newest_changed(paths)
-        fresh = [path for path in changed[:_MOST_COPIES] if self._copy(path)]
+        fresh = list(islice(filter(self._copy, changed[:_MOST_OPENED]), _MOST_COPIES))
         still_true = [path for path in self._copied if path in stamps and path not in changed]
         copied = (fresh + still_true)[:_MOST_COPIES]
         for path in set(self._copied) - set(copied):
