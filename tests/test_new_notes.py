@@ -249,6 +249,20 @@ def test_own_templates(base):
     assert 'Did you mean "plan"' in base.refused("new-card", "X", "--type", "plans")
 
 
+def test_a_comment_in_a_templates_code_is_no_hint(base):
+    code = "```html\n<!-- part of the example -->\n```"
+    base.write({".kb/templates/qa.md": f"## Lesson\n\n<!-- A hint. -->\nTry:\n\n{code}\n"})
+    base.ok("new-card", "A", "--lesson", "Mine.")
+    assert base.json("show", "a")["body"] == f"## Lesson\n\nTry:\n\n{code}\n\nMine."
+
+
+def test_a_card_takes_no_link_definition_from_code(base):
+    text = "# Old\n\n## Part\n\nSee [a].\n\n## Rest\n\n```\n[a]: x.md\n```\n\n[a]: https://a.test\n"
+    base.write({"old.md": text})
+    base.ok("new-card", "New", "--from", "old#Part")
+    assert "See [a].\n\n[a]: https://a.test\n" in base.json("show", "new")["body"]
+
+
 def test_a_card_from_a_section_links_back_and_keeps_its_links(base):
     journal = (
         "## 2026-01-02: Globs\n\n### Fix\n\nx\n\n### Lesson: Dead options\n\n"

@@ -197,7 +197,7 @@ def test_many_slow_triggers_share_one_allowance(base, monkeypatch):
         checks.Triggers(base.open().workspace),
         git.change_between("a", "", "a" * 60 + "!"),
     )
-    monkeypatch.setitem(checks.triggers._SECONDS, True, 0.3)
+    monkeypatch.setitem(checks.firing._SECONDS, True, 0.3)
     assert [one.lesson.note.id for one in triggers.on(change.hunks, {})] == ["z"]
     assert ["stopped after 0.01 s" in failure.cause for failure in triggers.failures] == [True] * 30
 

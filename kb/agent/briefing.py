@@ -1,7 +1,5 @@
-"""What an agent is told for each kind of event. Nobody asked, so it is short and said once."""
+"""What an agent is told for each kind of event. It did not ask, so each thing is said once."""
 
-import shlex
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -10,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from kb.agent.adapters.adapter import Adapter
 from kb.agent.observing import Observed, last_prompt
-from kb.agent.project_root import root_option
+from kb.agent.project_root import kb_command
 from kb.agent.session import Memory, Session
 from kb.api import KnowledgeBase
-from kb.errors import KbWarning
+from kb.errors import warn
 from kb.model import Recall, RecalledLesson, Source
 from kb.recall import Situation, advice_of, headline_of
 from kb.text import rule_files
@@ -44,7 +42,7 @@ class Briefing:
         self._session = session
         self._memory = memory
         self._checkout = checkout
-        self._kb = shlex.join(["kb", *root_option(base.workspace.settings)])
+        self._kb = kb_command(base.workspace.settings)
         self._allowance = session.allowance()
         self._room = _MOST_LESSONS
         self._failed_checks: list[str] = []
@@ -116,9 +114,7 @@ class Briefing:
         best_first = filter(None, chain.from_iterable(zip_longest(*rankings)))
         best = [lesson for lesson in best_first if lesson.sources[0].id not in warned_of]
         best.sort(key=lambda lesson: (not lesson.undone, not lesson.triggered))
-        self._failed_checks = [
-            f"a check of {f.note.id} cannot run: {f.cause}" for f in checker.failures
-        ]
+        self._failed_checks = list(map(str, checker.failures))
         yield self._told("this edit", best[:_MOST_LESSONS])
 
     def _warnings(self, breaches: Mapping["Breach", str]) -> Iterator[str]:
@@ -142,7 +138,7 @@ class Briefing:
         return self._told(subject, self._recalled(situation))
 
     def _faults(self, observed: Observed) -> Iterator[str]:
-        """They go into the answer, because agents do not show what a hook prints on stderr."""
+        """Faults go into the answer, because agents do not show what a hook prints on stderr."""
         if observed.is_start:
             faults = self._workspace.skipped()
         else:
@@ -159,7 +155,7 @@ class Briefing:
         """The best lessons that the agent has not read in its own files. `ask` takes a limit."""
         found = ask(_MOST_LESSONS)
         for remark in filter(self._session.tell, found.remarks):
-            warnings.warn(remark, KbWarning, stacklevel=1)
+            warn(remark)
         if found.omitted and any(map(self._has_read, found.lessons)):
             found = ask(_MOST_ASKED_FOR)
         return [lesson for lesson in found.lessons if not self._has_read(lesson)][:_MOST_LESSONS]
@@ -194,7 +190,7 @@ class Briefing:
         """
         for lesson in lessons:
             urgent = "fix" if lesson.fix else "undone" if lesson.undone else ""
-            # A read is told of the lessons whose paths match, which must not use up their trigger.
+            # A headline that came with a read must not keep the lesson from a later edit.
             news = urgent or ("trigger" if lesson.triggered and in_full else "headline")
             text = self._in_full(lesson) if in_full else self._line(lesson)
             is_allowed = urgent or len(text) <= self._allowance

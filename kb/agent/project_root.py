@@ -1,6 +1,7 @@
 """Finding the project's notes for an agent that may have moved to another folder or worktree."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -35,6 +36,11 @@ def root_option(settings: Settings) -> list[str]:
     """What a command needs to find these notes from the top of the repository."""
     inner = settings.root.relative_to(settings.top).as_posix()
     return [] if inner == "." else ["--root", inner]
+
+
+def kb_command(settings: Settings) -> str:
+    """The start of a shell command that runs kb on these notes from the top of the repository."""
+    return shlex.join(["kb", *root_option(settings)])
 
 
 def checkout_of(settings: Settings, place: Path) -> Path | None:

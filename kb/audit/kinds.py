@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kb import checks
 from kb.audit.churn import Activity
-from kb.audit.suggesting import first_words, suggest
+from kb.audit.suggesting import starting_lesson, suggest
 from kb.errors import KbError, or_warn
 from kb.lessons import stale
 from kb.lessons.merging import precedence
@@ -71,7 +71,9 @@ class Auditor:
                         ("no-lesson", note, 1.2),
                         f"{_quoted(note)} tells of a problem, but marks no lesson. "
                         "Say what to do next time, in place of the words suggested.",
-                        _command("accept", self._reference(note), "--lesson", first_words(detail)),
+                        _command(
+                            "accept", self._reference(note), "--lesson", starting_lesson(detail)
+                        ),
                     )
 
     def no_trigger(self) -> Iterator[Found]:

@@ -1,4 +1,4 @@
-"""A trigger of a lesson's own symbols and files, or a lesson of a note's words."""
+"""Suggesting a trigger from what a lesson names, and a lesson from what a note says."""
 
 import re
 from collections import Counter
@@ -70,7 +70,7 @@ def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> 
     return [f"**/*.{name}" for name in common] if all(common) else []
 
 
-def first_words(detail: Detail) -> str:
+def starting_lesson(detail: Detail) -> str:
     """Something to start a lesson from: how the problem was fixed, or else the note's title."""
     title, blocks = detail.overview.headline, outline.read(detail.main.fix, {})
     opening = blocks[0].content if blocks and blocks[0].kind == "paragraph" else ""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kb.checks import cards
 from kb.checks.cards import Check, Failure
-from kb.checks.expressions import Span
+from kb.checks.expressions import Region
 from kb.errors import KbError
-from kb.lint.formats import FORBIDDEN
+from kb.lint.ci_formats import FORBIDDEN
 from kb.model import Finding
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, stem_of
@@ -22,7 +22,7 @@ class Breach(NamedTuple):
 
     check: Check
     path: str
-    span: Span
+    span: Region
 
 
 class Checker:
@@ -64,7 +64,7 @@ class Checker:
         return Finding(FORBIDDEN, "error", breach.path, *breach.span[:2], message, note.id)
 
 
-def _touches(span: Span, lines: Container[int]) -> bool:
+def _touches(span: Region, lines: Container[int]) -> bool:
     return any(line in lines for line in range(span.line, span.end_line + 1))
 
 

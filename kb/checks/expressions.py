@@ -23,7 +23,7 @@ class TooSlowError(KbError):
     """A search was stopped."""
 
 
-class Span(NamedTuple):
+class Region(NamedTuple):
     """Where a check matched. Lines and columns count from 1, and `end_column` is past the end."""
 
     line: int
@@ -59,7 +59,7 @@ class Expression:
     def reads(self, path: str) -> bool:
         return True
 
-    def find(self, text: str, patience: float = 1) -> list[Span]:
+    def find(self, text: str, patience: float = 1) -> list[Region]:
         """`patience` is the share of a check's time that it may take."""
         seconds = seconds_for(text) * patience
         try:
@@ -70,14 +70,14 @@ class Expression:
                 "as in (a+)+, or narrow its paths"
             ) from None
 
-    def _across(self, text: str, seconds: float) -> Iterator[Span]:
+    def _across(self, text: str, seconds: float) -> Iterator[Region]:
         if found := list(self._compiled.finditer(text, timeout=seconds)):
             lines = Lines(text)
             for match in found:
                 line, column = lines.position(max(match.end() - 1, match.start()))
-                yield Span(*lines.position(match.start()), line, column + 1)
+                yield Region(*lines.position(match.start()), line, column + 1)
 
-    def _by_line(self, text: str, seconds: float) -> Iterator[Span]:
+    def _by_line(self, text: str, seconds: float) -> Iterator[Region]:
         # Most files have no match, and one search of the whole text is fifty times faster.
         if not self._minds_neighbours:
             with suppress(TimeoutError):
@@ -89,4 +89,4 @@ class Expression:
         for number, line in enumerate(lines, 1):
             left = min(max(deadline - time.process_time(), 0), seconds)
             for match in self._compiled.finditer(line, timeout=left):
-                yield Span(number, match.start() + 1, number, match.end() + 1)
+                yield Region(number, match.start() + 1, number, match.end() + 1)

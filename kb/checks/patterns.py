@@ -5,7 +5,7 @@ import time
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from kb.checks.expressions import Span, seconds_for
+from kb.checks.expressions import Region, seconds_for
 from kb.errors import KbError, how_to_install
 from kb.settings import unknown
 from kb.text.names import extension_of
@@ -77,7 +77,7 @@ class Pattern:
             return True
         return not self._by_ending and all(ending not in own.split() for own in LANGUAGES.values())
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str) -> list[Region]:
         tree = _tree(text, self._language)
         try:
             found = tree.find_all(any=[{"pattern": reading} for reading in self._readings])
@@ -87,7 +87,7 @@ class Pattern:
         spans, deadline = [], time.process_time() + seconds_for(text)
         for node in found:  # finding a column takes as long as its line is
             start, end = (at := node.range()).start, at.end
-            spans.append(Span(start.line + 1, start.column + 1, end.line + 1, end.column + 1))
+            spans.append(Region(start.line + 1, start.column + 1, end.line + 1, end.column + 1))
             if time.process_time() > deadline:
                 raise KbError(f"it was stopped at {len(found):,} matches. Narrow its paths")
         return spans

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kb import git
+from kb.checks.firing import CHANGE_KINDS, TriggerFailure, Triggers
 from kb.checks.trigger import Firing
-from kb.checks.triggers import CHANGE_KINDS, TriggerFailure, Triggers
 from kb.model import FiredLine
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace

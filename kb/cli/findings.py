@@ -48,6 +48,6 @@ def show(findings: list[Finding], form: str, from_top: Callable[[str], str]) -> 
             for f in findings
         )
     else:
-        from kb.lint.formats import FORMATS
+        from kb.lint.ci_formats import FORMATS
 
         output.text(FORMATS[form](findings, from_top))

@@ -7,7 +7,7 @@ from kb.cli import output
 from kb.errors import KbError
 from kb.resolve.workspace import Workspace
 from kb.write.create import when
-from kb.write.create.offers import Offer, Trigger
+from kb.write.create.offers import Offer, TriggerKeys
 
 _TAKE_IT = "+"
 
@@ -24,7 +24,7 @@ def lesson(offer: Offer) -> str:
     return offer.explanation if answer == _TAKE_IT else answer
 
 
-def trigger(workspace: Workspace, offer: Offer) -> Trigger:
+def trigger(workspace: Workspace, offer: Offer) -> TriggerKeys:
     """Asks again after an answer that cannot run."""
     choices = enumerate((*offer.paths, *offer.names), 1)
     output.lines(

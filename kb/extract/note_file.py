@@ -51,7 +51,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
         extents.append(Extent(own, [span], own[0].line if own[0].level > 0 else 0))
 
     if whole:
-        from kb.extract import details, review, triggers  # the rules for lessons are slow to import
+        from kb.extract import attaching, details, review  # slow to import
 
         notes = list(zip(parsed.heads, extents, strict=True))
         shown = uncommented.lines_without(lines, body.comments.found)
@@ -61,7 +61,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
             detail = marks.applied(detail, is_file=not part)
             parsed.citations.append(citations)
             parsed.details.append(detail._replace(layout=layout.of(as_typed[part], lines)))
-        triggers.attach(parsed, body, extents)
+        attaching.attach(parsed, body, extents)
     parsed.places.sort(key=lambda place: place.line)
     # Agents read the unquoted patterns of their rule files, though YAML does not.
     problem = None if front.mended and is_rule_file(path) else front.problem

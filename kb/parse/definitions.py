@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 from typing import Any
 
-from kb.parse import markdown
+from kb.parse import markdown, outline
+from kb.text.lines import Lines
 
 _DEFINITION = re.compile(
     r"(?m)^ {0,3}\[(?:(\^[^\[\]\n]+)\]:.*(?:\n+(?: {4}|\t).*)*"
@@ -13,8 +14,18 @@ _DEFINITION = re.compile(
 _LABEL = re.compile(r"\[([^\[\]\n]+)\]")
 
 
+def _outside_code(text: str) -> list[re.Match[str]]:
+    """The definitions as typed. The parser says which lines are code, where none counts."""
+    found = list(_DEFINITION.finditer(text))
+    if not found:
+        return []
+    lines, blocks = Lines(text), outline.read(text, {})
+    code = {n for b in blocks if b.kind == "code" for n in range(b.line, b.last + 1)}
+    return [match for match in found if lines.position(match.start())[0] not in code]
+
+
 def _labelled(text: str) -> dict[str, str]:
-    found = reversed(list(_DEFINITION.finditer(text)))  # the first of two definitions counts
+    found = reversed(_outside_code(text))  # the first of two definitions counts
     return {(match[1] or match[2]).casefold(): match[0] for match in found}
 
 

@@ -59,7 +59,7 @@ def as_github(recall: Recall, from_root: Callable[[str], str]) -> str:
 
     GitHub shows ten notices for a step, so every lesson's first place comes before any second.
     """
-    from kb.lint.formats import escaped_for_github
+    from kb.lint.ci_formats import escaped_for_github
 
     notices = []
     for lesson in recall.lessons:

@@ -1,14 +1,13 @@
 """Installing and uninstalling. Every change is worked out before the first file is written."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from kb.agent.adapters import ADAPTERS, claude
 from kb.agent.adapters.adapter import Adapter
-from kb.agent.project_root import root_option
+from kb.agent.project_root import kb_command, root_option
 from kb.agent.setup import hook_file, instructions, mcp_entry
 from kb.errors import KbError
 from kb.settings import Settings
@@ -20,8 +19,7 @@ _IMPORT = f"@{_SHARED_INSTRUCTIONS}\n\n<!-- added by kb agent install -->\n"
 
 def install(settings: Settings, agents: Sequence[Adapter], *, remind: bool) -> list[str]:
     """Returns the files that changed, from the top of the repository."""
-    root = root_option(settings)
-    command = shlex.join(["kb", *root])
+    root, command = root_option(settings), kb_command(settings)
     drafts = _Drafts(settings.top)
     for agent in agents:
         for file in [_instruction_file(drafts, agent), *_marked(drafts, [agent])]:

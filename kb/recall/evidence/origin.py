@@ -13,7 +13,7 @@ from kb.recall.evidence import blame
 from kb.recall.evidence.blame import Blamed
 from kb.recall.evidence.commits import CommitFacts, Commits
 from kb.recall.evidence.ties import Tie, Ties
-from kb.recall.evidence.undoing import Lines, reversal
+from kb.recall.evidence.undoing import NetLines, reversal
 from kb.recall.reasons import Reason
 from kb.recall.situation import Situation
 from kb.recall.stories import Stories
@@ -64,7 +64,7 @@ class Origin:
 
     def reasons(self, situation: Situation) -> Iterator[Reason]:
         """The fixes that a change undoes, and those that wrote lines which are only asked about."""
-        change = Lines.of([hunk for hunk in situation.hunks if hunk.is_change])
+        change = NetLines.of([hunk for hunk in situation.hunks if hunk.is_change])
         for fix in self._fixes(situation, with_latest=bool(change.added)):
             yield from _undone(fix, change)
             if fix.commit.files <= _SMALL_COMMIT:
@@ -104,9 +104,9 @@ class Origin:
             yield Fix(commit, firm, lines.get(commit.id, []), own)
 
 
-def _undone(fix: Fix, change: Lines) -> Iterator[Reason]:
+def _undone(fix: Fix, change: NetLines) -> Iterator[Reason]:
     """A change undoes a fix if it does little else, or if little of a small fix is left."""
-    found = reversal(change, Lines.of(fix.hunks), fix.lines)
+    found = reversal(change, NetLines.of(fix.hunks), fix.lines)
     is_whole = any(
         found.of_fix >= share and fix.commit.files <= most for most, share in _OF_THE_FIX
     )

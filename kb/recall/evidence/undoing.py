@@ -14,14 +14,14 @@ _WORD = re.compile(r"\w+")
 Line = tuple[str, str]  # a file, and one of its lines without white space
 
 
-class Lines(NamedTuple):
+class NetLines(NamedTuple):
     """The lines that some hunks remove and add, less those that only move, each with its hunk."""
 
     removed: dict[Line, Hunk]
     added: dict[Line, Hunk]
 
     @classmethod
-    def of(cls, hunks: Sequence[Hunk]) -> "Lines":
+    def of(cls, hunks: Sequence[Hunk]) -> "NetLines":
         removed = {line: hunk for hunk in hunks for line in _lines(hunk, hunk.removed)}
         added = {line: hunk for hunk in hunks for line in _lines(hunk, hunk.added)}
         for line in removed.keys() & added.keys():
@@ -40,7 +40,7 @@ class Reversal(NamedTuple):
     places: list[LineRange]
 
 
-def reversal(change: Lines, fix: Lines, blamed: Sequence[Blamed]) -> Reversal:
+def reversal(change: NetLines, fix: NetLines, blamed: Sequence[Blamed]) -> Reversal:
     """`blamed` holds the old lines of the change that git gives to the fix."""
     back = change.added.keys() & fix.removed.keys()
     lost: dict[LineRange, set[Line]] = defaultdict(set)

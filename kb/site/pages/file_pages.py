@@ -27,7 +27,7 @@ def jobs(site: Site, title: str) -> Iterator[Job]:
     files = sorted(site.files.values(), key=lambda file: file.fate == ELSEWHERE)
     lessons_in: dict[str, set[MergedLesson]] = defaultdict(set)
     for file in files:
-        for end in (at for at, mark in enumerate(folder_of(file), 1) if mark == "/"):
+        for end in (at for at, mark in enumerate(tree_folder(file), 1) if mark == "/"):
             lessons_in[file.path[:end]].update(file.lessons)
     yield from listing(
         site,
@@ -45,7 +45,7 @@ def jobs(site: Site, title: str) -> Iterator[Job]:
         yield from listing(site, page, "file.html", file.path, file.lessons, file=file)
 
 
-def folder_of(file: CodeFile) -> str:
+def tree_folder(file: CodeFile) -> str:
     """Where it stands in the tree, with a closing slash. A pattern stands above its wildcards."""
     folders = [] if file.fate == ELSEWHERE else file.path.partition("*")[0].split("/")[:-1]
     return "".join(f"{name}/" for name in folders[:_DEEPEST])
@@ -55,7 +55,7 @@ def _tree(files: Sequence[CodeFile], path: str = "", name: str = "") -> Folder:
     """The files all lie under `path`."""
 
     def next_folder(file: CodeFile) -> str:
-        head, slash, _ = folder_of(file)[len(path) :].partition("/")
+        head, slash, _ = tree_folder(file)[len(path) :].partition("/")
         return head + slash
 
     folder = Folder(path, name, [], [])

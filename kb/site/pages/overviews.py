@@ -102,7 +102,7 @@ def _lesson_filters(site: Site) -> dict[str, Any]:
     notes = (note for lesson in site.lessons for note in lesson.notes)
     folders: dict[MergedLesson, set[str]] = {lesson: set() for lesson in site.lessons}
     for file in site.files.values():
-        if folder := file_pages.folder_of(file):
+        if folder := file_pages.tree_folder(file):
             for lesson in file.lessons:
                 folders[lesson].add(folder.removesuffix("/"))
     return {

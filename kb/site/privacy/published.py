@@ -7,7 +7,7 @@ from kb.errors import KbError, warn
 from kb.parse import comments, note_secrets
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.site.privacy import redaction, triggers
+from kb.site.privacy import redaction, shown_triggers
 from kb.site.privacy.comments import without_comments
 from kb.store.privacy import Privacy
 from kb.text.names import counted, first_few, slug, unused
@@ -23,11 +23,11 @@ class Published(NamedTuple):
     shows_file: Callable[[str], bool]  # whether an attachment may be copied, by its path
     withheld: dict[str, str]  # for the path of each withheld note, the reason
     public_names: dict[str, str]  # for each id that holds a withheld name, what stands in for it
-    triggers: dict[triggers.Place, list[StoredTrigger]]
+    triggers: dict[shown_triggers.Place, list[StoredTrigger]]
 
     def triggers_of(self, lesson: StoredLesson) -> list[StoredTrigger]:
         """Pages ask here. The workspace's own lessons lack those that stand in comments."""
-        return self.triggers.get(triggers.place_of(lesson), [])
+        return self.triggers.get(shown_triggers.place_of(lesson), [])
 
 
 def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = None) -> Published:
@@ -51,7 +51,7 @@ def published(workspace: Workspace, is_excluded: Callable[[str], bool] | None = 
         lambda path: not privacy.of_file(path),
         withheld,
         _public_names(workspace, clean),
-        triggers.shown(workspace, withheld, privacy.of_file),
+        shown_triggers.shown(workspace, withheld, privacy.of_file),
     )
 
 

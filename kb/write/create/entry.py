@@ -14,7 +14,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.names import counted
 from kb.write import private
 from kb.write.create import new_note, when, work
-from kb.write.create.last_entry import last_entry, open_work
+from kb.write.create.last_entry import last_entry, open_tasks
 from kb.write.create.new_note import Content, Editor
 from kb.write.create.offers import Offer, offer
 from kb.write.create.work import Work
@@ -96,7 +96,7 @@ def _draft(workspace: Workspace, content: Content, done: Work, *, is_edited: boo
 def _carry_on(workspace: Workspace, entry: Draft) -> None:
     """Copy the tasks that the branch's last entry left open, unless the author speaks of them."""
     last = last_entry(workspace)
-    tasks = [task for task in open_work(workspace, last) if task not in entry.body] if last else []
+    tasks = [task for task in open_tasks(workspace, last) if task not in entry.body] if last else []
     if last and tasks:
         entry.remarks.append(f"{last.id} left {counted(len(tasks), 'task')} open:")
         entry.remarks += [f"  [ ] {task}" for task in tasks]

@@ -31,7 +31,7 @@ def last_entry(workspace: Workspace) -> Note | None:
     return next((note for note in entries if (note.branch or default) == branch), None)
 
 
-def open_work(workspace: Workspace, note: Note) -> list[str]:
+def open_tasks(workspace: Workspace, note: Note) -> list[str]:
     """The open tasks of `note`, each as one line of Markdown."""
     tasks = [] if is_done(workspace, note) else workspace.store.detail(note).tasks
     return [task[0] for task in tasks]

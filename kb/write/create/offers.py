@@ -13,7 +13,7 @@ from kb.write.history import commit_sections
 from kb.write.history.changed_files import ChangedFile, rank
 from kb.write.history.message import as_markdown
 
-Trigger = dict[str, str | list[str]]
+TriggerKeys = dict[str, str | list[str]]
 
 _MOST_PATHS = 2
 _MOST_NAMES = 5
@@ -34,7 +34,7 @@ class Offer(NamedTuple):
     paths: list[str]
     names: list[str]
 
-    def trigger(self, answer: str, is_file: Callable[[str], bool]) -> Trigger:
+    def trigger(self, answer: str, is_file: Callable[[str], bool]) -> TriggerKeys:
         """Numbers pick from the offer. Paths are known by their look, and the rest is code.
 
         `error: …`, `command: …`, `regex: …` and `paths: …` say what follows, as the flags do.
