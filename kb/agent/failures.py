@@ -53,7 +53,7 @@ def has_failed(line: CommandLine, output: str, status: int | None) -> bool:
 
 
 def may_have_failed(line: CommandLine, output: str, status: int | None) -> bool:
-    """Too weak a sign to remember, but enough to look for a note that quotes the output."""
+    """Whether the output hints at a failure. kb then looks it up, but does not record it."""
     if not line.work or (status is not None and not line.hides_status):
         return False
     lines = _lines(output)

@@ -1,4 +1,4 @@
-"""From an agent's event to what there is to ask the notes about. No note is read here."""
+"""Working out from an agent's event what to ask the notes. No note is read here."""
 
 import os
 from collections.abc import Iterable

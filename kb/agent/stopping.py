@@ -30,7 +30,7 @@ For a typo or an expected failure, write nothing."""
 
 
 def for_a_lesson(base: KnowledgeBase, session: Session, memory: Memory, kb: str) -> str:
-    """About the newest mended failure that no note covers. `kb` is the command that runs kb."""
+    """Ask about the newest mended failure that no note covers. `kb` is the command to suggest."""
     for failure in Mending(memory).take_mended():
         if not _is_covered(base, failure) and session.tell(f"asked {failure.errors}"):
             errors = "\n".join(failure.errors).split("\n")
@@ -61,7 +61,7 @@ def for_an_entry(
 
 
 def _is_covered(base: KnowledgeBase, failure: Failure) -> bool:
-    """By a note about each of its errors, or by a lesson that was written after it."""
+    """Whether a note quotes each of its errors, or a lesson was written after it."""
     # Below full confidence, a note is only about a file in the traceback, or shares some words.
     recalled = (base.recaller.recall(Situation(error=e), 1).lessons for e in failure.errors)
     is_known = all(lessons and lessons[0].confidence == 1 for lessons in recalled)

@@ -49,7 +49,7 @@ class WorkTree:
         self._commits: list[str] = kept.get("commits", [])
 
     def skip_changes(self) -> None:
-        """What has changed since the last look is not the agent's work."""
+        """Take a new look, without counting what has changed as the agent's work."""
         self._keep(git.commit_id(self._top, "HEAD"), git.uncommitted(self._top))
 
     def take_edits(self, edits: list[FileEdit]) -> None:
@@ -97,7 +97,7 @@ class WorkTree:
         return commit.masked().lasting_id in self._commits
 
     def _commits_made(self, head: str | None) -> list[git.Commit]:
-        """A pull or another branch brings commits too, but those were written before the start."""
+        """The new commits written during the session. Those that a pull brings are older."""
         if self._is_first_look or head in (None, self._head):
             return []
         new = git.log(self._top, without=filter(None, [self._head]), limit=_MOST_COMMITS)

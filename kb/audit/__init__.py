@@ -10,8 +10,8 @@ from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 from kb.text import limits
 
-_LATER_IN_FILE = 0.7  # of the score of the item before, so that no one file fills the list
-_LATER_FOR_LESSON = 0.3  # the first item for it, or for its note, may retire or replace it
+_LATER_IN_FILE = 0.7  # a factor for each earlier item of the file, so that none fills the list
+_LATER_FOR_LESSON = 0.3  # a factor for a lesson's later items, which its first may make needless
 
 
 def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) -> list[AuditItem]:

@@ -105,13 +105,13 @@ class Activity:
 
     @cached_property
     def _names(self) -> set[str]:
-        """Those that files have or had. Working out any other cited path would be in vain."""
+        """The names that files have or had. A citation of any other name need not be resolved."""
         files = self._workspace.repository.files
         return self._workspace.history.old_names.union(map(name_of, files))
 
     @cached_property
     def _by_symbol(self) -> dict[str, Commits]:
-        """Kept until the next commit, so the patches are read again only for new names."""
+        """The commits that changed each symbol. Cached, so patches are read only for new names."""
         names = {name for lesson in self._lessons for name in self.subject(lesson).symbols}
         known: dict[str, Commits] = json.loads(self.memos.get("symbols") or "{}")
         if self._ids and (new := names - known.keys()):

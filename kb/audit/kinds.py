@@ -31,7 +31,7 @@ _LONGEST_QUOTE = 140
 
 class Found(NamedTuple):
     lesson: StoredLesson
-    worth: float  # of settling it, if its code never changed. A missing trigger is 1.
+    worth: float  # how useful it is to settle, before activity counts. A missing trigger is 1.
     item: AuditItem
 
 

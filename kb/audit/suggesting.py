@@ -11,7 +11,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
-_SHARE = 1 / 8  # of the commits: well under what would be called noisy
+_SHARE = 1 / 8  # of the commits that a suggestion may fire on, well under the noisy share
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
 _MOST_FILES = 3
@@ -26,13 +26,13 @@ class Suggestion(NamedTuple):
 
     @property
     def options(self) -> list[str]:
-        """As `kb trigger` takes it."""
+        """The suggestion as options of `kb trigger`."""
         paths = [word for path in self.paths for word in ("--paths", path)]
         return [*paths, "--regex", checks.any_of(self.symbols)] if self.symbols else paths
 
 
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
-    """None if the lesson names nothing, or only what most commits touch."""
+    """A trigger, or None if the lesson names nothing, or only what many commits touch."""
     symbols, own_files, files = activity.subject(lesson)
     paths = own_files or files
     members = members_in(lesson.headline)

@@ -69,7 +69,7 @@ def _touches(span: Region, lines: Container[int]) -> bool:
 
 
 def _is_allowed(breach: Breach, lines: list[str]) -> bool:
-    """By a comment on the first or last line of the match, or alone on the line above it."""
+    """Whether `kb-allow` is on the match's first or last line, or alone on the line above."""
     span, note = breach.span, breach.check.note
     comments = [_ALLOW.search(lines[line - 1][-2000:]) for line in (span.line, span.end_line)]
     above = _ALLOW.search(lines[span.line - 2][:2000]) if span.line > 1 else None

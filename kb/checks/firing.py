@@ -104,7 +104,7 @@ class Triggers:
         return all(bound.covers(path) for bound in self._bounds(lesson))
 
     def _is_inside(self, lesson: StoredLesson, path: str) -> bool:
-        """A fence starts at the project's folder, which may be the top or the root."""
+        """Whether the lesson's fence holds the path, counted from the top or from the root."""
         try:
             fence = PathFilter.of(self._top, list(lesson.fence))
         except KbError as error:
@@ -118,7 +118,7 @@ class Triggers:
         return any(trigger.kind in CHANGE_KINDS for trigger in (*lesson.triggers, *of_note))
 
     def may_cover(self, path: str) -> bool:
-        """False where no trigger for changes can fire on this file."""
+        """A quick test, which is False where no trigger for changes can fire on this file."""
         return any(map(path.__contains__, self._in_paths))
 
     @cached_property
@@ -130,7 +130,7 @@ class Triggers:
         return bool(self._sieves("regex") or self._sieves("pattern"))
 
     def required_words(self) -> set[str]:
-        """A trigger for changes fires only on a line with one of these. Empty if unknown."""
+        """Words of which a changed line needs one for any trigger to fire. Empty if unknown."""
         listed = [sieve.in_text for _, sieve in self._sieves("regex")]
         words = {word for own in listed for word in own}
         is_sure = all(listed) and not (self._sieves("paths") or self._sieves("pattern"))
@@ -139,7 +139,7 @@ class Triggers:
         )
 
     def asks_for(self, path: str) -> bool:
-        """Whether a trigger looks at the lines of this generated file, and names it as such."""
+        """Whether a trigger's `paths` ask for this generated file, so that it must be read."""
         ready = (self._compiled(*found) for found in self._sieves("generated"))
         return any(one.trigger.paths.covers(path) for one in ready if one)
 
@@ -150,7 +150,7 @@ class Triggers:
         return [(note_id, sieve) for note_id, (own, sieve) in listed if own == kind]
 
     def _candidates(self, occasion: Occasion) -> Iterator[_Ready]:
-        """Most triggers are ruled out by plain text, without reading their notes."""
+        """The triggers that may fire. Most are ruled out by plain text, before a note is read."""
         applies = {"faulty": True, "paths": occasion.paths, **occasion.said}
         applies |= dict.fromkeys(("regex", "pattern"), occasion.hunks)
         for kind in filter(applies.get, applies):

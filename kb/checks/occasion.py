@@ -93,7 +93,7 @@ class Occasion:
         return sorted(set(map(self._located, sorted(set(words))[:_MOST_MENTIONS])))
 
     def folded_text(self, kind: str) -> str:
-        """All in which a trigger of this kind looks, for ruling triggers out."""
+        """All the text that a trigger of this kind searches, in folded letter case."""
         if kind == "regex":
             hunks = (hunk for listed in self.hunks.values() for hunk in listed)
             parts = (part for hunk in hunks for part in (hunk.added, hunk.removed, hunk.openers))

@@ -47,7 +47,7 @@ def with_slashes(pattern: str) -> str:
 
 
 def _readings(top: Path, pattern: str) -> Iterator[str]:
-    """What the writer may have meant by it. Each reading is valid."""
+    """The pattern with `[id]` as a route's name and, if it may be one, as a set of characters."""
     pattern = from_top(top, pattern)
     literal = _ROUTE.sub(lambda name: re.sub(r"[\[\]]", r"\\\g<0>", name[0]), pattern)
     for reading in {literal, literal if "[[" in pattern or "[..." in pattern else pattern}:

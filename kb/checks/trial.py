@@ -68,7 +68,7 @@ def try_on_history(
 
 
 def fires_on_own_fix(workspace: Workspace, lesson: StoredLesson) -> bool | None:
-    """None if no fix is known.
+    """Whether the lesson's triggers fire on its own fix, or None if no fix is known.
 
     A lesson's fix is a commit that it cites, or the change that brought the lesson itself.
     """
@@ -102,7 +102,7 @@ def _writer(workspace: Workspace, lesson: StoredLesson, head: str) -> str | None
 
 
 def _adds_many_notes(workspace: Workspace, files: Sequence["git.FileChange"]) -> bool:
-    """An import or a sweep is the fix of none of its notes."""
+    """A commit that adds many notes, such as an import, is not the fix that they describe."""
     return sum(f.status == "A" and workspace.is_note(f.path) for f in files) > _FEW_NOTES
 
 

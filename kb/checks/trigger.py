@@ -72,7 +72,7 @@ class Trigger:
     def matches(
         self, occasion: Occasion, allows: Callable[[str], bool], patience: float
     ) -> list[Line] | None:
-        """None unless all its keys hold. It may take `patience` times as long as a check.
+        """The matching lines, or None unless all keys hold. `patience` scales the time limit.
 
         Raises `KbError` if it is stopped.
         """
@@ -96,7 +96,7 @@ class Trigger:
         )
 
     def _whole(self, occasion: Occasion, paths: list[str]) -> list[Line] | None:
-        """Each file at its first hunk, or at line 0 if it has none."""
+        """A match for each file: at its first hunk, or at line 0 if it has none."""
         found = []
         for path in dict.fromkeys(paths):
             hunk = next(iter(occasion.hunks.get(path, ())), None)

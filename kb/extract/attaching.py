@@ -14,7 +14,7 @@ from kb.text.spans import Span, gaps
 
 
 def attach(parsed: Parsed, body: Body, extents: Sequence[Extent]) -> None:
-    """Give the lessons of a file's notes their triggers, which are no evidence of their own."""
+    """Give the lessons their triggers. Paths in a trigger count as neither citations nor links."""
     in_front, (first, last) = triggers.in_front_matter(body.front, body.lines)
     marks = [comment for comment in body.comments.found if triggers.name_of(comment)]
     if not (in_front or marks):
@@ -54,9 +54,7 @@ def _attached(
             for lesson in holders if trigger.is_dismissal else filter(None, [main_of(holders)]):
                 own[lesson.slug].append(trigger)
 
-    settled: dict[str, list[tuple[str, str]]] = defaultdict(
-        list
-    )  # by slug, and "" for the whole note
+    settled: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by slug; "" is the note
     for comment in (one for one in comments if triggers.name_of(one) == "settled"):
         for slug in [one.slug for one in places.lessons_at(comment.line)] or [""]:
             settled[slug] += triggers.settled_in(comment)
@@ -90,7 +88,7 @@ class Places:
         self._section_ends = outline.section_ends(extent.blocks, detail.overview.last)
 
     def lessons_at(self, line: int) -> list[StoredLesson]:
-        """The lessons that a comment on this line speaks of. None, if it speaks of the note."""
+        """The lessons that a comment on this line belongs to. Empty if it belongs to the note."""
         before = self._lessons[: bisect_right(self._starts, line)]
         if holder := next((one for one in reversed(before) if line <= one.last), None):
             return [holder]

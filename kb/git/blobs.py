@@ -21,7 +21,7 @@ def sizes(top: Path, blobs: Collection[str]) -> dict[str, int]:
 
 
 def contents(top: Path, blobs: Sequence[str]) -> Iterator[bytes]:
-    """One at a time. The caller minds their sizes."""
+    """Each blob's bytes, one at a time. The caller must leave out those that are too large."""
     if blobs:
         with output(top, "cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as stream:
             for header in stream:
@@ -45,7 +45,7 @@ def committed_text(top: Path, path: str, commit: str = "HEAD") -> str | None:
 def grep(
     top: Path, commit: str, words: Sequence[str], but_endings: Sequence[str], timeout: float | None
 ) -> set[str]:
-    """Those of the names that are whole words in a commit's text files, but for those so named."""
+    """Which of the words a commit's text files hold. Files with these endings are not searched."""
     # Git tries one pattern of many names far faster than many patterns.
     starts = range(0, len(words), _WORDS_A_PATTERN)
     patterns = as_input("|".join(words[at : at + _WORDS_A_PATTERN]) for at in starts)

@@ -17,7 +17,7 @@ from kb.git.sources import Skipped
 _BATCH = 500  # commits whose lists of files are in memory at once
 _MOST_BYTES = 2_000_000  # of one commit's patch
 _MOST_TEXT = 10_000_000  # bytes of one commit's files
-_WORTH_SPARING = 50_000  # bytes; git compares a smaller file faster than it minds an exception
+_WORTH_SPARING = 50_000  # bytes; for a smaller file, excluding it costs git more than diffing it
 _COMMIT_START = b"\n\x01"
 
 
@@ -59,7 +59,7 @@ def patches(
         every = [file for files in changed.values() for file in files]
         needed = {blob for file in every for blob in file.blobs}
         sizes = blobs.sizes(top, needed)
-        # A clone may lack its largest files. Where it lacks most, git's own failure says more.
+        # A clone may lack a few large files, which are skipped. If it lacks most, let git fail.
         missing = needed - sizes.keys() if 2 * len(sizes) > len(needed) else set()
         unread: dict[str, str] = {}  # with the reason, which is empty for a file that is unwanted
         spared = set()

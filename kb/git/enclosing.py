@@ -72,7 +72,7 @@ class Definitions:
         return [name for line in self.openers(number) if (name := self._name_of(line))]
 
     def around(self, hunk: Hunk) -> list[str]:
-        """The openers above a hunk. A new function is not inside the one that it follows."""
+        """The lines that open the definitions around a hunk, but not the one that ends above it."""
         first = next((line for line in (*hunk.added, *hunk.removed) if line.strip()), "")
         text = first.lstrip()
         depth = len(first) - len(text) + text.startswith(tuple(")]}{"))

@@ -41,7 +41,7 @@ class Commit(NamedTuple):
 
     @property
     def short_id(self) -> str:
-        """Long enough to read as a commit, which all digits or all letters would not."""
+        """Seven characters, or twelve where seven would look like a number or a word."""
         short = self.id[:7]
         return self.id[:12] if short.isalpha() or short.replace("e", "", 1).isdigit() else short
 
@@ -72,7 +72,7 @@ def log(
     limit: int | None = None,
     timeout: float | None = None,
 ) -> list[Commit]:
-    """The commits up to `start` that are no merges, newest first. None before the first commit.
+    """The commits up to `start`, newest first and without merges. Empty in a new repository.
 
     `without` names commits that are left out with their ancestors; unknown ones do no harm.
     With `paths`, only the commits that changed one of them count.
@@ -89,7 +89,7 @@ def commits(top: Path, ids: Collection[str], timeout: float | None = None) -> li
 
 
 def has_rewritten(top: Path, start: str, but_endings: Iterable[str]) -> bool:
-    """Whether any commit up to `start` changed or deleted a file, but for those so named."""
+    """Whether any commit up to `start` changed or deleted a file without such an ending."""
     options = ("-1", "--format=%H", "--no-patch", "--no-renames", "--diff-filter=MD")
     others = (f":(exclude,icase)*{ending}" for ending in but_endings)
     return bool(line(top, "log", *options, start, "--", ".", *others))
@@ -116,7 +116,7 @@ def _clean(message: str) -> str:
 
 
 def _valid(*times: str) -> str:
-    """The first that is a time. Git takes years past 9999, any time zone, and no time at all."""
+    """The first valid time. Git accepts years past 9999, any time zone, and no time at all."""
     for time in times:
         with suppress(ValueError):
             datetime.datetime.fromisoformat(time)

@@ -133,7 +133,7 @@ def records(folder: Path, *arguments: str, separator: bytes, **options: Any) -> 
 
 
 def at_once(question: Callable[[Question], Reply], subjects: Sequence[Question]) -> list[Reply]:
-    """Several questions to git side by side. A single one spares the import of a pool."""
+    """Run git for each subject, in parallel. For a single subject no thread pool is imported."""
     if len(subjects) < 2:
         return [question(subject) for subject in subjects]
     from concurrent.futures import ThreadPoolExecutor

@@ -44,7 +44,7 @@ class Skipped(defaultdict[str, list[str]]):
 
 
 def is_generated(path: str, text: str = "") -> bool:
-    """A lock file, a bundle, a changelog or the like. Nobody learned anything about its lines."""
+    """Whether it is a lock file, a bundle, a changelog or the like, which no lesson is about."""
     return bool(_MACHINE_MADE.search(path) or _GENERATED_MARK.search(text, 0, 500))
 
 

@@ -1,1 +1,1 @@
-"""What the notes teach: lessons merged and ranked, recall, recurring trouble and open work."""
+"""What the notes teach: merged and ordered lessons, stale ones, recurring trouble, open work."""

@@ -17,8 +17,8 @@ from kb.resolve.workspace import Workspace
 from kb.text import terms
 from kb.text.names import fold, is_markdown
 
-_ALIKE = 0.25  # the mean cosine between the notes of two groups that are one
-_SMALLEST_BASE = 40  # among fewer notes, the words of one trouble would seem common
+_ALIKE = 0.25  # two groups are joined from this mean cosine between their notes
+_SMALLEST_BASE = 40  # rarity assumes this many notes, or a trouble's own words would seem common
 _LESSONS_READ, _CHARACTERS_READ = 3, 600  # of each note, and of each of those lessons
 # What the search for pairs spends on each note, so that the time grows in step with the base.
 _TERMS_ASKED, _POSTINGS_READ, _NOTES_COMPARED = 8, 20, 5
@@ -35,7 +35,7 @@ class Trouble(NamedTuple):
 
 
 def recurring(workspace: Workspace, since: datetime.date | None = None) -> list[Trouble]:
-    """Those come first that have the most notes, on the most days, and are most clearly one."""
+    """The troubles, ordered by their number of notes and days, and by how alike the notes are."""
     notes = list(_troubled(workspace, since))
     vectors = _vectors([_terms_of(workspace, note) for note in notes])
     found = []
@@ -66,7 +66,7 @@ def _passages(workspace: Workspace, note: Note, *kinds: str) -> list[tuple[int, 
 
 
 def _times_met(notes: Sequence[Note]) -> int:
-    """On how many days. 0 for one entry and one card, which tell of the same time."""
+    """The number of different days. It is 0 for one entry and one card, which are one event."""
     entries = sum(note.type == "journal" for note in notes)
     if max(entries, len(notes) - entries) < 2:
         return 0
@@ -160,7 +160,7 @@ def statement(workspace: Workspace, note: Note) -> str:
 def as_lessons(
     workspace: Workspace, query: str = "", since: datetime.date | None = None
 ) -> list[Lesson]:
-    """What holds `query`, in the shape of lessons. Those with the most notes come first.
+    """The troubles that contain `query`, as `Lesson`s. Those with the most notes come first.
 
     A `theme` is a problem that came back, and a `file` one that several problems are blamed on.
     """

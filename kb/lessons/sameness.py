@@ -14,7 +14,7 @@ from kb.text import terms
 from kb.text.spans import shared_start
 
 _ALIKE = 0.55  # the cosine of two sets of terms
-_FEWEST_SHARED = 4  # terms, unless the two have no others
+_FEWEST_SHARED = 4  # terms that two lessons must share, unless they have no others
 _LONGEST_SWAP, _LONGEST_SENTENCE = 2, 20  # terms
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|cannot|avoid|\w+n['’]t)\b")
 _DENIED = "denied0"  # stands for any word of negation, most of which are stop words
@@ -41,7 +41,7 @@ def likeness(one: StoredLesson, other: StoredLesson) -> float:
 
 
 def _subject(lesson: StoredLesson) -> frozenset[str]:
-    """A wrong and a right example share most of their code, so there the title has to tell."""
+    """The terms of its text. For a code example, of its title, since examples share most code."""
     is_example = lesson.title and lesson.text.startswith(("```", "~~~"))
     return terms.subject(lesson.title if is_example else lesson.text)
 

@@ -145,7 +145,7 @@ class StoredLesson(NamedTuple):
     advice: str = ""  # what to do, as plain text; empty if the headline says it all
     fence: Sequence[str] = ()  # a rule file's path patterns, outside which it never applies
     triggers: Sequence[StoredTrigger] = ()  # its own, and those that its note gives it
-    settled: Sequence[Sequence[str]] = ()  # each a kind of audit item, and what about, or ""
+    settled: Sequence[Sequence[str]] = ()  # pairs of an audit kind and a name, or "" for all
     reviewed: bool = True  # False for text that kb copied from a commit, until `kb accept`
     # The store fills this in, because a note's id depends on the other files.
     note: Note = cast(Note, None)
@@ -175,7 +175,7 @@ class StoredLesson(NamedTuple):
 
 
 def main_of(lessons: Sequence[StoredLesson]) -> StoredLesson | None:
-    """The lesson that speaks for these. Advice goes before a cause, and none speaks for many."""
+    """The main one of these lessons: advice before a cause. None if there are more than a few."""
     standing = [lesson for lesson in lessons if not lesson.retired] or lessons
     best = [lesson for lesson in standing if lesson.kind == "lesson"] or standing
     return best[0] if 0 < len(best) <= _FEW_LESSONS else None
@@ -224,7 +224,7 @@ class Detail(NamedTuple):
 
     @property
     def listed_lessons(self) -> Sequence[StoredLesson]:
-        """The lessons, led by the overview in an essay with too many for one to speak for it."""
+        """The lessons. In an essay with more than a few, the overview comes first."""
         has_many = self.is_essay and self.title_line and len(self.lessons) > _FEW_LESSONS
         return (self.overview, *self.lessons) if has_many else self.lessons
 

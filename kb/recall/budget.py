@@ -34,7 +34,7 @@ def within(
 
 
 def _shortened(lesson: RecalledLesson, room: int, full: bool) -> RecalledLesson:
-    """The best lesson is cut short sooner than left out."""
+    """Shorten the best lesson so that it fits, which is better than leaving it out."""
     if len(lesson_text(lesson, full=full)) <= room:
         return lesson
     lesson = replace(lesson, fix=None, advice="", reasons=lesson.reasons[:1])

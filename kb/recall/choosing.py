@@ -11,7 +11,7 @@ from kb.recall.matches import Match
 from kb.recall.reasons import EXACT
 from kb.resolve.workspace import Workspace
 
-_SMALL_CHANGE = 30  # lines; so few are no pile in which any expression finds something
+_SMALL_CHANGE = 30  # lines; in a larger change, an expression often matches by chance
 _MOST_MERGED = 100  # lessons of one note; merging reads them all
 
 

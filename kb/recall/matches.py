@@ -12,8 +12,8 @@ from kb.text import terms
 
 _KIND_SHARE = {"lesson": 1.0, "root-cause": 0.8, "dead-end": 0.6}
 _MAIN = 1.25  # for a card's first lesson, since authors put their main one first
-_TYPICAL_TERMS = 30  # added to a lesson's own, so that being short is no merit
-_MOST_OF_AN_ASIDE = 0.6  # of its terms
+_TYPICAL_TERMS = 30  # added to a lesson's number of terms, so that short ones are not favoured
+_MOST_OF_AN_ASIDE = 0.6  # the share of its terms that an essay's lesson needs to beat the overview
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ def matched(
 
 
 def ordered(matches: Sequence[Match]) -> list[Match]:
-    """Written before copied, and exact before the rest. A note's second lesson waits its turn."""
+    """Reviewed lessons first, then exact evidence. Each note's best precedes any note's second."""
 
     def tier(match: Match) -> tuple[bool, int]:
         return not match.lesson.reviewed, _rank(match.reasons[0])[0]
@@ -94,7 +94,7 @@ def _closest_first(lessons: Sequence[StoredLesson], asked: Set[str]) -> list[Sto
     def closeness(lesson: StoredLesson) -> float:
         own = terms.subject(f"{lesson.headline}\n{lesson.text}")
         if lessons[0].is_overview and len(asked) > _TYPICAL_TERMS:
-            # A long change shares some terms with any aside of an essay, so it needs most of them.
+            # A long change shares some terms with any lesson of an essay, so most must match.
             return _MOST_OF_AN_ASIDE if lesson.is_overview else len(own & asked) / (len(own) + 3)
         overlap: float = (len(own & asked) + 1) / (len(own) + _TYPICAL_TERMS) ** 0.75
         return overlap * _KIND_SHARE[lesson.kind] * (_MAIN if lesson is main else 1)

@@ -14,7 +14,7 @@ from kb.text.spans import Span, merged
 
 _LONGEST_TEXT = 40_000  # characters of a story that are read
 _MOST_LESSONS = 50  # that one story can have
-_SHORTEST_STORY = 20  # lines; less is only the introduction to a list
+_SHORTEST_STORY = 20  # lines that lessons must share; fewer are only a list's introduction
 _TELLING = ("problem", "root-cause", "fix")
 
 
@@ -107,7 +107,7 @@ def _stretches(lessons: Sequence[StoredLesson]) -> list[Span]:
 
 
 def _grouped(detail: Detail) -> Iterator[Sequence[StoredLesson]]:
-    """The lessons that share a problem or a fix. All, if they share much of their note."""
+    """Group the lessons by the problem or fix that they share, or all as one if they share much."""
     lessons = detail.lessons
     if 1 < len(lessons) <= _MOST_LESSONS and detail.spans:
         body = detail.spans[0][0]

@@ -29,7 +29,7 @@ def _terms_of_word(word: str) -> tuple[str, ...]:
 
 
 def term_of(word: str) -> str:
-    """The one term for a word: `cached_tokens` is not about caches and tokens."""
+    """A single term for a word. An identifier such as `cached_tokens` is not split."""
     parts, wholes = terms.word_terms(word)
     return wholes[0] if wholes and len(wholes[0]) > 1 else "".join(parts)
 

@@ -85,7 +85,7 @@ class Evidence:
         """Files that have moved or gone since, unless the note itself tells of that."""
         names = self._history.old_names
         if not (names and any(name_of(one.text) in names for one in self._citations(note))):
-            return []  # which spares working out what its citations mean
+            return []  # it names no file that moved or went, so its citations need no resolving
         cited = self.of(note)
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}
         told = {item.name for item in cited if item.citation.gone}
@@ -132,10 +132,9 @@ class Evidence:
         return matches[0] if len(matches) == 1 else None
 
     def _known_file(self, note: Note, text: str) -> str | None:
-        """For text that may be no path at all, so that only a file which is here counts."""
-        text = re.sub(
-            r"^(?:~/[^./][^/]*|[a-zA-Z]:)(?=/.*/)", "", text
-        )  # `~/.config` is no checkout
+        """The existing file that `text` names, if any. The text may be no path at all."""
+        # Drop a drive or a folder in the home, unless that is hidden, as `~/.config` is.
+        text = re.sub(r"^(?:~/[^./][^/]*|[a-zA-Z]:)(?=/.*/)", "", text)
         path = self._explicit(note, text) if text.startswith("/") else posixpath.normpath(text)
         if not path or (existing := self._existing(path)):
             return path and existing

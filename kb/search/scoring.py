@@ -64,7 +64,7 @@ class Ranker:
         )
 
     def _spelling_it(self, query: Query, ids: list[str]) -> Iterator[str]:
-        """The notes that have an identifier whole, if it is all that was typed.
+        """If the query is one identifier, the notes that have all of it.
 
         Someone who types `use_gitignore` does not want every note that says "use".
         """

@@ -131,7 +131,7 @@ def _citations(workspace: Workspace, note: Note) -> list[Mention]:
 
 
 def _held(telling: StoredLesson, cited: list[Mention]) -> list[str]:
-    """A lesson that names files of its own is not about those of the lessons listed beside it."""
+    """The files that a lesson is about. If it names any, its siblings' files do not count."""
 
     def between(first: int, last: int) -> list[Mention]:
         return cited[bisect_left(cited, (first,)) : bisect_left(cited, (last + 1,))]

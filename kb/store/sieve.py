@@ -1,4 +1,4 @@
-"""What the catalogue keeps of each trigger, so that few need to be read and compiled."""
+"""The plain text that each trigger needs, by which most are ruled out before being compiled."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

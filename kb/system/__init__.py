@@ -1,1 +1,1 @@
-"""Git, worker processes and atomic files."""
+"""Worker processes, atomic files and lazy imports."""

@@ -36,7 +36,7 @@ def in_path_pattern(pattern: str) -> str:
 
 
 def in_code_pattern(pattern: str) -> list[str]:
-    """A word that any code holds which this ast-grep pattern matches."""
+    """The pattern's longest plain word, which all code that matches it must hold."""
     return sorted(re.findall(r"(?<![$\w])[^\W\d]\w+", pattern.casefold()), key=len)[-1:]
 
 

@@ -30,9 +30,7 @@ class Adapter(NamedTuple):
     instruction_files: Callable[[Path], list[str]]  # the first that exists, or else the last
     former_matchers: Mapping[str, tuple[str, ...]] = {}  # those that earlier releases installed
     mcp_environment: Mapping[str, str] = {}
-    user_hook_file: Callable[[], Path] | None = (
-        None  # for an agent that needs --user in a subfolder
-    )
+    user_hook_file: Callable[[], Path] | None = None  # where a subfolder needs --user
     conditions: tuple[str, ...] = ()  # what the agent demands before it runs kb's hooks and tools
 
 

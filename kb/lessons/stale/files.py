@@ -12,7 +12,7 @@ from kb.text.names import name_of
 
 
 def lost_files(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, list[Stale]]:
-    """By a lesson's id: the files in its own text, or else at least half of those around it."""
+    """By a lesson's id, the lost files in its text, and those around it if half or more are."""
     stale_in, found = cache(workspace.evidence.stale), {}
     for lesson in lessons:
         # A deletion that is not committed may be the very change that undoes the lesson's fix.

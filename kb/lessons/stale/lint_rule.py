@@ -21,7 +21,7 @@ _WORD = re.compile(r"\w{3,}", re.ASCII)
 
 
 def gone_symbols(workspace: Workspace) -> list[Finding]:
-    """They are kept for each commit, so that after an edit only the edited notes are read."""
+    """The findings are cached for each commit, so after an edit only the edited notes are read."""
     top, store = workspace.settings.git_top, workspace.store
     try:
         head = top and git.commit_id(top, "HEAD")

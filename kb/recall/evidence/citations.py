@@ -15,7 +15,7 @@ _FEW_CITERS, _FEW_FILES = 2, 4
 
 
 def of_lines(citers: Citers, hunks: Sequence[Hunk]) -> Iterator[Reason]:
-    """A change is placed at its hunks, and lines that are only asked about where they are cited."""
+    """The lessons that cite these lines. Their places are the hunks, or else the cited lines."""
     files = defaultdict(list)
     for hunk in hunks:
         if hunk.old_path:

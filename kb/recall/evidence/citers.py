@@ -40,7 +40,7 @@ class Citer(NamedTuple):
 
 
 def count(citers: Sequence[Citer]) -> int:
-    """The stories that share one citation, such as that of a list's introduction, count once."""
+    """The number of citers. Stories that share a citation, as in a list's opening, count once."""
     return len({(citer.story.note.id, citer.cited[0].citation.line) for citer in citers})
 
 

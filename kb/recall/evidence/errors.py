@@ -23,7 +23,7 @@ _ENOUGH = 1.0  # the weight of two or three rare words
 _MOST_MATCHES = 6  # a line that more stories hold is the project's everyday output
 _FEW_HOLDERS = 3
 _LEAST_COVERAGE = 0.7
-_PHRASE = 4  # words in the error's order, from which on it is a quote and not chance
+_PHRASE = 4  # this many words in the error's order are a quote, and not chance
 _NAME_WEIGHT = 2  # an identifier says more about which error this is than a word does
 
 
@@ -109,7 +109,7 @@ def _weight(index: StoryIndex, word: Word) -> float:
 
 
 def _promise(index: StoryIndex, message: Message) -> float:
-    """How much of a line the notes have at all, to spend the reading on the likeliest lines."""
+    """How much of a line's weight any note has. The lines with the most are looked up first."""
     weights = {word.term: _weight(index, word) for word in message.words}
     known = math.fsum(weight for term, weight in weights.items() if index.holders(term))
     return known**2 / math.fsum(weights.values()) * (2 if message.is_alarm else 1)
@@ -163,7 +163,7 @@ def _distinction(words: Sequence[Word]) -> int:
 
 
 def _is_phrase(run: Sequence[Word]) -> bool:
-    """Not `the cache`: two words that say something, or three of any kind."""
+    """Whether it has two telling words or three of any kind. `the cache` is no phrase."""
     return len(run) > 2 or any(
         vocabulary.is_telling(one.term) and vocabulary.is_telling(other.term)
         for one, other in pairwise(run)

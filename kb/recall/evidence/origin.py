@@ -21,7 +21,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.names import counted
 
 _MOST_SHARING = 3  # notes that one commit added, or commits that one note cites; more is a bulk
-_LARGE_COMMIT = 20  # files; in a larger commit, most have nothing to do with its note
+_LARGE_COMMIT = 20  # files; most files of a larger commit have nothing to do with its note
 _SMALL_COMMIT = 7  # files; each file of such a commit is part of its fix
 _MOST_OF_THE_CHANGE = 0.5
 _OF_THE_FIX = ((_SMALL_COMMIT, 0.5), (_LARGE_COMMIT, 0.75))  # what must be taken back, by size
@@ -105,7 +105,7 @@ class Origin:
 
 
 def _undone(fix: Fix, change: NetLines) -> Iterator[Reason]:
-    """A change undoes a fix if it does little else, or if little of a small fix is left."""
+    """A change undoes a fix if it mostly reverses it, or if it takes back much of a small fix."""
     found = reversal(change, NetLines.of(fix.hunks), fix.lines)
     is_whole = any(
         found.of_fix >= share and fix.commit.files <= most for most, share in _OF_THE_FIX

@@ -1,4 +1,4 @@
-"""The lessons that a commit stands behind: those that it added, and those that cite it."""
+"""The lessons that are tied to a commit: those that it added, and those that cite it."""
 
 import re
 from collections import Counter, defaultdict
@@ -107,7 +107,7 @@ class Ties:
         return [story for note_id in copies for story in self._stories.of(note_id)]
 
     def _written(self, path: str, hunks: Sequence[Hunk]) -> dict[Story, list[StoredLesson]]:
-        """Wording, unlike a line number, survives rewrapping, reordering and import."""
+        """The lessons that the hunks wrote. They are matched by wording, since lines move."""
         new = _phrases(line for hunk in hunks for line in hunk.added)
         new -= _phrases(line for hunk in hunks for line in hunk.removed)
         if not new:

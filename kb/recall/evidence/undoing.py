@@ -1,4 +1,4 @@
-"""How far a change takes a commit back. To edit a line that the commit wrote does not."""
+"""How far a change reverses a commit. Editing a line that the commit wrote is no reversal."""
 
 import re
 from collections import defaultdict

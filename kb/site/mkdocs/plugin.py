@@ -204,7 +204,7 @@ class KbPlugin(BasePlugin[KbConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(-50)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        # MkDocs has made an earlier record untrue.
+        # MkDocs has rewritten the folder, so any record of its files by `kb build` is emptied.
         Path(config.site_dir, OUTPUT_MARKER).write_bytes(b"")
         try:
             with self._indexing:

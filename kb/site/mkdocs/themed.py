@@ -80,9 +80,8 @@ class Frames:
         if _shape(page) in self._shapes:
             page.meta["template"] = "empty.html"
         self._shapes.add(_shape(page))
-        return (
-            f"<h1{slot(_START + page.own.html)}"  # Material adds a heading to content without one
-        )
+        # Material would add a heading to content that has no `<h1`.
+        return f"<h1{slot(_START + page.own.html)}"
 
     def filled(self, page: FinishedPage, themed: str) -> str:
         words = self._words.pop(page.own.path)

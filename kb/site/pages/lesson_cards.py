@@ -17,7 +17,7 @@ from kb.text.names import fold, slug
 
 _EXCERPT = 700
 _OPENING = 40  # characters of a sentence of advice, by which it is found in the headline
-_QUOTE = "\0"  # no trigger's words hold one
+_QUOTE = "\0"  # marks the writer's code in a trigger's words; no note holds a NUL
 _LINES_WITH_A_REASON = 40  # of a lesson, from its first
 
 

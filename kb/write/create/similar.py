@@ -15,7 +15,7 @@ _MOST_SIMILAR = 3
 
 
 def similar_cards(base: KnowledgeBase, title: str, text: str) -> list[Note]:
-    """Those with much the same title, and then, if the settings name a model, the same meaning."""
+    """The cards with a similar title and then, if a model is set, those with a similar meaning."""
     store = base.workspace.store
 
     def is_card(note_id: str) -> bool:

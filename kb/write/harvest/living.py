@@ -22,7 +22,7 @@ class WorkingTree:
         self._lines = lru_cache(maxsize=500)(self._read)
 
     def written(self, hunks: Iterable[git.Hunk]) -> dict[str, set[str]]:
-        """The telling lines that a commit adds, by the path that their file has today.
+        """The lines that a commit adds, less the short ones, by their file's present path.
 
         Tests and documents count only where it adds nothing else.
         """

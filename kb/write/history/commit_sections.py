@@ -31,7 +31,7 @@ def add_one(entry: Draft, commit: Commit, vocabulary: Vocabulary) -> None:
     """Fill an entry that is about this commit alone."""
     _, before, _, after = said = explained(commit, vocabulary)
     entry.add("Context", as_markdown(part for part in before if not part.section))
-    _add_sections(entry, commit, said, vocabulary, without="next")  # that is no open work today
+    _add_sections(entry, commit, said, vocabulary, without="next")  # an old commit's plans are over
     entry.add("Details", as_markdown(part for part in after if not part.section))
 
 

@@ -47,7 +47,7 @@ def is_bot(author: str) -> bool:
 
 
 def is_work(workspace: Workspace, path: str) -> bool:
-    """Whether a changed file is neither kb's own nor a note. A draft's former name is private."""
+    """Whether a changed file is neither kb's own nor a note. A deleted note is still a note."""
     settings, path = workspace.settings, workspace.repository.to_root(path)
     was_note = is_markdown(path) and discovery.is_source(settings, path)
     is_gone_note = was_note and not os.path.lexists(settings.root / path)

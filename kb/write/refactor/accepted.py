@@ -51,7 +51,7 @@ def _keys(workspace: Workspace, paths: Sequence[str]) -> dict[str, list[Key]]:
 
 
 def _pairs(old: list[Key], new: list[Key]) -> Iterator[tuple[Key, Key]]:
-    """Findings of one rule pair up in order. Where their numbers differ, they pair by target."""
+    """Pair each rule's old and new findings in order or, if their counts differ, by target."""
     for rule in {key.rule for key in old}:
         olds, news = ([key for key in keys if key.rule == rule] for keys in (old, new))
         if len(olds) == len(news):

@@ -28,7 +28,7 @@ UNFINISHED = ".kb-unfinished-move"
 
 @contextmanager
 def alone(settings: Settings) -> Iterator[None]:
-    """Wait for any other move, which `recover` would take for one that was killed."""
+    """Wait until no other move runs, because `recover` would take it for a killed one."""
     with ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # there is no cache folder to hold the lock
             caches.prepare(folder := caches.cache_folder(settings))

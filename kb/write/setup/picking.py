@@ -13,7 +13,7 @@ from kb.write.setup.settings_file import literal
 from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
 
 _MOST_LISTED = 3  # more files than this of one folder, or of one name, get a pattern
-_MOST_LISTED_IF_RARE = 8  # among many other files, or at the top among the project's pages
+_MOST_LISTED_IF_RARE = 8  # the same, for notes among many other files or at the top
 _VAULT_SIGNS = (".obsidian", ".foam")
 _SURE_NAMES = ("notes", "til", "journal", "journals", "cards")
 

@@ -113,7 +113,7 @@ def _bar(path: str, is_named: bool) -> tuple[str, Verdict | None]:
 
 
 def _is_card(workspace: Workspace, note: Note) -> bool:
-    """A guide has a tip here and there. A card is dated or typed, or is about what was learned."""
+    """Whether the note has a date or a type, or is mostly lessons, unlike a guide with tips."""
     detail = workspace.store.detail(note)
     if str(detail.meta.get("type", "")).lower() in (*CARD_TYPES, "journal"):
         return True
