@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from kb.recall import Situation
 from tests.driving import EVERYTHING, PROJECT, Base, sample
 
 CARDS = {
@@ -236,7 +237,8 @@ def test_a_question_and_a_prompt(base):
     recaller = base.open().recaller
 
     def drawn(prompt):
-        return [x.title for x in recaller.recall(recaller.situations.of_prompt(prompt)).lessons]
+        overheard = Situation(about=prompt, is_overheard=True)
+        return [x.title for x in recaller.recall(overheard).lessons]
 
     assert drawn("login loops unless the app is on https") == ["Login loops"]
     assert drawn("yes") == drawn("start the dev server") == []

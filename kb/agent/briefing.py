@@ -60,10 +60,9 @@ class Briefing:
             yield from self._on_edit(observed.edits)
         if observed.command:
             self._session.tell(f"command {observed.command}")
-            situation = self._base.recaller.situations.of_command(observed.command)
-            yield self._listed("this command", situation)
+            yield self._listed("this command", Situation(command=observed.command))
         if observed.prompt:
-            lessons = self._recalled(self._base.recaller.situations.of_prompt(observed.prompt))
+            lessons = self._recalled(Situation(about=observed.prompt, is_overheard=True))
             yield self._told("this task", lessons, in_full=False)
         if observed.reads:
             yield self._on_read(observed.reads)

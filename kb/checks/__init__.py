@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kb.checks.path_filter import PathFilter, from_top, with_slashes
     from kb.checks.scanning import scan
     from kb.checks.trial import COMMITS, NOISY_SHARE, Tried, fires_on_own_fix, try_on_history
-    from kb.checks.trigger import Firing, Trigger
+    from kb.checks.trigger import Trigger
     from kb.checks.trigger_faults import RepositoryFiles, invalid_triggers
     from kb.checks.wording import any_of, in_words
 else:

@@ -32,12 +32,10 @@ class Tried(NamedTuple):
     unread: Sequence[str] = ()  # files that were too large, or that the clone lacks
 
 
-def try_on_history(
-    workspace: Workspace, lessons: Sequence[StoredLesson], commits: int = COMMITS
-) -> dict[str, Tried]:
+def try_on_history(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, Tried]:
     """By the id of each lesson, in one pass over the commits. The lessons need not be saved."""
     top, triggers = workspace.settings.git_top, Triggers(workspace, lessons)
-    history = git.log(top, limit=commits) if top else []
+    history = git.log(top, limit=COMMITS) if top else []
     if top and history and not history[-1].parent and git.is_shallow(top):
         history.pop()  # where a shallow clone is cut off, every file looks new
     is_worth_it = any(one.kind in CHANGE_KINDS for lesson in lessons for one in lesson.triggers)

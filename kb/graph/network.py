@@ -1,6 +1,5 @@
 """The whole knowledge base as a networkx graph."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import networkx as nx
@@ -16,14 +15,8 @@ else:
 
 
 def all_edges(workspace: Workspace) -> list[Edge]:
-    return unified(
-        edge for note in workspace.store.everything for edge in outgoing(workspace, note)
-    )
-
-
-def unified(edges: Iterable[Edge]) -> list[Edge]:
-    """`edges` with one id for each thing, however its notes spell it."""
-    listed = list(edges)
+    """With one id for each commit, topic or missing note, however the notes spell it."""
+    listed = [edge for note in workspace.store.everything for edge in outgoing(workspace, note)]
     spelling: dict[str, str] = {}
     same: dict[str, str] = {}
     for target in sorted({edge.target for edge in listed}, key=lambda node: (len(node), node)):
@@ -34,7 +27,7 @@ def unified(edges: Iterable[Edge]) -> list[Edge]:
     return [e._replace(target=same[e.target]) if e.target in same else e for e in listed]
 
 
-def build(workspace: Workspace, edges: Iterable[Edge] | None = None) -> Network:
+def build(workspace: Workspace) -> Network:
     """Nodes have `kind`, `title` and `path`. An edge's key is its kind."""
     network: Network = nx.MultiDiGraph()
 
@@ -49,7 +42,7 @@ def build(workspace: Workspace, edges: Iterable[Edge] | None = None) -> Network:
 
     for note in workspace.store.notes:
         add(note.id)
-    for edge in all_edges(workspace) if edges is None else edges:
+    for edge in all_edges(workspace):
         for node in (edge.source, edge.target):
             if node not in network:
                 add(node)

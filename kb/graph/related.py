@@ -9,7 +9,6 @@ from typing import NamedTuple
 import networkx as nx
 
 from kb.graph.edges import Edge
-from kb.graph.network import all_edges
 from kb.model import Note
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, issue_label
@@ -39,10 +38,15 @@ class Related(NamedTuple):
 
 class Relatedness:
     def __init__(self, workspace: Workspace, edges: Iterable[Edge]) -> None:
+        tags = (
+            Edge(note.id, "tag:" + fold(tag), "tag", note.path, note.line)
+            for note in workspace.store.notes
+            for tag in note.tags
+        )
         self._workspace = workspace
         self._graph: nx.Graph[str] = nx.Graph()
         self._direct: dict[tuple[str, str], str] = {}
-        for edge in edges:
+        for edge in (*edges, *tags):
             if edge.source != edge.target:
                 self._graph.add_edge(edge.source, edge.target)
                 self._direct.setdefault((edge.source, edge.target), edge.kind)
@@ -53,15 +57,6 @@ class Relatedness:
             for node, others in self._around.items()
             if node in workspace.store
         }
-
-    @classmethod
-    def of_all(cls, workspace: Workspace, edges: list[Edge] | None = None) -> "Relatedness":
-        tags = [
-            Edge(note.id, "tag:" + fold(tag), "tag", note.path, note.line)
-            for note in workspace.store.notes
-            for tag in note.tags
-        ]
-        return cls(workspace, (all_edges(workspace) if edges is None else edges) + tags)
 
     def to(self, node: str, limit: int) -> list[Related]:
         around, workspace, breadth = self._around, self._workspace, self._breadth

@@ -15,7 +15,7 @@ _HALF_LIFE_DAYS = 180
 _LEAST_COVERAGE = 0.6  # of what the best lesson covers of the query
 
 
-def merit(workspace: Workspace, merged: MergedLesson, newest: datetime.date) -> float:
+def _merit(merged: MergedLesson, newest: datetime.date) -> float:
     """What a lesson is worth whatever the question.
 
     Age is counted from the `newest` note, not from today, so that the order is reproducible.
@@ -42,7 +42,7 @@ def ranked(
         found = [merged for merged in found if merged.date and merged.date >= since]
     newest, connections = store.newest_date, _connections(workspace)
     scores = {
-        merged: merit(workspace, merged, newest)
+        merged: _merit(merged, newest)
         * (1 + math.log1p(sum(connections[note.id] for note in merged.notes)) / 4)
         for merged in found
     }

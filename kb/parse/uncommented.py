@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kb.parse.comments import MARGIN, Comment
 from kb.parse.outline import Block
 from kb.text.lines import Lines
+from kb.text.spans import filled
 
 # Stands for each character of a comment, which keeps every line and column. No note holds one.
 FILLER = "\0"
@@ -88,13 +89,8 @@ def _renumbered(block: Block, numbers: list[int]) -> Block:
 
 def lines_without(lines: Lines, comments: list[Comment]) -> Lines:
     """The lines, with `FILLER` in place of their comments."""
-    pieces: list[str] = []
-    done = 0
-    for start, end, *_ in comments:
-        filled = (FILLER * len(line) for line in lines.text[start:end].split("\n"))
-        pieces += lines.text[done:start], "\n".join(filled)
-        done = end
-    return Lines("".join(pieces) + lines.text[done:]) if comments else lines
+    stretches = [(comment.start, comment.end) for comment in comments]
+    return Lines(filled(lines.text, stretches, FILLER)) if comments else lines
 
 
 def without_filler(text: str) -> str:

@@ -118,15 +118,7 @@ class Recaller:
             fix = next(filter(None, told), "")
             new_fix = "" if fix in fixes else fix
             fixes.add(fix)
-            lessons.append(
-                recalled(
-                    workspace,
-                    match,
-                    tellings[match],
-                    marks[match],
-                    new_fix,
-                    with_features=with_features,
-                )
-            )
+            about = tellings[match], marks[match], new_fix
+            lessons.append(recalled(workspace, match, *about, with_features=with_features))
         remarks = dict.fromkeys([*self._gatherer.remarks, *map(str, self.triggers.failures)])
         return Recall(lessons, len(tellings) - len(lessons), remarks=tuple(remarks))

@@ -117,13 +117,6 @@ class Situations:
         old_texts = {path: (before or "").replace("\r\n", "\n")} if change.texts else {}
         return replace(_of(change), old_texts=old_texts, about=about if change.hunks else "")
 
-    def of_prompt(self, text: str) -> Situation:
-        """Words that were not addressed to kb, so that only a sure match is worth showing."""
-        return Situation(about=text, is_overheard=True)
-
-    def of_command(self, text: str) -> Situation:
-        return Situation(command=text)
-
     def located(self, given: StrPath) -> str:
         """A path from the top, given from the current folder, the root or the top."""
         text = LINE_NUMBERS.sub("", os.fspath(given).replace("\\", "/"))

@@ -58,7 +58,7 @@ class Site:
         self.name = theme.site_name(workspace.settings)
         self.host = host.find(workspace.settings)
         edges = all_edges(workspace)
-        self.relatedness = Relatedness.of_all(workspace, edges)
+        self.relatedness = Relatedness(workspace, edges)
         self.outgoing: dict[str, dict[str, Edge]] = defaultdict(dict)  # then by target
         self.incoming: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges:

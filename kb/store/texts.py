@@ -1,6 +1,5 @@
 """The text of the notes: from the files, or from an overlay that stands in for them."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 
@@ -8,6 +7,7 @@ from kb.errors import UnreadableError
 from kb.model import Note
 from kb.store.store import Store
 from kb.text.lines import decode, digest_of, read_bytes
+from kb.text.spans import filled
 
 
 class Texts:
@@ -30,12 +30,7 @@ class Texts:
         own = self._store[self._store.ids.of_file[path]]
         if not (marks := self._store.detail(own).marks):
             return self.lines(path)
-        text, done = self.text(path), 0
-        pieces: list[str] = []
-        for start, end in marks:
-            pieces += text[done:start], re.sub(r"[^\n]", " ", text[start:end])
-            done = end
-        return "".join([*pieces, text[done:]]).split("\n")
+        return filled(self.text(path), marks, " ").split("\n")
 
     def is_unchanged(self, path: str) -> bool:
         """Whether `lines` is still the text that the store's rows were made from."""

@@ -1,5 +1,6 @@
-"""Stretches of a file, each as its first and last line."""
+"""Stretches of a file or of a text. A `Span` is a first and a last line."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 Span = tuple[int, int]
@@ -12,6 +13,15 @@ def gaps(taken: Iterable[Span], first: int, last: int) -> list[Span]:
         found.append((first, min(start - 1, last)))
         first = max(first, end + 1)
     return [(start, end) for start, end in (*found, (first, last)) if start <= end]
+
+
+def filled(text: str, stretches: Iterable[Sequence[int]], filler: str) -> str:
+    """`text` with `filler` for each character between these offsets, apart from line ends."""
+    parts, done = [], 0
+    for start, end in stretches:
+        parts += [text[done:start], re.sub(r"[^\n]", filler, text[start:end])]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:

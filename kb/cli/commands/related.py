@@ -14,10 +14,11 @@ def command(reference: str, limit: int, as_json: bool) -> None:
     Example:
       kb related retry-storm
     """
+    from kb.graph.network import all_edges
     from kb.graph.related import Relatedness
 
     base = options.open_base()
-    found = Relatedness.of_all(base.workspace).to(base.get(reference).id, limit)
+    found = Relatedness(base.workspace, all_edges(base.workspace)).to(base.get(reference).id, limit)
     if as_json:
         output.as_json(found)
     elif not found:

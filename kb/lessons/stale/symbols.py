@@ -89,11 +89,9 @@ class _Symbols:
         known: dict[str, dict[str, bool]] = {c: json.loads(kept.get(c, "{}")) for c in wanted}
         missing = {c: sorted(new) for c in wanted if (new := wanted[c] - known[c].keys())}
         if missing:
-            answers = git.at_once(lambda commit: self._grep(commit, missing[commit]), [*missing])
+            grep = partial(git.grep, self._top, but_endings=_PROSE, timeout=self._timeout)
+            answers = git.at_once(lambda commit: grep(commit, missing[commit]), [*missing])
             for (commit, names), found in zip(missing.items(), answers, strict=True):
                 known[commit] |= {name: name in found for name in names}
             self._memos.put({commit: json.dumps(known[commit]).encode() for commit in missing})
         return {c: {name for name in names if known[c][name]} for c, names in wanted.items()}
-
-    def _grep(self, commit: str, names: list[str]) -> set[str]:
-        return git.grep(self._top, commit, names, _PROSE, self._timeout)

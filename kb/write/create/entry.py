@@ -75,7 +75,7 @@ def new_entry(
 
 
 def _draft(workspace: Workspace, content: Content, done: Work, *, is_edited: bool) -> Draft:
-    """The author's text and the commits' never mix: these explain only where the author did not."""
+    """The entry so far. Commit messages fill its sections only if the author gave no text."""
     now = datetime.datetime.now().astimezone().isoformat(timespec="milliseconds")
     fields = {"created_at": now, "branch": done.branch, "rev": done.head[:12]}
     entry, text = new_note.begin(workspace, "journal", content, **fields)
