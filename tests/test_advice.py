@@ -1,8 +1,11 @@
 """What a lesson says to do, its headline, and what is no lesson."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.test_lesson_shapes import headlines, read
+from kb import extract
+from tests.test_lesson_shapes import SETTINGS, headlines, read
 
 CARD = """# Totals drift
 
@@ -159,3 +162,41 @@ def test_a_short_instruction_about_a_file_is_a_lesson():
 def test_a_title_is_not_cut_inside_brackets():
     (lesson,) = read("- Declare each variable (as in `PORT: int`) in the schema; it is checked.")
     assert lesson.title == "Declare each variable (as in PORT: int) in the schema"
+
+
+@pytest.mark.parametrize(
+    ("item", "is_lesson"),
+    [
+        ("Found by the nightly scan", False),
+        ("Added a limiter to `api.py`", False),
+        ("**No Export Button**", False),
+        ("Run the scanner with:", False),
+        ("Added a limiter, because bursts took the API down", True),
+        ("Updated rows are locked until the commit", True),
+        ("**Never Trust Input**", True),
+    ],
+)
+def test_a_report_of_work_or_a_bare_topic_is_no_lesson(item, is_lesson):
+    assert len(read(f"# Lessons\n\n- Round money once.\n- {item}\n")) == 1 + is_lesson
+
+
+@pytest.mark.parametrize(
+    ("dialect", "link", "words"),
+    [
+        ("github", "[[lock-order|the lock order]]", "the lock order"),
+        ("dendron", "[[the lock order|lock-order]]", "the lock order"),
+        ("github", "[[cards/2026-01-05-lock-order]]", "“lock order”"),
+        ("github", "[[lessons#take-locks-in-order]]", "“take locks in order”"),
+        ("github", "`[[lock-order]]`", "[[lock-order]]"),
+    ],
+)
+def test_advice_shows_a_link_in_words(dialect, link, words):
+    text = f"- Two workers that share a table can wait on each other. Follow {link} here.\n"
+    parsed = extract.parse("lessons.md", text, replace(SETTINGS, dialect=dialect))
+    assert parsed.details[0].lessons[0].advice == f"Follow {words} here."
+
+
+def test_where_the_fix_is_all_code_the_advice_is_the_instruction_beside_it():
+    fix = "**Solution**:\n\n```\ncd web\ntsc\n```\n\nRemove the stale types first."
+    (lesson,) = read(f"## Build\n\n**Issue**: It fails.\n\n{fix}\n", "GOTCHAS.md")
+    assert lesson.advice == "Remove the stale types first."

@@ -112,13 +112,33 @@ It goes stale.
 - Use floats for totals
 """
     assert [one.headline for one in parsed("", CLAUDE, body).details[0].lessons] == [
-        "Prices come from the server: Always send them in cents. (Money)",
-        "Round once, at the end. (Money)",
-        "金额一律使用整数分来保存 (Money)",
-        "Before a release, run: the price tests; the tax tests (Money)",
-        "Never cache a cart: It goes stale.",
-        "Avoid: Use floats for totals (Don't)",
+        "Prices come from the server: Always send them in cents. (Shop: Money)",
+        "Round once, at the end. (Shop: Money)",
+        "金额一律使用整数分来保存 (Shop: Money)",
+        "Before a release, run: the price tests; the tax tests (Shop: Money)",
+        "Never cache a cart: It goes stale. (Shop)",
+        "Avoid: Use floats for totals (Shop: Don't)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "rules"),
+    [
+        ("## Queue\n\n- The worker polls the broker twice a second.", []),
+        ("## Conventions\n\n- Snake case for column names", ["Snake case for column names"]),
+        ("## Modules\n\n- Named exports only\n- No barrel files", ["Named exports", "No barrel"]),
+        ("## Tests\n\n- Colocate each test with its module", ["Colocate each test"]),
+        ("## Queue\n\n- Jobs ran twice because the lease was short", ["Jobs ran twice"]),
+        ("You are a senior engineer, and you must be thorough.", []),
+        ("Read the block below, and stay in character:\n\n```\nname: Ada\n```", []),
+        ("## Login flow\n\n1. The page never waits.\n2. The server answers only once.", []),
+        ("## Release steps\n\n1. Run the tests.\n2. Set the version.", ["Release steps: Run"]),
+    ],
+)
+def test_a_rule_prescribes(body, rules):
+    found = [one.headline for one in parsed("", CLAUDE, f"# Shop\n\n{body}\n").details[0].lessons]
+    assert len(found) == len(rules)
+    assert all(map(str.startswith, found, rules))
 
 
 def test_init_finds_rule_files_and_they_take_no_name_from_a_note(repo):

@@ -80,11 +80,15 @@ _RUNBOOK_KINDS = {
 }
 # A sentence or a clause that opens with one of these tells the reader what to do.
 IMPERATIVES = _listed("""
-    always, never, don['’]t, do not, add, apply, ask, assert, avoid, call, change, check, clear,
-    close, confirm, create, define, delete, drop, ensure, follow, give, handle, include, keep,
-    leave, let, make, mock, move, pass, pin, prefer, put, read, remove, replace, require, restart,
-    return, run, set, split, start, stop, store, test, treat, update, use, validate, verify, wait,
-    wrap, write""")
+    always, never, don['’]t, do not, add, apply, ask, assert, audit, avoid, call, catch, change,
+    check, choose, clear, close, commit, configure, confirm, consider, convert, create, declare,
+    define, delete, disable, document, drop, enable, enforce, ensure, escape, export, extend,
+    extract, favor, follow, give, handle, implement, import, include, increase, inject, install,
+    keep, leave, let, limit, log, maintain, make, mock, move, normalize, pass, patch, pick, pin,
+    place, prefer, preserve, prevent, provide, put, raise, read, rebuild, reduce, reject, remove,
+    replace, require, rerun, reset, restart, restore, retry, return, reuse, revert, review, run,
+    sanitize, save, send, separate, set, skip, specify, split, start, stop, store, test, throw,
+    treat, try, update, use, validate, verify, wait, wrap, write""")
 
 LESSON_KINDS = ("lesson", "dead-end", "root-cause")
 TELLING_KINDS = (*LESSON_KINDS, "problem", "fix")
@@ -107,7 +111,8 @@ _RECORDS_WORK = re.compile(
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
-    r"|examples?(?::.*)?|recently \w+|what went well|where we got lucky"
+    r"|examples?(?::.*)?|recently \w+|future (?:enhancements|features|ideas)"
+    r"|what went well|where we got lucky"
     r"|when (?:not )?to (?:apply|use)(?: this| it)?"
     r"|(?:where|when|how)(?: \w+){0,3} (?:this|these)(?: \w+){0,3})[^\w?]*)"
 )

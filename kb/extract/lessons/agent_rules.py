@@ -11,6 +11,15 @@ from kb.text.words import records_work
 _FEWEST_WORDS = 4
 # `src/api/` — the routes
 _DESCRIBES_A_NAME = re.compile(r"[*_]{0,2}`[^`]{1,200}`[*_]{0,2}(?: \([^()]*\))?(?::| [-–—→#]+) ")
+_RULES = re.compile(
+    r"(?i)\b(?:rules?|conventions?|standards|guidelines|principles|practices|style|naming"
+    r"|requirements|constraints|invariants|always|never|avoid|do|don['’]ts?)\b"
+)
+_FLOW = re.compile(r"(?i)\b(?:flow|steps|procedure|lifecycle|how to)\b")
+_PERSONA = re.compile(
+    r"(?i)\W*(?:you(?: are|['’]re) (?:an?|the)|act as)\b"
+    r"|[^.]{0,200}\b(?:in character|this (?:mode|persona|rule)|these (?:rules|instructions))\b"
+)
 
 
 def beside(marked: list[LessonPart], note: Part) -> list[LessonPart]:
@@ -21,17 +30,22 @@ def beside(marked: list[LessonPart], note: Part) -> list[LessonPart]:
 
 
 def _rules_in(part: Part) -> Iterator[Part]:
-    """Each item that says something, and each paragraph that instructs."""
-    for first, *rest in _runs(shapes.substance(part)):
+    """Each item or paragraph that prescribes. The steps of a procedure are one rule."""
+    children = [child for child in shapes.substance(part) if not _PERSONA.match(child.text)]
+    name = "" if part.shape == "note" else part.name
+    if _FLOW.search(name) and not any(map(_is_topic, children)):
+        yield from [part] if any(prose.instructs(child.text) for child in children) else ()
+        return
+    for first, *rest in _runs(children):
         if _is_topic(first):
             yield from () if records_work(first.name) else _rules_in(first)
         elif first.shape != "paragraph":
-            yield from filter(_is_rule, [first])
+            yield from [first] if _is_rule(first, name) else ()
         elif prose.instructs(first.text) and not prose.speaks_of_the_file(first.text):
             run = [first, *rest]
             yield Part("group", first.line, run[-1].last, rest=first.line, children=run)
         else:  # it only introduces its list
-            yield from filter(_is_rule, rest)
+            yield from (item for item in rest if _is_rule(item, name))
 
 
 def _runs(parts: list[Part]) -> list[list[Part]]:
@@ -59,10 +73,13 @@ def _is_topic(part: Part) -> bool:
     return has_sections or not (prose.is_a_claim(part.title) and prose.instructs(part.title))
 
 
-def _is_rule(part: Part) -> bool:
-    if part.shape in ("code", "rule"):
-        return False
-    if prose.instructs(part.title) or prose.instructs(part.text):
+def _is_rule(part: Part, heading: str) -> bool:
+    """A description counts only under a heading of rules, or in a language that kb cannot judge."""
+    if part.shape in ("code", "rule", "row"):
+        return part.shape == "row" and prose.instructs(part.text)
+    if prose.prescribes(part.title) or prose.prescribes(part.text) or prose.explains(part.text):
         return True
     is_said = prose.is_sentence(part.text) or prose.count_words(part.text) >= _FEWEST_WORDS
-    return part.shape == "item" and is_said and not _DESCRIBES_A_NAME.match(part.text)
+    is_foreign = any(letter.isalpha() and not letter.isascii() for letter in part.text[:200])
+    is_plain = part.shape == "item" and is_said and not _DESCRIBES_A_NAME.match(part.text)
+    return is_plain and (is_foreign or bool(_RULES.search(heading)))

@@ -40,10 +40,24 @@ _REASON = re.compile(
 )
 _CASE = re.compile(r"(?i)\W{0,4}(?:if|when|whenever|before|after|to|for) ")
 _INSTRUCTION = re.compile(
-    r"(?i)(?:^\W*|[.,;:—][*_]{0,2}\s[*_]{0,2})(?:"
+    r"(?i)(?:^\W*|[.,;:—][*_]{0,2}\s[*_]{0,2})(?:\w+ly )?(?:"
     + "|".join(IMPERATIVES)
     + r")(?::$| (?!(?:is|are|was|were|of|has)\b))"
     r"|\b(?:must|should|instead|needs? to|ha(?:ve|s) to)\b"
+)
+# A rule with no verb of command: `No barrel files`, `Tests go in spec/`, `Named exports only`.
+_NORM = re.compile(
+    r"(?i)(?:^\W*|[:,] )(?:no|not|only|max|one \w+ per) |\bonly(?:\W*$|[,.;] )|^\W*[❌🚫⛔✅]"
+    r"|\b(?:never|always|do not|don['’]t|cannot|required|mandatory|forbidden|preferred|at most"
+    r"|not allowed|(?:go(?:es)?|belongs?|stays?) (?:in|into|under|through))\b"
+    # Any other verb of command, by the object or adverb after it: `Colocate each test`.
+    r"|^\W*(?!(?:in|on|at|for|if|when|from|with|after|before|of|to)\b)"
+    r"[a-z]{2,20}(?<!ed)(?<!ing)(?<![^s]s) "
+    r"(?:the|an?|all|each|every|any|your|once|first|early|up|out|\w+ly)\b"
+)
+_REPORT = re.compile(
+    r"(?i)\W*(?:(?:add|creat|implement|updat|upgrad|complet|identifi|flagg|review|approv)ed"
+    r"(?! that)|found (?:by|in|during))\b"
 )
 _WARNING_IN_CODE = re.compile(
     r"(?im)^[ \t]{0,8}(?:#|//|--) .{0,200}?"
@@ -72,6 +86,7 @@ _SEE = re.compile(r"(?i)\W{0,4}(?:please )?(?:see|refer to|for (?:more|details|h
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
 _LONGEST_TOPIC = 6  # words
+_LONGEST_JOTTING = 120  # characters
 _READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first sentences
 
 
@@ -151,6 +166,19 @@ def is_advice(text: str, *, fewest_words: int) -> bool:
 def instructs(sentence: str) -> bool:
     """Whether a sentence says what to do, and not only how things are."""
     return _INSTRUCTION.search(sentence) is not None
+
+
+def prescribes(text: str) -> bool:
+    """Whether a text instructs, or states a rule in other words."""
+    return instructs(text) or _NORM.search(text[:_READ_AT_MOST]) is not None
+
+
+def is_jotting(text: str) -> bool:
+    """Whether a short text only reports work done, names a topic, or breaks off."""
+    is_topic = text.istitle() and text.count(" ") > 1 and not set(text) & set(":.?!")
+    is_idle = is_topic or (_REPORT.match(text) and not _VERB.search(text))
+    is_empty = text.endswith(":") or (is_idle and not instructs(text) and not explains(text))
+    return len(text) < _LONGEST_JOTTING and bool(is_empty)
 
 
 def names_a_fault(said: str, written: str, heading: str) -> bool:

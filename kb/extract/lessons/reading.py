@@ -66,7 +66,7 @@ class LessonReader:
             found: text
             for found in choosing.lessons_in(note, purpose, self._repeated, is_entry=is_entry)
             # A journal file as a whole is no lesson, as its entries lie within it.
-            if (found.part is not note or role != "journal") and (text := self._text(found.part))
+            if (found.part is not note or role != "journal") and (text := self._text(found))
         }
         if not texts:
             return []
@@ -98,16 +98,20 @@ class LessonReader:
     def completed(self, overview: StoredLesson, note: Part | None, headline: str) -> StoredLesson:
         """A note's overview, with its author's headline and the advice of `note`."""
         headline = headline or overview.headline
-        said = advice.beside(headline, advice.of(note))
+        said = advice.beside(headline, advice.of(note, self._fields.settings.link_dialect))
         return overview._replace(headline=headline, advice=said, fence=self._fence)
 
     def _headed(self, lesson: StoredLesson, headline: str) -> StoredLesson:
         said = advice.beside(headline, lesson.advice or lesson.headline)
         return lesson._replace(headline=headline, advice=said)
 
-    def _text(self, part: Part) -> str:
+    def _text(self, found: LessonPart) -> str:
         """The Markdown of a lesson. Empty if it teaches nothing."""
+        part, kind, implied = found
         text = part.markdown(self._lines)
+        is_a_line = part.shape == "item" or (part.shape == "label" and not part.title)
+        if is_a_line and kind == "lesson" and not implied and prose.is_jotting(text):
+            return ""
         if not text and (part.kind or prose.is_statement(part.title)):
             text = part.title
         return text if (part.kind == "lesson" and part.title) or prose.teaches(text) else ""
@@ -151,7 +155,7 @@ class LessonReader:
         """After a cause or a dead end, what to do is the fix."""
         source = found.part if found.kind == "lesson" else _nearest((found.part, *story), "fix")
         if source not in self._advices:
-            self._advices[source] = advice.of(source)
+            self._advices[source] = advice.of(source, self._fields.settings.link_dialect)
         return self._advices[source]
 
     def _words(self, found: LessonPart, around: list[Part], story: list[Part]) -> wording.Words:
@@ -172,12 +176,13 @@ class LessonReader:
         """What a lesson is about: the nearest title above it, or the item whose cause it is."""
         if found.implied and around and around[0].shape == "item" and not around[0].name:
             return wording.opening(around[0])
-        subjects = (outer for outer in around if outer.shape != "note" or outer in story)
+        has_rules = self._purpose.has_rules
+        subjects = (one for one in around if one.shape != "note" or has_rules or one in story)
         titles = [title for outer in subjects if (title := self._title_of(outer))]
         # In a card, its title says more than a subheading such as `Timeouts`.
         is_card = bool(story) and story[-1].shape == "note" and not found.implied
-        if is_card and titles and prose.is_heading_like(titles[0]):
-            return titles[-1]
+        if titles[1:] and (is_card or has_rules) and prose.is_heading_like(titles[0]):
+            return f"{titles[-1]}: {titles[0]}" if has_rules else titles[-1]
         return titles[0] if titles else ""
 
     def _title(self, words: wording.Words, story: list[Part]) -> str:

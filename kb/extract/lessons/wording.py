@@ -16,7 +16,6 @@ _TITLE_LENGTH = 100
 _SLUG_WORDS = 6
 _SHORT = 45  # characters; a shorter sentence seldom makes sense alone
 _NEEDS_SUBJECT = 100  # characters
-_COMPLETE = 70  # characters; a longer title with its sentence needs no subject
 _DEAD_END = "Did not work: "
 _SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
 # An emoji, a box, or a number such as `3.`, `L-12:` or `Lesson #4`. `S3:` and `E501:` are words.
@@ -81,7 +80,7 @@ class Words(NamedTuple):
         lead = title or self._about or (subject if prose.leans(said) or not said else "")
         if lead and lead != said:
             said = _joined(lead, said, ": ", room)
-            if len(said) > _COMPLETE or lead != title:
+            if lead != title:
                 return said
         # A failed attempt, or a few words of advice, make sense only beside their subject.
         needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT
@@ -113,13 +112,13 @@ def opening(part: Part | None) -> str:
     said = [part] if part.shape == "paragraph" else list(islice(paragraphs(part), 6))
     if not said:
         return part.title if part.kind else ""
-    first, *more = list(islice(sentences(said[0]), 2)) or [""]
+    first, *more = list(islice(sentences(said[0].text), 2)) or [""]
     if len(first) < _SHORT and more:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
     if first.endswith("?") and not more and said[1:]:
-        return f"{first} {next(sentences(said[1]), '')}"
+        return f"{first} {next(sentences(said[1].text), '')}"
     if first.endswith((":", "：")):
-        announced = [next(iter(sentences(other)), "").rstrip(".:;,") for other in said[1:]]
+        announced = [next(sentences(other.text), "").rstrip(".:;,") for other in said[1:]]
         return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
     return first
 
@@ -150,9 +149,9 @@ def _command(code: str) -> str:
     return lines[0] if len(lines) == 1 and len(lines[0]) < _TITLE_LENGTH else ""
 
 
-def sentences(paragraph: Part) -> Iterator[str]:
+def sentences(paragraph: str) -> Iterator[str]:
     """As plain text, less a number, a date or a remark on its status."""
-    for sentence in prose.sentences(status.without_remark(paragraph.text)):
+    for sentence in prose.sentences(status.without_remark(paragraph)):
         if bare := _LEADING_DATE.sub("", _NUMBERING.sub("", sentence)):
             yield bare
 
