@@ -21,10 +21,9 @@ from kb.resolve.workspace import Workspace
 from kb.text.names import counted
 
 _MOST_SHARING = 3  # notes that one commit added, or commits that one note cites; more is a bulk
-_LARGE_COMMIT = 20  # files; most files of a larger commit have nothing to do with its note
+_MOST_OF_THE_CHANGE, _MOST_OF_THE_FIX = 0.5, 0.75
+_FILES_A_FIX = 4  # for each file of code: itself, a test, the note and a page of the manual
 _SMALL_COMMIT = 7  # files; each file of such a commit is part of its fix
-_MOST_OF_THE_CHANGE = 0.5
-_OF_THE_FIX = ((_SMALL_COMMIT, 0.5), (_LARGE_COMMIT, 0.75))  # what must be taken back, by size
 _MOST_COMMITS = 200
 _LATEST_COMMITS = 40  # of the changed files, in which lines that come back are looked for
 _SECONDS = {True: 20.0, False: 3.0}  # for each question to git, by whether the caller may wait
@@ -105,11 +104,10 @@ class Origin:
 
 
 def _undone(fix: Fix, change: NetLines) -> Iterator[Reason]:
-    """A change undoes a fix if it mostly reverses it, or if it takes back much of a small fix."""
+    """A change undoes a fix if it does little else, or if little of the fix is left."""
     found = reversal(change, NetLines.of(fix.hunks), fix.lines)
-    is_whole = any(
-        found.of_fix >= share and fix.commit.files <= most for most, share in _OF_THE_FIX
-    )
+    commit, touched = fix.commit, len({hunk.place.path for hunk in fix.hunks})
+    is_whole = found.of_fix >= _MOST_OF_THE_FIX and _FILES_A_FIX * touched >= commit.files
     if is_whole or found.of_change >= _MOST_OF_THE_CHANGE:
         said = "removes lines from" if found.removes else "puts back lines removed by"
         for tie in fix.ties:

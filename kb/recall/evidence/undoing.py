@@ -9,7 +9,7 @@ from kb.git import Hunk
 from kb.model import LineRange
 from kb.recall.evidence.blame import Blamed, has_words
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W\d]\w*")  # no number, since to tune one is no undo
 
 Line = tuple[str, str]  # a file, and one of its lines without white space
 
@@ -62,10 +62,12 @@ def reversal(change: NetLines, fix: NetLines, blamed: Sequence[Blamed]) -> Rever
         for place, lines in lost.items()
         if lines and not (place in rewritten and _keeps(hunks[place], lines, before))
     }
-    count = len(set().union(*gone.values()))
+    taken_back = len(set().union(*gone.values())) + len(back)
+    # Lines that go with nothing in their place count double, since nothing of them can be left.
+    of_fix = max(taken_back / fix.size, 2 * len(deleted) / len(fix.added) if fix.added else 0)
     return Reversal(
         (len(deleted) + len(back)) / change.size,
-        min(max((count + len(back)) / fix.size, count / len(fix.added) if fix.added else 0), 1),
+        min(of_fix, 1),
         bool(gone),
         sorted(gone or {change.added[line].place for line in back}),
     )

@@ -21,7 +21,7 @@ from kb.resolve.workspace import Workspace
 from kb.text.names import name_of
 
 _FIELD = 20  # the best stories by words, against which each candidate is measured
-_MOST_FILES = 30  # that are also scored one by one
+_FEW_LINES = 60  # in a larger change, one file alone matches by chance too often
 _MOST_FIRED = 60  # lessons whose triggers fire that are given a confidence
 
 
@@ -67,12 +67,12 @@ class Guesser:
     ) -> Iterator[tuple[str, ...]]:
         """The changed files in which the lessons may apply, and then the closest of them alone.
 
-        The second keeps a file that matches one lesson from drowning among files about others.
+        In a small change, the second keeps one match from hiding another.
         """
         paths = tuple(p for p in self._paths if all(self._triggers.allows(x, p) for x in lessons))
         if paths or not self._paths:
             yield paths
-        if 1 < len(paths) <= _MOST_FILES and not fires:
+        if paths[1:] and not fires and self._query(paths).sizes.total() <= _FEW_LINES:
             yield (max(paths, key=lambda path: closeness(own.words, self._query((path,)).whole)),)
 
     def _candidates(
