@@ -279,3 +279,15 @@ def test_a_card_from_an_entry_has_that_entrys_fix(journal):
     note = journal.json("harvest")[0]["id"]
     assert tied(journal, "--from", note) == commit
     assert journal.json("show", "card")["reviewed"]
+
+
+@COPYING
+def test_people_are_left_out_of_copied_text(journal, command):
+    journal.git(
+        "commit", "-q", "--allow-empty", "-m", "Tidy", "--author", "Cy Young <cy@example.com>"
+    )
+    said = f"{CAUSE} Bo Chen <bo@example.com> and Cy Young saw it.\n\nReported-by: Bo Chen"
+    fix(journal, said)
+    body = journal.json("show", copied(journal, command))["body"]
+    assert "taken twice" in body
+    assert not any(word in body for word in ("Chen", "Young", "example.com"))

@@ -41,7 +41,7 @@ def new_entry(
     """
     workspace, remarks = base.workspace, list[str]()
     try:
-        done = work.since_last_entry(workspace, since)
+        done = work.without_people(workspace, work.since_last_entry(workspace, since))
     except GitError as error:
         done = Work(head=work.UNKNOWN_REV)
         remarks.append(f"{error} The entry has your text, but not the commits and files")

@@ -15,6 +15,7 @@ from kb.text.names import clipped, first_few, name_of
 from kb.write.create.last_entry import recent_entries
 from kb.write.history import commits as history
 from kb.write.history.commits import files_of, is_bot, issues_in, revision
+from kb.write.history.people import People
 
 UNKNOWN_REV = "unknown"  # the `rev` of an entry that was written while git failed
 
@@ -76,6 +77,14 @@ def since_last_entry(workspace: Workspace, since: str | None = None) -> Work:
         tuple(sorted(filter(is_work, changed))),
         branch is None or branch == (default or branch),
     )
+
+
+def without_people(workspace: Workspace, done: Work) -> Work:
+    """The work with no names or addresses in its messages. Earlier commits tell more names."""
+    earlier = git.log(workspace.repository.top, limit=_MOST_COMMITS) if done.commits else []
+    people = People([*done.commits, *earlier])
+    commits = (commit._replace(message=people.left_out(commit)) for commit in done.commits)
+    return done._replace(commits=tuple(commits))
 
 
 def _stated(workspace: Workspace, note: Note, key: str) -> str:

@@ -16,8 +16,8 @@ from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
 from kb.write.harvest import record
 from kb.write.harvest.living import WorkingTree
-from kb.write.harvest.people import People
 from kb.write.history import changed_files, commit_sections, commits
+from kb.write.history.people import People
 from kb.write.turns import turn
 
 _LOCK = ".kb-harvest.lock"
