@@ -207,3 +207,13 @@ def test_a_secret_is_copied_as_it_is_and_names_nothing(base):
     written = "".join(base.read(copy["path"]) for copy in copies)
     assert (written.count(token), written.count("a1b2" * 9), "•" in written) == (6, 6, False)
     assert not any("a1b2" in copy["path"] for copy in copies)
+
+
+def test_rule_files_stay_in_place_and_are_not_edited(base):
+    name, rule = ".cursor/rules/a.mdc", "---\nglobs: *.py\n---\n- Always follow [[Pool lock]].\n"
+    settings = 'sources = ["cards", ".cursor/rules"]'
+    base.write({"kb.toml": settings, name: rule, "cards/pool.md": "# Pool lock\n"})
+    said = base.write({"inbox/Pool lock.md": "# Another\n"}).ok("import", "inbox", name).err
+    assert f"{name} is already in place" in said
+    assert f"{name}:4: kb edits no rule file. Change Pool lock to pool" in said
+    assert (base.read(name), base.read("kb.toml")) == (rule, settings)

@@ -13,6 +13,7 @@ from kb.settings import Settings
 from kb.store import discovery
 from kb.text.lines import decode
 from kb.text.names import fold, folder_of, is_inside, is_markdown, stem_of, unused
+from kb.text.rule_files import is_rule_file
 from kb.write import destinations, private
 from kb.write.destinations import folder_for
 from kb.write.edits import Rewrite, applied, readable
@@ -72,11 +73,9 @@ def plan(workspace: Workspace, given: Sequence[Path]) -> Import:
     for file in {file.resolve(): file for file in _expanded(given)}.values():
         original, own = pieces.cut(store, file)
         path, is_whole = original.path, not own[0].part
-        if (
-            is_whole
-            and path in store.files
-            and is_inside(path, folder_for(workspace.settings, own[0].type))
-        ):
+        is_home = is_whole and is_inside(path, folder_for(workspace.settings, own[0].type))
+        # A rule file's items are lessons, with a fence, only in the place where agents read them.
+        if path in store.files and (is_home or is_rule_file(path)):
             planned.remarks.append(f"{path} is already in place")
         else:
             if path not in store.files and private.is_ignored(workspace, path):
