@@ -233,3 +233,13 @@ def test_brackets_in_the_advice_are_not_an_earlier_remark(base):
     text = BULLETS.replace("in tests.", "with now (deprecated: utcnow) in tests.")
     base.write({"lessons.md": text}).ok("retire", base.json("lessons", "clock")[0]["id"])
     assert base.read("lessons.md") == text.replace("tests.", "tests. (Retired)")
+
+
+@pytest.mark.parametrize("reference", ["2024-01-02-pay-lesson-round-money-once", "lesson"])
+def test_an_entry_that_is_a_list_item(base, reference):
+    first, second = "- 2024-01-02: Pay. Lesson: round money once.\n", "- 2024-01-05: Slow.\n"
+    base.write({"journal/log.md": f"# Log\n\n{first}{second}"})
+    (lesson,) = base.json("lessons")
+    base.ok("retire", lesson["id"] if reference == "lesson" else reference, "--why", "cents")
+    assert base.read("journal/log.md") == f"# Log\n\n{first}\n  {STATUS}\n{second}"
+    assert [(one["id"], one["retired"]) for one in base.json("lessons")] == [(lesson["id"], True)]

@@ -40,7 +40,7 @@ def plan(
 
 
 def also_told(workspace: Workspace, subject: Subject) -> list[str]:
-    """The ids under which other notes still tell what is being retired."""
+    """The ids under which other notes still tell the same as the subject."""
     notes = workspace.store.with_trait("lessons")
     found = []
     for merged in gather(workspace, notes if notes[1:] else []):
@@ -77,7 +77,8 @@ def _ways(workspace: Workspace, subject: Subject, verdict: Verdict) -> Iterator[
     elif is_entry or detail.title_line:
         first = detail.title_line or note.line
         opening = Stretch(lines, first, min(detail.spans[0][1], first + _OPENING_LINES))
-        yield from ([e] for e in (*opening.below_heading(verdict), *opening.as_remark(verdict)))
+        ways = opening.below_heading, opening.as_remark, opening.in_item
+        yield from ([edit] for way in ways for edit in way(verdict))
     else:
         yield [Edit(0, 0, f"Status: {verdict.status}\n\n")]
 

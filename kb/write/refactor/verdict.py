@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.parse import outline, status
+from kb.parse.comments import MARGIN
 from kb.text.lines import Lines
 from kb.text.words import DONE_STATUSES, OPEN_STATUSES, RETIRED_STATUSES
 from kb.write.edits import Edit
@@ -115,6 +116,14 @@ class Stretch:
             is_spaced = not self._lines.between(heading.last + 1, heading.last + 1).strip()
             said = f"Status: {verdict.status}"
             yield Edit(end, end, f"\n\n{said}" if is_spaced else f"\n{said}\n")
+
+    def in_item(self, verdict: Verdict) -> Iterator[Edit]:
+        """For an entry that is a list item. A remark on its first line would change its id."""
+        if self._blocks and self._blocks[0].opens_item:
+            margin = MARGIN.match(self._lines.all[self._first - 1])
+            indent = re.sub(r"\S", " ", margin[0] if margin else "")
+            end = self._lines.starts[self._blocks[0].last] - 1
+            yield Edit(end, end, f"\n\n{indent}Status: {verdict.status}")
 
     def as_remark(self, verdict: Verdict) -> Iterator[Edit]:
         """In brackets, at the end of the first paragraph or else of its first line."""
