@@ -58,3 +58,17 @@ def test_the_site_leads_to_the_lesson_and_embeds_it(linked):
     assert '#kb-lesson-freeze-clock-tests">Freeze the clock in tests</a>' in page
     assert "Freeze the clock" in embedding and "Round money" not in embedding
     assert not dead_links(site)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GOTCHAS,
+        "# Gotchas\n\n## Problem\n\nIt broke.\n\n## Prevention\n\nFreeze the clock in tests.\n",
+        "# Gotchas\n\nIt broke.\n\n**Lesson:** Freeze the clock in tests.\n",
+    ],
+)
+def test_a_card_made_from_a_lesson_has_that_lesson(base, text):
+    base.write({"cards/gotchas.md": text}).ok("new-card", "Clocks", "--from", ID)
+    (base.root / "cards/gotchas.md").unlink()
+    assert [one["text"] for one in base.json("lessons")] == ["Freeze the clock in tests."]

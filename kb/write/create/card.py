@@ -21,6 +21,7 @@ from kb.write.create.similar import similar_cards
 from kb.write.drafts import saving
 from kb.write.drafts.compose import Draft
 from kb.write.edits import applied
+from kb.write.history.message import HEADINGS
 from kb.write.markup import closed, with_headings_from
 from kb.write.refactor.relink import Relinker
 from kb.write.refactor.spelling import UNLINKABLE
@@ -90,6 +91,9 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     if place and place.line == workspace.store.detail(note).title_line:
         place = None
     text = _excerpt(workspace, note, place)
+    _, lesson = workspace.references.lesson(reference) or (note, None)
+    if lesson and place:  # out of its note, the text no longer says that it is a lesson
+        text = f"## {HEADINGS[lesson.kind]}\n\n{with_headings_from(3, text)}"
     own_title, anchor = "", ""
     if place:
         marker = workspace.settings.vocabulary.marker(place.text)
