@@ -142,6 +142,7 @@ def test_what_needs_no_hand(base):
     notes = {
         "checked.md": card("Never print.", "forbid:\n  - regex: 'print'\n"),
         "retired.md": card("Pin the old driver.", "status: superseded\n"),
+        "plans/export.md": "# Add an export\n\n## Problem\n\nUsers cannot get their data out.\n",
         "plain.md": "# Setting up\n\nInstall it.\n",
         ".claude/rules/a.md": "---\npaths: ['src/**']\n---\n- Never round a total twice.\n",
     }
@@ -167,3 +168,18 @@ def test_it_carries_on_where_git_fails(every_kind, monkeypatch):
 def test_a_dotted_name_makes_a_trigger(code):
     (item,) = code.write({"a.md": card("Give `np.bincount` no gaps in `a.json`.")}).json("audit")
     assert item["next"].endswith(r"--regex '\bbincount\b'")
+
+
+@pytest.mark.parametrize(("private", "public"), ["ab", "ba"])
+def test_of_two_that_say_the_same_the_private_one_is_edited(base, private, public):
+    base.write({f"{private}.md": card(SIGNATURE, "draft: true\n"), f"{public}.md": card(SIGNATURE)})
+    assert [item["path"] for item in items(base, "duplicate")] == [f"{private}.md"]
+
+
+def test_a_dismissal_adds_no_item_for_the_note_itself(base):
+    base.write({"a.md": card(SIGNATURE, "triggers: [{regex: x}]\n"), "b.md": "# Setting up\n"})
+    for name in "ab":
+        base.ok("dismiss", name, "x.py")
+    assert base.json("audit") == []
+    base.ok("dismiss", "a", "y.py", "z.py")
+    assert [item["kind"] for item in base.json("audit")] == ["noisy"]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kb import checks
 from kb.audit.churn import Activity
 from kb.audit.suggesting import starting_lesson, suggest
-from kb.errors import KbError, or_warn
+from kb.errors import GitError, KbError, or_warn
 from kb.lessons import stale
 from kb.lessons.merging import precedence
 from kb.lessons.sameness import same_pairs
@@ -22,6 +22,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
 from kb.text.names import clipped, counted, name_of
+from kb.text.words import is_plan
 
 _TROUBLE = ("problem", "root-cause", "dead-end")
 _TROUBLE_KEYS = ("symptoms", "root_cause")
@@ -42,7 +43,8 @@ class Auditor:
         details = [store.detail(note) for note in store.notes]
         details = [one for one in details if not is_outdated(workspace, one.overview)]
         self._notes = [one for one in details if not self._is_shared(one.overview)]
-        told = (x for d in details for x in (*d.lessons, *[d.overview] * bool(d.overview.triggers)))
+        titles = [d.main for d in details if d.main.is_overview and d.main.triggers]
+        told = [*(lesson for detail in details for lesson in detail.lessons), *titles]
         self._all = [lesson for lesson in told if lesson.reviewed and not lesson.retired]
         self._own = [lesson for lesson in self._all if not self._is_shared(lesson)]
         self.activity = Activity(workspace, self._all)
@@ -79,7 +81,8 @@ class Auditor:
     def no_trigger(self) -> Iterator[Found]:
         checked = set(self._workspace.store.having("trait", ["checks"]))
         for lesson in self._own:
-            if _fires(lesson) or lesson.fence or lesson.is_settled("no-trigger"):
+            is_exempt = lesson.is_overview or lesson.fence or lesson.is_settled("no-trigger")
+            if is_exempt or _fires(lesson):
                 continue
             detail = self._workspace.store.detail(lesson.note)
             is_main = lesson is detail.main
@@ -130,7 +133,11 @@ class Auditor:
 
         reported: set[str] = set()
         told = sorted((lesson for lesson in self._all if not lesson.is_overview), key=order)
+        is_private = self._workspace.privacy.of_note
         for kept, copy in same_pairs(told):
+            with suppress(GitError):  # the public one stays, so that it need not name the other
+                if is_private(kept.note) and not (is_private(copy.note) or self._is_shared(kept)):
+                    kept, copy = copy, kept
             are_apart = any(
                 one.is_settled("duplicate", other.slug) or self._is_made_from(one, other)
                 for one, other in ((kept, copy), (copy, kept))
@@ -225,7 +232,9 @@ def _fires(lesson: StoredLesson) -> bool:
 def _tells_of_trouble(detail: Detail) -> bool:
     has_fields = any(key.lower() in _TROUBLE_KEYS for key in detail.meta)
     has_parts = any(passage.kind in _TROUBLE for passage in detail.passages)
-    return has_fields or has_parts or detail.overview.note.type == "debug"
+    note = detail.overview.note
+    # A plan states a problem too, but nobody has learned from it yet.
+    return (has_fields or has_parts or note.type == "debug") and not is_plan(note.path, note.type)
 
 
 def _draws_no_lesson(detail: Detail) -> bool:
