@@ -61,7 +61,7 @@ def test_what_the_flags_say_is_not_asked(fixed):
 
 
 def test_a_trigger_does_not_make_copied_text_reviewed(fixed):
-    assert "silent until kb accept" in fixed.ok("new-entry", "--when-paths", "src").err
+    assert "the note is unreviewed" in fixed.ok("new-entry", "--when-paths", "src").err
     assert lessons(fixed) == [(CAUSE, False, [{"paths": ["src/**"]}])]
 
 

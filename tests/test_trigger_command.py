@@ -15,6 +15,8 @@ ITEMS = """# Lessons
   - Even on errors.
 - Freeze the clock in tests.
 """
+LESSON = "## Lesson\n\nClose each file you open.\n"
+RULES = ".cursor/rules/a.mdc"
 COMMENT = '<!-- kb-trigger: {"regex": "x"} -->'
 
 
@@ -223,3 +225,50 @@ def test_python_does_the_same(base):
     assert lesson.triggers == ({"paths": ["*.py"]}, {"except": ["/a.py"]})
     with pytest.raises(kb.KbError, match="not a regular expression"):
         kb.add_trigger(base.open(), chosen, error="(")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "paths", "said"),
+    [
+        ("a.md", f"---\nstatus: retired\n---\n{LESSON}", "src", "the lesson is retired"),
+        ("a.md", f"---\nrev: abc1234\nreviewed: false\n---\n{LESSON}", "src", "kb accept a"),
+        ("a.md", LESSON, "*.md", "cannot fire in *.md"),
+        ("a.md", f"---\ntriggers: [{{except: src}}]\n---\n{LESSON}", "src", "cannot fire in src"),
+        ("a.md", ITEMS, "src", "will answer with a#close-each-descriptor-open alone"),
+        ("a.md", "# Log\n\n## 2024-01-01 A\n\n## 2024-01-02 B\n", "src", "its title alone"),
+        (RULES, "---\nglobs: lib/**\n---\n- Never log a token.\n", "src", "cannot fire in src"),
+    ],
+)
+def test_it_says_why_a_lesson_will_not_come_back(base, name, text, paths, said):
+    base.write({"kb.toml": f'sources = ["{name}"]', name: text, "src/a.py": ""})
+    (warning,) = base.json("trigger", name, "--paths", paths)["warnings"]
+    assert said in warning
+
+
+def test_lint_reports_the_trigger_of_an_unreviewed_note(base):
+    base.write({"a.md": f"---\nrev: abc1234\nreviewed: false\n---\n{LESSON}", "a.py": ""})
+    base.ok("dismiss", "a", "a.py")
+    assert base.findings() == []
+    base.ok("trigger", "a", "--regex", "x")
+    assert "stays silent until the note is reviewed" in base.ok("lint").out
+    base.ok("accept", "a")
+    assert base.findings() == []
+
+
+def test_no_secret_and_no_private_name_gets_into_a_trigger(repo):
+    repo.commit("one", {".gitignore": "hush.md", "hush.md": "# Hush\n", "close.md": CARD})
+    assert "git ignores" in repo.refused("dismiss", "close", "hush.md")
+    assert "git ignores" in repo.refused("trigger", "close", "--paths", "hush.md")
+    key = f'aws_secret_key="{"a1B2" * 10}"'
+    assert "secret" in repo.refused("new-card", "Keys", "--when-error", key)
+
+
+def test_a_comment_goes_below_front_matter_that_follows_an_empty_line(base):
+    base.write({"a.md": f"\n---\ntriggers: deploy\n---\n{LESSON}"})
+    base.ok("trigger", "a", "--regex", "x")
+    assert base.read("a.md") == f"\n---\ntriggers: deploy\n---\n{COMMENT}\n{LESSON}"
+
+
+def test_dismiss_names_the_other_notes_that_tell_the_lesson(base):
+    base.write({"a.md": LESSON, "b.md": LESSON, "a.py": ""})
+    assert "also told by b#close-each-file-open" in base.ok("dismiss", "a", "a.py").err

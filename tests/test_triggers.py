@@ -230,3 +230,15 @@ def test_the_required_text_rules_out_no_match(source, text):
     required = literals.in_expression(source)
     if required and regex.search(source, text):
         assert any(piece in text.casefold() for piece in required)
+
+
+@pytest.mark.parametrize("item", ["path: /walrus", "commands: [walrus]", "event: walrus"])
+def test_a_field_with_none_of_the_keys_is_an_ordinary_one(base, item):
+    base.write({"a.md": f"---\ntriggers:\n  - {item}\n---\n{LESSON}"})
+    assert base.findings() == [] and base.json("search", "walrus")
+
+
+def test_a_path_that_no_file_can_have_is_a_fault(base):
+    base.write({"a.md": LESSON + '<!-- kb-trigger: {"paths": "a\\u0000b"} -->\n'})
+    assert "list of path patterns" in base.ok("lint").out
+    base.ok("export", base.root / "out")

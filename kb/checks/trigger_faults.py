@@ -1,6 +1,6 @@
-"""The lint rule `invalid-trigger`: a trigger that cannot run, or whose paths match no file."""
+"""The lint rule `invalid-trigger`: a trigger that cannot run, or that cannot fire."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from kb.checks.path_filter import PathFilter
@@ -28,18 +28,16 @@ class RepositoryFiles:
     def _listing(self) -> str:
         return "\0".join(["", *self._repository.files, ""])
 
-    def _has(self, pattern: str) -> bool:
+    def _has(self, pattern: str, counts: Callable[[str], bool] = bool) -> bool:
         paths = PathFilter.of(self._repository.top, pattern)
         listing, piece, end = self._listing, in_path_pattern(pattern), 0
         while 0 <= (at := listing.find(piece, end + 1)) < len(listing):
             start, end = listing.rfind("\0", 0, at) + 1, listing.index("\0", at)
-            if paths.covers(path := listing[start:end]) and self._repository.has_file(path):
+            path = listing[start:end]
+            if paths.covers(path) and counts(path) and self._repository.has_file(path):
                 return True
         # A file that git ignores, or one in a submodule, can still be read or named.
-        return self._repository.has_file(pattern.lstrip("/"))
-
-    def unmatched(self, trigger: StoredTrigger) -> list[str]:
-        return [pattern for pattern in trigger.wanted_paths if not self.has(pattern)]
+        return counts(path := pattern.lstrip("/")) and self._repository.has_file(path)
 
 
 def invalid_triggers(workspace: Workspace) -> Iterator[Finding]:
@@ -50,7 +48,10 @@ def invalid_triggers(workspace: Workspace) -> Iterator[Finding]:
                 # A trigger of a whole note or file is listed by several lessons.
                 if (key := (note.path, trigger.line, str(trigger.written))) not in seen:
                     seen.add(key)
-                    if fault := _fault(workspace, files, note.path, trigger):
+                    fault = _fault(workspace, files, note.path, trigger)
+                    if not (fault or lesson.reviewed or trigger.is_dismissal):
+                        fault = "stays silent until the note is reviewed with kb accept"
+                    if fault:
                         message, severity = f"a trigger of {note.id} {fault}", RULES[_RULE].severity
                         yield Finding(_RULE, severity, note.path, trigger.line, 1, message, fault)
 

@@ -68,7 +68,7 @@ RULES = {
     ),
     "invalid-trigger": Rule(
         "warning",
-        "A trigger cannot run, or no file matches any of its `paths`.",
+        "A trigger cannot run, no file matches any of its `paths`, or its note is unreviewed.",
         "Mend the cause that the message names. `kb trigger REF` tries the result on the history.",
     ),
     "stale-symbol": Rule(

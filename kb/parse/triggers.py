@@ -75,13 +75,13 @@ def _loaded(text: str) -> Any:
 
 
 def _are_triggers(items: list[Any]) -> bool:
-    """A misspelled key makes a faulty trigger, which lint reports, and not an ordinary field."""
+    """Beside a right key, a misspelled one makes a faulty trigger, and not an ordinary field."""
     if not all(isinstance(item, dict) and item for item in items):
         return False
     keys = [{key.lower() for key in item} for item in items]
-    return any(own.issubset(KEYS) for own in keys) or all(
-        get_close_matches(key, KEYS, 1, _NEAR) for own in keys for key in own
-    )
+    every = {key for own in keys for key in own}
+    are_near = all(get_close_matches(key, KEYS, 1, _NEAR) for key in every)
+    return any(own.issubset(KEYS) for own in keys) or (are_near and not every.isdisjoint(KEYS))
 
 
 def checked(mapping: dict[str, Any], line: int) -> StoredTrigger:
@@ -97,12 +97,16 @@ def _faults(trigger: StoredTrigger) -> Iterator[str]:
             yield unknown("key", key, KEYS).rstrip(".")
         elif key in ("paths", "except"):
             listed = value if isinstance(value, list) else [value]
-            if not (listed and all(isinstance(item, str) and item.strip("! ") for item in listed)):
+            if not (listed and all(map(_is_path_pattern, listed))):
                 yield f"{key} must be a list of path patterns in single quotes"
         elif not (value and isinstance(value, (str, dict) if key == "pattern" else str)):
             yield f"its {key} must be text in single quotes"
     if not fields or ("language" in fields and "pattern" not in fields):
         yield "a language goes with a pattern" if fields else "it is empty"
+
+
+def _is_path_pattern(item: object) -> bool:
+    return isinstance(item, str) and bool(item.strip("! ")) and "\0" not in item
 
 
 def settled_in(comment: Comment) -> Iterator[tuple[str, str]]:

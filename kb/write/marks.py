@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from kb.parse import front_matter
 from kb.parse.comments import MARGIN
 from kb.resolve.workspace import Workspace
 from kb.text.lines import Lines
@@ -47,7 +48,7 @@ def beside(
         at = lines.starts[first - 1] + (ending.start() if ending else len(line))
         yield Edit(at, at, " " + (text.replace("|", "\\u007c") if is_row else text))
     if not (lesson or is_entry):
-        yield below(detail.spans[0][0] - 1 if detail.spans else len(lines.all))
+        yield below(front_matter.read(lines.all).last)
 
 
 def leaves_the_rest(before: Workspace, after: Workspace, path: str) -> bool:

@@ -1,6 +1,5 @@
 """The smallest edit that gives a note or a lesson one more trigger."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,7 +8,6 @@ from kb.errors import KbError
 from kb.parse.front_matter import list_lines
 from kb.parse.records import StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.text import secrets
 from kb.text.lines import Lines
 from kb.text.rule_files import is_rule_file
 from kb.write import marks
@@ -28,10 +26,6 @@ def adding(
     workspace: Workspace, subject: Subject, mapping: Mapping[str, Any], *, replace: bool = False
 ) -> Rewrite | None:
     """None if the subject has it already. `replace` drops its other triggers, but no dismissal."""
-    if secrets.masked(said := json.dumps(mapping)) != said:
-        raise KbError(
-            "the trigger holds what looks like a secret. Match the secret's shape instead."
-        )
     old = triggers_of(workspace, subject)
     dropped = [one for one in old if replace and not one.is_dismissal]
     kept = [one.written for one in old if one not in dropped]

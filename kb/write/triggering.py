@@ -1,8 +1,11 @@
 """Saying when a lesson applies, and where it does not."""
 
+import dataclasses
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,13 +13,17 @@ from typing import Any
 from kb import checks
 from kb.api import KnowledgeBase
 from kb.errors import GitError, KbError
+from kb.lessons.standing import is_outdated
 from kb.model import Dismissal, StrPath, Trial
 from kb.parse import triggers as parsing
 from kb.parse.records import StoredLesson, StoredTrigger
 from kb.resolve.workspace import Workspace
-from kb.text.names import LINE_NUMBERS, clipped
-from kb.write import subjects, trigger_edits
+from kb.store import discovery
+from kb.text import secrets
+from kb.text.names import LINE_NUMBERS, clipped, is_markdown
+from kb.write import private, subjects, trigger_edits
 from kb.write.edits import Rewrite
+from kb.write.refactor.retire import also_told
 from kb.write.subjects import Subject
 
 
@@ -71,6 +78,8 @@ def as_mapping(
     mapping: dict[str, Any] = {"paths": _patterns(workspace, paths), **texts}
     mapping["except"] = _patterns(workspace, except_paths, exactly=True)
     mapping = {key: value for key, value in mapping.items() if value not in (None, [])}
+    if secrets.find(json.dumps(mapping).replace('\\"', '"')):
+        raise KbError("the trigger holds what looks like a secret. Match its shape instead.")
     try:
         if mapping:
             checks.Trigger(workspace.repository.top, parsing.checked(mapping, 0))
@@ -98,6 +107,9 @@ def plan_trigger(
     trial, failures = trial_of(workspace, lesson, subject.id)
     if failures and mapping:
         raise KbError(f"the trigger was not added, because {failures[0].cause}.")
+    if mapping:
+        warnings = (*_which_answers(workspace, subject), *trial.warnings)
+        trial = dataclasses.replace(trial, warnings=warnings)
     return trial, rewrite
 
 
@@ -112,8 +124,6 @@ def trial_of(
     except GitError as error:
         warnings.append(f"it could not be tried in full. {error}")
     warnings += map(str, tried.failures)
-    if not lesson.reviewed:
-        warnings.append(f"{lesson.note.id} is unreviewed, so it stays silent until kb accept")
     if tried.unread:
         names = clipped(", ".join(tried.unread), 200)
         warnings.append(f"the trial skipped {names}: too large, or missing from this clone")
@@ -122,13 +132,47 @@ def trial_of(
             "it fires on more than one commit in five, so readers will learn to ignore it. "
             "Narrow its paths, or make its regex name the risky code"
         )
-    files = checks.RepositoryFiles(workspace)
-    for trigger in lesson.triggers:
-        with suppress(KbError):  # which is among the failures
-            warnings += [f"no file matches {pattern}" for pattern in files.unmatched(trigger)]
+    warnings += _why_silent(workspace, lesson)
     written = tuple(trigger.written for trigger in lesson.triggers)
     counts = tried.commits, tried.fired, tuple(tried.examples)
     return Trial(name, lesson.note.path, *counts, own_fix, written, tuple(warnings)), tried.failures
+
+
+def _why_silent(workspace: Workspace, lesson: StoredLesson) -> Iterator[str]:
+    """What keeps triggers that can run from bringing the lesson back."""
+    files, allows = checks.RepositoryFiles(workspace), checks.Triggers(workspace, [lesson]).allows
+
+    def can_fire(path: str) -> bool:
+        return allows(lesson, path) and not workspace.is_note(path)
+
+    for pattern in (path for trigger in lesson.triggers for path in trigger.wanted_paths):
+        with suppress(KbError):  # which is among the failures
+            if not files.has(pattern):
+                yield f"no file matches {pattern}"
+            elif not files.has(pattern, can_fire):
+                yield (
+                    f"it cannot fire in {pattern}: those files are notes, are dismissed, "
+                    "or lie outside the paths of the rule file"
+                )
+    if is_outdated(workspace, lesson):
+        yield "it will not fire, because the lesson is retired"
+    elif not lesson.reviewed:
+        yield (
+            "it will not fire while the note is unreviewed. "
+            f"Read the note, then run: kb accept {shlex.quote(lesson.note.id)}"
+        )
+
+
+def _which_answers(workspace: Workspace, subject: Subject) -> list[str]:
+    """Someone who names a note of several lessons may expect each of them to come back."""
+    store, note = workspace.store, subject.note
+    detail = store.detail(note)
+    advice = [one for one in detail.lessons if one.kind == "lesson" and not one.retired]
+    is_journal = store.is_journal_file(note.path) and not store.part(note)
+    if subject.lesson or not (advice[1:] or is_journal):
+        return []
+    shown = "its title" if detail.main.is_overview else detail.main.id
+    return [f"{note.id} will answer with {shown} alone. For another lesson, give that one's id"]
 
 
 def plan_dismissal(
@@ -144,8 +188,10 @@ def plan_dismissal(
     new = [pattern for pattern in patterns if pattern not in known]
     rewrite = trigger_edits.adding(workspace, subject, {"except": new}) if new else None
     files = checks.RepositoryFiles(workspace)
-    warnings = tuple(f"no file matches {pattern}" for pattern in patterns if not files.has(pattern))
-    return Dismissal(subject.id, subject.note.path, tuple(patterns), warnings), rewrite
+    warnings = [f"no file matches {pattern}" for pattern in patterns if not files.has(pattern)]
+    if others := also_told(workspace, subject):
+        warnings.append(f"the same is also told by {', '.join(others[:5])}; dismiss those too")
+    return Dismissal(subject.id, subject.note.path, tuple(patterns), tuple(warnings)), rewrite
 
 
 def _with_all_triggers(workspace: Workspace, subject: Subject) -> StoredLesson:
@@ -176,6 +222,13 @@ def _patterns(
                 raise KbError(f"{text} is outside {top}. Write paths from there, as in src/**.")
         else:
             path = file.relative_to(top).as_posix() + "/**" * file.is_dir()
+            _require_no_private_note(workspace, workspace.repository.to_root(path))
             path = "/" * (exactly or path.startswith(("!", "#"))) + path.removeprefix("./")
         found.append(re.sub(r"^/(?=[^!#/]+/.)", "", path) if path != text else path)
     return list(dict.fromkeys(found))
+
+
+def _require_no_private_note(workspace: Workspace, path: str) -> None:
+    is_note = is_markdown(path) and discovery.is_source(workspace.settings, path)
+    if is_note and private.is_ignored(workspace, path):
+        raise KbError(f"git ignores the note {path}, so its name must stay out of other notes.")
