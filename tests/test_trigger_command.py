@@ -272,3 +272,17 @@ def test_a_comment_goes_below_front_matter_that_follows_an_empty_line(base):
 def test_dismiss_names_the_other_notes_that_tell_the_lesson(base):
     base.write({"a.md": LESSON, "b.md": LESSON, "a.py": ""})
     assert "also told by b#close-each-file-open" in base.ok("dismiss", "a", "a.py").err
+
+
+def test_the_trial_shows_no_line_of_a_private_key(repo):
+    repo.commit("one", {"close.md": CARD, "a.py": f"token = '{'ghp_' + 'a1B2' * 9}'\n"})
+    repo.commit("two", {"key.pem": f"-----BEGIN PRIVATE KEY-----\n{'a1B2' * 16}\n"})
+    tried = repo.json("trigger", "close", "--regex", "a1B2", "--dry-run")
+    assert tried["fired"] == 2 and "a1B2" not in str(tried["examples"])
+
+
+def test_lint_fix_keeps_the_meaning_of_an_expression_in_double_quotes(base):
+    base.write({"a.md": f'---\ntriggers:\n  - error: "\\bcode \\d+" # mine\n---\n{LESSON}'})
+    base.ok("lint", "--fix")
+    assert "its trigger" in base.ok("recall", "--error", "exit code 7").out
+    assert "# mine" in base.read("a.md")

@@ -1,5 +1,6 @@
 """Trying triggers on the history, before anyone has to live with them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,12 +13,13 @@ from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.system import workers
 from kb.text.names import clipped
-from kb.text.secrets import masked
+from kb.text.secrets import MASK, masked
 
 COMMITS = 200
 NOISY_SHARE = 1 / 5  # of the commits; a trigger that fires on more is soon ignored
 _MOST_EXAMPLES = 5
 _LONGEST_EXAMPLE = 160
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{64,}")  # a line of a private key, seen without its header
 _MOST_FIXES = 20
 _FEW_NOTES = 3
 
@@ -50,7 +52,8 @@ def try_on_history(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dic
             shown = examples[lesson.id]
             if commit not in fired[lesson.id] and len(shown) < _MOST_EXAMPLES:
                 _, place, text = matches[0]
-                text = clipped(masked(text[:2000]).strip(), _LONGEST_EXAMPLE)
+                text = _KEY_LINE.sub(lambda run: MASK * len(run[0]), masked(text[:2000]))
+                text = clipped(text.strip(), _LONGEST_EXAMPLE)
                 shown[commit] = FiredLine(commit, place.path, max(place.line, 1), text)
             fired[lesson.id].add(commit)
     return {

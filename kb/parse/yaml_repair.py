@@ -12,6 +12,7 @@ _DASHES = re.compile(r"[ \t]*(?:-[ \t]+)*")
 _ITEM_KEY = re.compile(r"[a-z_][\w-]*:[ \t]+")  # in a list, `Error: x: y` is prose, not a key
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}[ \t]*(#.*)?")
 _FLAT_LIST = re.compile(r"\[([^\[\]\"']*)\]")
+_IN_DOUBLE_QUOTES = re.compile(r'"([^"]*)"([ \t]+#.*|[ \t]*)')
 _LIST_KEYS = ("tags", "aliases", "keywords", "categories")
 
 
@@ -71,6 +72,8 @@ def _quote(lead: str, parts: list[str], key: str) -> list[str]:
     if flat and (key in _LIST_KEYS or "," in flat[1]):
         items = [quoted(item.strip()) for item in flat[1].split(",") if item.strip()]
         return [f"{lead}[{', '.join(items)}]"]
+    if len(parts) == 1 and (inside := _IN_DOUBLE_QUOTES.fullmatch(parts[0])):
+        return [f"{lead}{quoted(inside[1])}{inside[2]}"]  # its backslashes were meant as such
     escaped = [part[: _indent(part)] + quoted(part.strip())[1:-1] for part in parts]
     escaped[0] = f'{lead}"{escaped[0]}'
     escaped[-1] += '"'

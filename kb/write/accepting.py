@@ -56,7 +56,8 @@ def plan(
             return note, rewrite
     raise KbError(
         f"{note.path}:{note.line}: kb would not read that text as a new lesson of {note.id}. "
-        "Write it as a whole sentence, and close any code block that the note leaves open."
+        "Write it as a whole sentence, and close any code block that the note leaves open. "
+        "If it would replace the lessons that kb reads there today, add it by hand."
     )
 
 
