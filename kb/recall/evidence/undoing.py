@@ -62,9 +62,10 @@ def reversal(change: NetLines, fix: NetLines, blamed: Sequence[Blamed]) -> Rever
         for place, lines in lost.items()
         if lines and not (place in rewritten and _keeps(hunks[place], lines, before))
     }
-    taken_back = len(set().union(*gone.values())) + len(back)
+    count = len(set().union(*gone.values()))
     # Lines that go with nothing in their place count double, since nothing of them can be left.
-    of_fix = max(taken_back / fix.size, 2 * len(deleted) / len(fix.added) if fix.added else 0)
+    of_its_own = (count + len(deleted)) / len(fix.added) if fix.added else 0
+    of_fix = max((count + len(back)) / fix.size, of_its_own)
     return Reversal(
         (len(deleted) + len(back)) / change.size,
         min(of_fix, 1),
