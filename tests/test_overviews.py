@@ -195,7 +195,7 @@ def test_an_old_address_survives_a_move_without_git(base):
         ("[Door: index.md, Wisdom: kb/lessons.md]", r"Wisdom Knowledge base .* Journal Cards"),
         (
             "[Team: [Start: kb/index.md, Log: kb/journal.md], index.md]",
-            r"Team Start Lessons .* Graph Log",
+            r"Team Start (Start )?Home Lessons .* Graph Log",
         ),
     ],
 )

@@ -23,6 +23,7 @@ _ENOUGH = 1.0  # the weight of two or three rare words
 _MOST_MATCHES = 6  # a line that more stories hold is the project's everyday output
 _FEW_HOLDERS = 3
 _LEAST_COVERAGE = 0.7
+_NEARLY_ALL = 0.8
 _PHRASE = 4  # this many words in the error's order are a quote, and not chance
 _NAME_WEIGHT = 2  # an identifier says more about which error this is than a word does
 
@@ -142,9 +143,9 @@ def _quote(index: StoryIndex, message: Message, wording: Wording) -> _Quote | No
     if share(held, own) >= _LEAST_COVERAGE and (is_rare or len(held) >= 3):
         return _Quote(strength, "has what is distinctive in this error", lines)
     # The names in an error vary from case to case, and so may the order of its words.
-    fixed = {word for word in own if word.term not in message.values or word.term in wording.places}
+    fixed = {w for w in message.words if w.term not in message.values or w.term in wording.places}
     together, lines = wording.fullest_line(fixed)
-    if _distinction(together) >= _PHRASE - 1 and share(together, fixed) >= _LEAST_COVERAGE:
+    if _distinction(together) >= _PHRASE - 1 and len(together) >= _NEARLY_ALL * len(fixed):
         return _Quote(strength, "quotes much the same error", lines)
     return None
 
