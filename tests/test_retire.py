@@ -243,3 +243,14 @@ def test_an_entry_that_is_a_list_item(base, reference):
     base.ok("retire", lesson["id"] if reference == "lesson" else reference, "--why", "cents")
     assert base.read("journal/log.md") == f"# Log\n\n{first}\n  {STATUS}\n{second}"
     assert [(one["id"], one["retired"]) for one in base.json("lessons")] == [(lesson["id"], True)]
+
+
+def test_a_rule_with_a_bold_title_is_retired_without_the_rules_below_it(base):
+    text = (
+        "# Views\n\n**Expansion views** (Albums) match each case, because they must route it.\n\n"
+        "- Never wrap the navigation.\n- Always keep the viewport stable.\n"
+    )
+    base.write({".claude/rules/ui.md": text, "kb.toml": 'sources = [".claude/rules"]'})
+    first = min(base.json("lessons"), key=lambda lesson: lesson["sources"][0]["line"])
+    base.ok("retire", first["id"], "--why", "Old.")
+    assert sorted(lesson["retired"] for lesson in base.json("lessons")) == [False, False, True]

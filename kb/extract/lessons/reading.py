@@ -134,7 +134,11 @@ class LessonReader:
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
         within = [outer for outer in (part, *around) if outer.shape != "note"]
         standings = [facts.standing_of(own, self._lines, is_lesson=True) for own in within[:1]]
-        standings += (self._facts_of(outer).standing for outer in within[1:])
+        standings += (
+            self._facts_of(outer).standing
+            for outer in within[1:]
+            if not surroundings.opens_with_a_lesson(outer)  # whose remark is that lesson's alone
+        )
         return StoredLesson(
             kind,
             words.slug() or kind,

@@ -52,6 +52,11 @@ class Surroundings:
             part = self._parents[part]
             yield part
 
+    def opens_with_a_lesson(self, part: Part) -> bool:
+        """Whether the paragraph that a bold title opens is a lesson beside those below it."""
+        opening = part.children[0] if part.shape == "titled" and part.children else None
+        return opening is not None and opening.shape == "paragraph" and opening in self._holders
+
     def has_one_subject(self, part: Part) -> bool:
         """Whether the lessons within a part share its problem, fix and citations."""
         if part not in self._single:

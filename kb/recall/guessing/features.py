@@ -69,6 +69,7 @@ def features_of(
         "names": closeness(own.words, query.names),
         "cited": sum(path in cited for path in query.sizes) / math.sqrt(len(cited) * files + 1),
         "intent": covered / (math.fsum(weight**2 for weight in query.intent.values()) or 1),
+        "described": float(bool(files and query.intent)),
         "size": math.log1p(changed),
         "additions": query.added / (changed or 1),
         "question": float(not files),

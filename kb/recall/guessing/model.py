@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-FLOOR = 0.3  # the least confidence at which a guess is shown
+FLOOR = 0.31  # the least confidence at which a guess is shown
 
 
 class Model(NamedTuple):
