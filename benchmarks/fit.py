@@ -31,8 +31,8 @@ from kb.recall import FLOOR, LIMIT, WEIGHTS_FILE, Match, Model, chosen, ordered
 
 _FIRST = 8  # candidates, among which a wanted note should be
 _PULL_TO_ZERO = 3.0  # of each weight, with the features scaled alike
-# What a lesson that is only near is worth. Whoever asks a question is glad of it. Where writers have
-# said what the change is for, or when their lessons apply, it is worth nothing.
+# What a lesson that is only near is worth. Whoever asks a question is glad of it. Where writers
+# have said what the change is for, or when their lessons apply, it is worth nothing.
 _WORTH_OF_NEAR = {DIFF: 0.3, MESSAGE: 0, TRIGGERS: 0, BOTH: 0, QUESTION: 1}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 

@@ -10,20 +10,8 @@ from kb.system import lazy
 if TYPE_CHECKING:
     from kb.api import KnowledgeBase
     from kb.errors import KbError
-    from kb.model import (
-        AuditItem,
-        Dismissal,
-        Finding,
-        FiredLine,
-        Hit,
-        Lesson,
-        LineRange,
-        Note,
-        Recall,
-        RecalledLesson,
-        Source,
-        Trial,
-    )
+    from kb.model import Finding, Hit, Lesson, LineRange, Note, Recall, RecalledLesson, Source
+    from kb.reports import AuditItem, Dismissal, FiredLine, Trial
     from kb.write import accept, add_trigger, dismiss
 else:
     __getattr__ = lazy.exports(__name__)

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kb import settings
-from kb.model import AuditItem, Finding, Hit, Lesson, Note, Recall, StrPath
+from kb.model import Finding, Hit, Lesson, Note, Recall, StrPath
 from kb.resolve.workspace import Workspace
 from kb.text import limits
 
 if TYPE_CHECKING:
     from kb.recall import Recaller
+    from kb.reports import AuditItem
     from kb.search.results import Searcher
 
 
@@ -58,7 +59,7 @@ class KnowledgeBase:
         found = findings.lint(self.workspace)
         return baseline.sift(found, baseline.load(self.workspace.settings)).new
 
-    def audit(self, kind: str | None = None, limit: int | None = None) -> list[AuditItem]:
+    def audit(self, kind: str | None = None, limit: int | None = None) -> list["AuditItem"]:
         """What needs a hand, most useful first. A `limit` of 0 or None gives all."""
         from kb.audit import audit
 

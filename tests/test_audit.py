@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from kb import KbError, model
+from kb import KbError
 from kb.cli.commands import audit
 
 SIGNATURE = "Always verify the webhook signature before parsing the body."
@@ -56,7 +56,7 @@ def every_kind(code):
 @pytest.mark.parametrize("choice", ["next", "otherwise"])
 def test_working_down_the_list_empties_it(every_kind, choice):
     found = every_kind.json("audit")
-    assert {item["kind"] for item in found} == set(model.AUDIT_KINDS) == set(audit.KINDS)
+    assert {item["kind"] for item in found} == set(reports.AUDIT_KINDS) == set(audit.KINDS)
     done = set()
     while found:
         assert (found[0]["kind"], found[0]["id"]) not in done, found[0]

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from kb import cli, model
+from kb import cli, reports
 from tests import random_bases
 from tests.driving import Base, sample
 from tests.reading_pages import dead_links
@@ -142,7 +142,7 @@ class Tour:
     def audit(self):
         """The command of each kind's first item settles that item."""
         self.run("audit")
-        for kind in model.AUDIT_KINDS:
+        for kind in reports.AUDIT_KINDS:
             for item in self.repo.json("audit", "--kind", kind, "--limit", 1):
                 self.settles(item, "next")
 

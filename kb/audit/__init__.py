@@ -5,7 +5,7 @@ from collections import Counter
 
 from kb.audit.kinds import Auditor
 from kb.errors import KbError
-from kb.model import AUDIT_KINDS, AuditItem
+from kb.reports import AUDIT_KINDS, AuditItem
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 from kb.text import limits

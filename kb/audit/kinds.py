@@ -17,8 +17,8 @@ from kb.lessons import stale
 from kb.lessons.merging import precedence
 from kb.lessons.sameness import same_pairs
 from kb.lessons.standing import is_outdated
-from kb.model import AuditItem
 from kb.parse.records import Detail, StoredLesson
+from kb.reports import AuditItem
 from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
 from kb.text.names import clipped, counted, name_of

@@ -7,7 +7,6 @@ from typing import Any
 from kb.checks.expressions import Expression
 from kb.checks.patterns import Pattern
 from kb.errors import KbError
-from kb.text.secrets import MASK
 
 
 @lru_cache(maxsize=4096)
@@ -27,6 +26,8 @@ def pattern(fields: Mapping[str, Any], *, by_ending: bool) -> Pattern:
 
 
 def _require_as_meant(source: Any) -> None:
+    from kb.text.secrets import MASK
+
     if MASK * 8 in str(source):
         raise KbError("it holds a secret, which kb masks. Match the secret's shape instead")
     if "\b" in source:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kb import git
 from kb.checks.firing import CHANGE_KINDS, TriggerFailure, Triggers
 from kb.checks.trigger import Firing
-from kb.model import FiredLine
 from kb.parse.records import StoredLesson
+from kb.reports import FiredLine
 from kb.resolve.workspace import Workspace
 from kb.system import workers
 from kb.text.names import clipped

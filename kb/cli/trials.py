@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kb import checks
 from kb.cli import output
-from kb.model import Trial
+from kb.reports import Trial
 from kb.text.names import counted
 
 _OWN_FIX = {

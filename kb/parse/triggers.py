@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
 from typing import Any
 
 from kb.errors import UnreadableError
@@ -76,6 +75,8 @@ def _loaded(text: str) -> Any:
 
 def _are_triggers(items: list[Any]) -> bool:
     """Beside a right key, a misspelled one makes a faulty trigger, and not an ordinary field."""
+    from difflib import get_close_matches
+
     if not all(isinstance(item, dict) and item for item in items):
         return False
     keys = [{key.lower() for key in item} for item in items]

@@ -4,7 +4,6 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +15,11 @@ from kb.store import caches
 from kb.store.catalogue import ONE_OF, Tables
 from kb.system import workers
 from kb.text import terms
+from kb.text.lines import digest_of
 
 _SCHEMA = {
     "indexed_notes": "(id TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID",
+    "indexed_state": "(digest TEXT)",  # of all notes, which spares comparing them one by one
     # `length` is that of the story's vector, and 0 for one that is shown on exact evidence alone.
     "stories": "(row INTEGER PRIMARY KEY, id TEXT, number INTEGER, length REAL)",
     "story_terms": "USING fts5(terms, detail=none, columnsize=0,"
@@ -55,7 +56,6 @@ class StoryIndex:
         code = caches.code_version(*map(Path, (__file__, stories.__file__, vocabulary.__file__)))
         version = store.version + code + terms.STEMMER_VERSION
         self._tables = Tables(store.catalogue, "stories", version, _SCHEMA)
-        self._digests = store.digests()
         self._holders: dict[str, int] = {}
         self._rows: dict[Story, int] = {}
         self._update()
@@ -90,10 +90,14 @@ class StoryIndex:
                 room -= self.holders(term)
                 used[term] = weights[term]
         values = {"weights": json.dumps(used), "by_cosine": by_cosine, "count": count}
-        found = {}
+        found, store = {}, self._workspace.store
         for row, note_id, number, score in self._tables.rows(_BEST, values):
             # A view of the store may hide a note, and another process may have indexed a newer one.
-            known = self._stories.of(note_id) if note_id in self._digests else []
+            known = (
+                self._stories.of(note_id)
+                if note_id in store and note_id not in store.hidden
+                else []
+            )
             for story in known[number : number + 1]:
                 found[story], self._rows[story] = score, row
         return found
@@ -106,17 +110,29 @@ class StoryIndex:
 
     def _update(self) -> None:
         store = self._workspace.store
-        indexed = dict(self._tables.rows("SELECT id, digest FROM indexed_notes"))
-        if indexed == self._digests:
+        parts = [*(file.digest for file in store.files.values()), *store.ids.where, *store.hidden]
+        state = digest_of("\n".join(parts).encode(errors="replace"))
+        if self._tables.rows("SELECT digest FROM indexed_state") == [(state,)]:
             return
-        new = [i for i, digest in self._digests.items() if indexed.get(i) != digest]
+        indexed = dict(self._tables.rows("SELECT id, digest FROM indexed_notes"))
+        digests = store.digests()
+        new = [i for i, digest in digests.items() if indexed.get(i) != digest]
         gone = [note_id for note_id in indexed if note_id not in store]
         if len(new) > _MOST_WITHOUT_WAITING and not self._workspace.wait:
             raise NotReadyError("the lessons are not indexed yet")
         store.fetch(new)
         read = workers.spread("Indexing lessons", self._entries, new, _BATCH)
-        if new or gone:
-            self._tables.write(partial(self._replace, dict(zip(new, read, strict=True)), gone))
+
+        def write(db: sqlite3.Connection) -> None:
+            _replace(db, dict(zip(new, read, strict=True)), gone)
+            db.executemany(
+                "INSERT INTO indexed_notes VALUES (?, ?)", [(i, digests[i]) for i in new]
+            )
+            db.execute("DELETE FROM indexed_state")
+            db.execute("INSERT INTO indexed_state VALUES (?)", [state])
+
+        if not self._tables.write(write):  # another process indexed notes that may differ
+            self._tables.write(lambda db: db.execute("DELETE FROM indexed_state"))
 
     def _entries(self, note_id: str) -> list[_Entry]:
         entries = []
@@ -126,25 +142,21 @@ class StoryIndex:
             entries.append(_Entry(" ".join(sequence), length * story.is_written))
         return entries
 
-    def _replace(
-        self, new: dict[str, list[_Entry]], gone: list[str], db: sqlite3.Connection
-    ) -> None:
-        ids = [json.dumps([*new, *gone])]
-        old = f"SELECT row FROM stories WHERE id {ONE_OF}"
-        db.execute(f"DELETE FROM story_terms WHERE rowid IN ({old})", ids)
-        for table in ("stories", "indexed_notes"):
-            db.execute(f"DELETE FROM {table} WHERE id {ONE_OF}", ids)
-        (last,) = db.execute("SELECT coalesce(max(row), 0) FROM stories").fetchone()
-        listed = [(i, *pair) for i, entries in new.items() for pair in enumerate(entries)]
-        rows = list(enumerate(listed, last + 1))
-        db.executemany(
-            "INSERT INTO stories VALUES (?, ?, ?, ?)",
-            ((row, note_id, number, entry.length) for row, (note_id, number, entry) in rows),
-        )
-        db.executemany(
-            "INSERT INTO story_terms (rowid, terms) VALUES (?, ?)",
-            ((row, entry.terms) for row, (_, _, entry) in rows),
-        )
-        db.executemany(
-            "INSERT INTO indexed_notes VALUES (?, ?)", ((i, self._digests[i]) for i in new)
-        )
+
+def _replace(db: sqlite3.Connection, new: dict[str, list[_Entry]], gone: list[str]) -> None:
+    ids = [json.dumps([*new, *gone])]
+    old = f"SELECT row FROM stories WHERE id {ONE_OF}"
+    db.execute(f"DELETE FROM story_terms WHERE rowid IN ({old})", ids)
+    for table in ("stories", "indexed_notes"):
+        db.execute(f"DELETE FROM {table} WHERE id {ONE_OF}", ids)
+    (last,) = db.execute("SELECT coalesce(max(row), 0) FROM stories").fetchone()
+    listed = [(i, *pair) for i, entries in new.items() for pair in enumerate(entries)]
+    rows = list(enumerate(listed, last + 1))
+    db.executemany(
+        "INSERT INTO stories VALUES (?, ?, ?, ?)",
+        ((row, note_id, number, entry.length) for row, (note_id, number, entry) in rows),
+    )
+    db.executemany(
+        "INSERT INTO story_terms (rowid, terms) VALUES (?, ?)",
+        ((row, entry.terms) for row, (_, _, entry) in rows),
+    )

@@ -1,6 +1,5 @@
 """The note or section that someone names on the command line or in a call."""
 
-from difflib import get_close_matches
 from pathlib import Path
 
 from kb.errors import KbError
@@ -39,6 +38,8 @@ class References:
 
     def get(self, reference: str) -> Target:
         """Like `find`, but anything short of one note and its anchor is an error."""
+        from difflib import get_close_matches
+
         target = self.find(reference)
         if target.candidates:
             names = (

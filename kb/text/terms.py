@@ -8,7 +8,7 @@ The site has a twin, `search/terms.js`, and a test holds the two equal.
 import math
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -26,12 +26,12 @@ _CJK = (
     "\uac00-\ud7af\u0e00-\u0e7f"  # Korean and Thai
 )
 # Besides words: the marks of Indic scripts, `C++` and `C#`, and runs of script without spaces.
-WORD = re.compile(
+_WORD = (
     rf"[{_CJK}]{{1,200}}|(?:[^\W{_CJK}]|[\u0300-\u036f\u0900-\u0dff]){{1,200}}"
     r"(?:\+\+(?!\+)|(?<=\b[cCfF])#)?"
 )
 _ASCII_WORD = re.compile(r"\w{1,200}(?:\+\+(?!\+)|(?<=\b[cCfF])#)?", re.ASCII)
-_IS_CJK = re.compile(f"[{_CJK}]")
+_compiled = cache(re.compile)  # patterns with these ranges are slow to compile, and seldom needed
 _HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HASH = re.compile(r"(?i)(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}")
 _SHORTEST_HASH = 7
@@ -64,7 +64,7 @@ def word_terms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The parts of one word, and its other forms. `cached_tokens` and `cachedTokens` are alike."""
     if word.isascii() and word.isalpha() and word[1:].islower():  # most words, so it comes first
         return (_stemmed(word),), ()
-    if _IS_CJK.match(word):
+    if not word.isascii() and _compiled(f"[{_CJK}]").match(word):
         pairs = tuple(word[at : at + 2] for at in range(len(word) - 1))
         return (pairs, tuple(word)) if pairs else ((word,), ())
     if _HASH.fullmatch(word):  # all the lengths at which a commit is cited start alike
@@ -78,7 +78,7 @@ def word_terms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
 def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text)
-    return WORD.findall(unicodedata.normalize("NFKC", text))
+    return _compiled(_WORD).findall(unicodedata.normalize("NFKC", text))
 
 
 def analyse(text: str) -> Analysed:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kb.errors import KbError
 from kb.lessons import stale
-from kb.model import AUDIT_KINDS
 from kb.parse.records import StoredLesson
+from kb.reports import AUDIT_KINDS
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
 from kb.write import marks, subjects

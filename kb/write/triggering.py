@@ -14,9 +14,10 @@ from kb import checks
 from kb.api import KnowledgeBase
 from kb.errors import GitError, KbError
 from kb.lessons.standing import is_outdated
-from kb.model import Dismissal, StrPath, Trial
+from kb.model import StrPath
 from kb.parse import triggers as parsing
 from kb.parse.records import StoredLesson, StoredTrigger
+from kb.reports import Dismissal, Trial
 from kb.resolve.workspace import Workspace
 from kb.store import discovery
 from kb.text import secrets

@@ -2,7 +2,7 @@ import click
 
 from kb.cli import options, output
 
-# `kb.model.AUDIT_KINDS`, which `kb --help` should not have to import.
+# `kb.reports.AUDIT_KINDS`, which `kb --help` should not have to import.
 KINDS = ("unreviewed", "no-lesson", "no-trigger", "noisy", "duplicate", "stale")
 _SHOWN = 20
 

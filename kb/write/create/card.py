@@ -7,10 +7,11 @@ from typing import NamedTuple
 from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.extract import UNREVIEWED
-from kb.model import Note, Trial
+from kb.model import Note
 from kb.parse import outline
 from kb.parse.definitions import Definitions
 from kb.parse.records import AnchorPlace
+from kb.reports import Trial
 from kb.resolve.workspace import Workspace
 from kb.text.names import folder_of, github_slug
 from kb.write import private

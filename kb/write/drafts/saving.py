@@ -6,8 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from kb.errors import KbError, UnreadableError, or_warn
-from kb.model import Note, Trial
+from kb.model import Note
 from kb.parse.records import MARKDOWN, WIKI, Parsed
+from kb.reports import Trial
 from kb.resolve.workspace import Workspace
 from kb.settings import Settings
 from kb.store.loading import parsed
