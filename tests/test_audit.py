@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from kb import KbError
+from kb import KbError, reports
 from kb.cli.commands import audit
 
 SIGNATURE = "Always verify the webhook signature before parsing the body."
