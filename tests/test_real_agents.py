@@ -54,6 +54,7 @@ def test_a_session(start, repo, name):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_the_whole_loop(start, repo, name):
     agent = start(name, "--for", name, "--remind")
+    # kb-allow: naive-and-aware-datetimes
     wrong, right = "left = DUE - datetime.utcnow()\n", "left = DUE - datetime.now(UTC)\n"
     head = "from datetime import UTC, datetime\n\nDUE = datetime(2030, 1, 1, tzinfo=UTC)\n"
     lesson = "Ask for the time with its zone, since a naive time cannot be subtracted"
