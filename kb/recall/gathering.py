@@ -141,10 +141,11 @@ class Gatherer:
 
             self.remarks.append(hints.for_unknown_path(self._workspace, path))
         if blames and os.path.isfile(file):
+            citing = {citer.story for citer in citers}
             for reason in self._by_origin(self.situations.of_file(path)):
                 story = self._stories.around(reason.lessons[0])
                 # A note that names its files, and not this one, is not about this one.
-                if story in {citer.story for citer in citers} or not self._stories.files(story):
+                if story in citing or not self._stories.files(story):
                     yield from self._allowed([reason._replace(places=())], path)
 
     def _by_origin(self, situation: Situation) -> list[Reason]:

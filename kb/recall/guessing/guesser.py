@@ -39,6 +39,7 @@ class Guesser:
         self._workspace, self._situation, self._past = workspace, situation, past
         self._paths = tuple(dict.fromkeys(hunk.place.path for hunk in situation.hunks))
         self._query = cache(self._query_of)
+        self._cited = cache(self._cited_by)
 
     def reasons(self, fired: Collection[StoredLesson], explained: int = 0) -> Iterator[Reason]:
         """Reasons for each lesson whose trigger `fired`, and for the best stories by words.
@@ -87,7 +88,7 @@ class Guesser:
                 )
                 yield story, story.lessons, False if could_fire else None
 
-    def _cited(self, story: Story) -> Collection[str]:
+    def _cited_by(self, story: Story) -> Collection[str]:
         """The files that it cites, by their names now. Only needed if it names a changed one."""
         files = self._stories.files(story) if story.note.id in self._naming else ()
         return {self._now.get(file, file) for file in files}
