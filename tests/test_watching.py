@@ -5,6 +5,8 @@ import shutil
 from contextlib import contextmanager
 from functools import partial
 
+import watchfiles
+
 from kb import settings
 from kb.store import watching
 
@@ -50,3 +52,24 @@ def test_a_folder_that_held_only_an_ignored_file(repo):
 def test_what_tools_made_is_not_watched(repo):
     repo.write({".gitignore": "build", "build/x/a.md": "", "node_modules/y/a.md": "", "n/a.md": ""})
     assert seen(repo).folders == {str(repo.root / name) for name in ("", "n", "build")}
+
+
+def test_a_folder_that_is_missing_just_as_the_watch_begins(base, monkeypatch):
+    base.write({"notes/a.md": "# A"})
+    real, begun = watchfiles.watch, queue.Queue()
+
+    def watch(*folders, **options):
+        base.write({"notes/b.md": "# B"})  # back again, but too late for the first watch
+        for events in real(*folders, **options):
+            yield events
+            begun.put(folders)
+
+    def look():
+        found = seen(base)
+        if not (base.root / "notes/b.md").exists():
+            shutil.rmtree(base.root / "notes")
+        return found
+
+    monkeypatch.setattr(watchfiles, "watch", watch)
+    with watching.watching(look, lambda _: None):
+        assert str(base.root / "notes") in begun.get(timeout=20)

@@ -79,9 +79,9 @@ def _follow(
         ignore_permission_denied=True,
     )
     while not stop.is_set():
-        folders = seen.folders
+        folders = frozenset(filter(os.path.isdir, seen.folders))
         try:
-            for turn, events in enumerate(watch(*filter(os.path.isdir, folders))):
+            for turn, events in enumerate(watch(*folders)):
                 # The first look finds what changed before the watch began.
                 if (events or not turn) and (now := look()) != seen:
                     before, seen = seen, now
