@@ -1,5 +1,6 @@
 """What hooks make of shell commands: reads, edits, failures, and the question at the stop."""
 
+import gc
 import json
 import os
 
@@ -223,6 +224,7 @@ def test_what_is_remembered_is_masked_bounded_and_outside_the_repository(
     mend(reminding, f"give('{TOKEN}')")
     edit(reminding, "return 7", "return 70\n" * 5000)
     ran(reminding, "job7")
+    gc.collect()  # a catalogue that closed later would take its side files away while they are read
     kept = b"".join(file.read_bytes() for file in (tmp_path / "xdg").rglob("*") if file.is_file())
     assert (b"otter" in kept, TOKEN[4:14].encode() in kept, len(kept) < 9000) == (True, False, True)
     assert not any(b"otter" in text for text in reminding.files().values())
