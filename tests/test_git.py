@@ -89,3 +89,11 @@ def test_a_root_deep_inside_an_ignored_folder_is_read_without_a_warning(repo):
     repo.commit("one", {".gitignore": "mine/", "mine/deeper/a.md": "# A"})
     result = Base(repo.root / "mine/deeper").ok("list")
     assert ("[[a]]" in result.out, result.err) == (True, "")
+
+
+def test_an_empty_git_folder_is_no_repository(base):
+    base.write({"a.md": "[[b]]", "inner/b.md": "# B"})
+    for folder in (base.root.parent, base.root / "inner"):
+        (folder / ".git").mkdir()
+    assert "warning" not in base.ok("mv", "b", "c").err
+    assert base.read("a.md") == "[[c]]"

@@ -118,7 +118,7 @@ class Observer:
         from kb.agent.work_tree import WorkTree
 
         with or_warn("Edits that are made through the shell go unnoticed."):
-            if (self._checkout / ".git").exists():
+            if git.is_top(self._checkout):
                 tree = WorkTree(self._memory, self._checkout)
                 if are_own:
                     return tree.take_changes()

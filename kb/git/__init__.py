@@ -4,6 +4,7 @@ Callers tell "no repository" by `top_level`, which is then None, and do not ask.
 top of the repository. With a `timeout`, a slow answer raises `NotReadyError`.
 """
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,4 +41,12 @@ else:
 
 def top_level(folder: Path) -> Path | None:
     """The top of the work tree that holds `folder`, found without starting a process."""
-    return next((at for at in (folder, *folder.parents) if (at / ".git").exists()), None)
+    return next((at for at in (folder, *folder.parents) if is_top(at)), None)
+
+
+def is_top(folder: Path) -> bool:
+    """An empty `.git` folder does not count. A sandbox makes one wherever it guards that name."""
+    try:
+        return bool(os.listdir(folder / ".git"))
+    except OSError:
+        return os.path.exists(folder / ".git")  # a file, in a submodule or a linked work tree

@@ -98,7 +98,7 @@ class Walker:
             if folder != start and _is_made_by_tool(found):
                 continue
             self.folders.add(os.path.join(self.root, folder) if folder else self.root)
-            if ".git" in found and folder != start:
+            if ".git" in found and folder != start and git.is_top(Path(self.root, folder)):
                 self._ask_git(folder)
             prefix = folder + "/" if folder else ""
             for name, entry in found.items():

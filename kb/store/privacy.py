@@ -68,7 +68,7 @@ class Privacy:
         """Each repository knows only its own rules, so the root and each submodule are asked."""
         if folder not in self._by_folder:
             full = self._settings.root / folder
-            has_rules = os.path.exists(full / ".git") if folder else self._settings.git_top
+            has_rules = git.is_top(full) if folder else self._settings.git_top
             listed = git.ignored_in(full) if has_rules else ()
             self._by_folder[folder] = set(map(nfc, listed))
         return self._by_folder[folder]
