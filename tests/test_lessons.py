@@ -138,6 +138,36 @@ def test_recurring_trouble(base):
     assert base.json("lessons", "--recurring", "--since", "2026-01-03") == []
 
 
+LEAK = "# Pool leaks sockets {0}\n\nDate: 2026-01-0{0}\n\n## Problem\n\nThe pool leaks sockets.\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("plans/b.md", LEAK.format(2)),
+        ("patterns/b.md", LEAK.format(2)),
+        ("adr/b.md", LEAK.format(2)),
+        ("CLAUDE.md", LEAK.format(2)),
+        ("incident-template.md", LEAK.format(2)),
+        ("copy/a.md", LEAK.format(1)),
+        ("report.md", LEAK.format(2).replace("## Problem", "## Pool\n\n### Problem")),
+    ],
+)
+def test_only_a_report_of_trouble_makes_it_recur(base, path, text):
+    base.write({"a.md": LEAK.format(1), path: text})
+    assert base.json("lessons", "--recurring") == []
+    (theme,) = base.write({"c.md": LEAK.format(3)}).json("lessons", "--recurring")
+    assert len(theme["sources"]) == 2
+
+
+def test_a_trouble_is_told_in_a_whole_sentence(base):
+    cut_off = LEAK.replace("sockets.\n", "sockets with:\n\n    EMFILE\n")
+    whole = LEAK.replace("sockets.\n", "sockets on every timeout.\n")
+    base.write({"a.md": cut_off.format(1), "b.md": cut_off.format(2), "c.md": whole.format(3)})
+    (theme,) = base.json("lessons", "--recurring")
+    assert theme["text"].startswith("The pool leaks sockets on every timeout.\n3 notes:")
+
+
 def test_a_struck_out_task_is_no_open_work(base):
     text = "- [ ] ~~Old~~\n- [ ] **~~Bold~~** dropped\n- [ ] <del>Tag</del>\n- [ ] Keep ~~some~~"
     assert [task["line"] for task in base.write({"a.md": text}).json("todo")] == [4]

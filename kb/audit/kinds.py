@@ -22,10 +22,7 @@ from kb.reports import AuditItem
 from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
 from kb.text.names import clipped, counted, name_of
-from kb.text.words import is_plan
 
-_TROUBLE = ("problem", "root-cause", "dead-end")
-_TROUBLE_KEYS = ("symptoms", "root_cause")
 _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
@@ -67,7 +64,7 @@ class Auditor:
     def no_lesson(self) -> Iterator[Found]:
         for detail in self._notes:
             note = detail.overview
-            if _tells_of_trouble(detail) and _draws_no_lesson(detail) and note.reviewed:
+            if detail.tells_of_trouble and _draws_no_lesson(detail) and note.reviewed:
                 if not note.is_settled("no-lesson"):
                     yield self._found(
                         ("no-lesson", note, 1.2),
@@ -227,14 +224,6 @@ def _quoted(lesson: StoredLesson) -> str:
 
 def _fires(lesson: StoredLesson) -> bool:
     return any(not trigger.is_dismissal for trigger in lesson.triggers)
-
-
-def _tells_of_trouble(detail: Detail) -> bool:
-    has_fields = any(key.lower() in _TROUBLE_KEYS for key in detail.meta)
-    has_parts = any(passage.kind in _TROUBLE for passage in detail.passages)
-    note = detail.overview.note
-    # A plan states a problem too, but nobody has learned from it yet.
-    return (has_fields or has_parts or note.type == "debug") and not is_plan(note.path, note.type)
 
 
 def _draws_no_lesson(detail: Detail) -> bool:

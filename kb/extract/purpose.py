@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kb.extract.tree.parts import Part
 from kb.extract.unfilled import PLACEHOLDER_TITLE
 from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
@@ -44,6 +45,21 @@ class Purpose(NamedTuple):
     is_plan: bool
     is_runbook: bool
     has_rules: bool  # it is a coding agent's rule file
+
+    def tells_of_trouble(self, head: NoteHead, note: Part, front: FrontMatter) -> bool:
+        """Whether one of the file's notes reports something that went wrong.
+
+        A plan, a pattern or a decision states a problem too, but only as its motive. A guide or
+        a long report mentions problems among other things, in its subsections.
+        """
+        if self.is_template or self.is_plan or self.is_changelog or self.is_decision:
+            return False
+        if head.role != "entry" and (self.is_guide or head.role == "journal"):
+            return False
+        if head.type == "debug" or front.key("symptoms") or front.key("root_cause"):
+            return True
+        kinds = ("root-cause", "dead-end", *["problem"] * (head.type != "pattern"))
+        return note.first(*kinds) is not None
 
 
 def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -> Purpose:

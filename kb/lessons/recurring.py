@@ -29,36 +29,44 @@ Vector = dict[str, float]
 
 
 class Trouble(NamedTuple):
-    typical: Note  # the one that is most like the others
+    typical: Note  # the one that is most like the others, of those that state their problem
+    sentence: str  # that statement, as Markdown
     notes: list[Note]  # newest first
     files: list[str]  # where it happens, the most cited first
 
 
 def recurring(workspace: Workspace, since: datetime.date | None = None) -> list[Trouble]:
     """The troubles, ordered by their number of notes and days, and by how alike the notes are."""
-    notes = list(_troubled(workspace, since))
+    notes = _troubled(workspace, since)
     vectors = _vectors([_terms_of(workspace, note) for note in notes])
     found = []
     for members, total in _groups(vectors):
         own = newest_first(notes[number] for number in members)
         if days := _times_met(own):
-            typical = max(members, key=lambda number: _dot(vectors[number], total))
+            central = sorted(members, key=lambda number: -_dot(vectors[number], total))
+            typical, sentence = _statement(workspace, [notes[number] for number in central])
             own_products = sum(_dot(vectors[number], vectors[number]) for number in members)
             likeness = (_dot(total, total) - own_products) / len(own) / (len(own) - 1)
-            trouble = Trouble(notes[typical], own, _places(workspace, own))
+            trouble = Trouble(typical, sentence, own, _places(workspace, own))
             found.append(((days + len(own)) * math.sqrt(likeness), trouble))
     return [trouble for _, trouble in sorted(found, key=lambda pair: pair[0], reverse=True)]
 
 
-def _troubled(workspace: Workspace, since: datetime.date | None) -> Iterator[Note]:
-    """The notes that tell of a problem or teach a lesson, are reviewed, and still hold."""
+def _troubled(workspace: Workspace, since: datetime.date | None) -> list[Note]:
+    """The notes that tell of trouble and still hold. A journal entry with a lesson counts too.
+
+    Notes with one title and one date are copies, and count once.
+    """
+    found: dict[tuple[str, datetime.date | None], Note] = {}
     for note in workspace.store.notes:
         detail = workspace.store.detail(note)
         whole = detail.overview
-        tells = note.type == "debug" or detail.lessons or _passages(workspace, note, "problem")
+        tells = detail.tells_of_trouble or (note.type == "journal" and detail.lessons)
         is_recent = not since or (note.date and note.date >= since)
-        if tells and is_recent and whole.reviewed and not is_outdated(workspace, whole):
-            yield note
+        holds = whole.reviewed and not is_outdated(workspace, whole)
+        if tells and is_recent and holds:
+            found.setdefault((fold(note.title), note.date), note)
+    return list(found.values())
 
 
 def _passages(workspace: Workspace, note: Note, *kinds: str) -> list[tuple[int, int]]:
@@ -142,19 +150,27 @@ def _blamed(workspace: Workspace, note: Note) -> list[str]:
     return list(dict.fromkeys(blamed))
 
 
-def statement(workspace: Workspace, note: Note) -> str:
-    """The Markdown of a whole sentence in which the note states its problem, or else its first."""
+def _statement(workspace: Workspace, notes: list[Note]) -> tuple[Note, str]:
+    """The first of the notes that states its problem in a whole sentence, and that sentence."""
+    for note in notes:
+        for sentence in map(summaries.first_sentence, _openings(workspace, note)):
+            if sentence and not sentence.endswith("…"):
+                return note, sentence
+    return notes[0], ""
 
-    def openings(kind: str) -> Iterator[str]:
+
+def _openings(workspace: Workspace, note: Note) -> Iterator[str]:
+    """The Markdown with which a note starts to tell of its problem, the best place first."""
+
+    def of_kind(kind: str) -> Iterator[str]:
         for first, last in _passages(workspace, note, kind):
             text = "\n".join(workspace.masked_texts.lines(note.path)[first - 1 : last])
             yield summaries.of_markdown(text, workspace.settings.vocabulary)
 
-    symptoms = workspace.store.detail(note).meta.get("symptoms", [])
+    detail = workspace.store.detail(note)
+    symptoms = detail.meta.get("symptoms", [])
     listed = map(as_text, symptoms if isinstance(symptoms, list) else [symptoms])
-    said = map(summaries.first_sentence, chain(openings("problem"), listed, openings("root-cause")))
-    whole = (sentence for sentence in said if sentence and not sentence.endswith("…"))
-    return next(whole, summaries.first_sentence(workspace.store.detail(note).summary))
+    return chain(of_kind("problem"), listed, of_kind("root-cause"), [detail.summary])
 
 
 def as_lessons(
@@ -176,7 +192,7 @@ def as_lessons(
 
 
 def _theme(workspace: Workspace, trouble: Trouble) -> Lesson:
-    said = [markdown.plain_text(statement(workspace, trouble.typical))]
+    said = [markdown.plain_text(trouble.sentence)]
     said += [f"In {', '.join(trouble.files)}."] if trouble.files else []
     return _as_lesson("theme", trouble.typical.title, said, trouble.notes)
 

@@ -191,6 +191,7 @@ class Detail(NamedTuple):
     lessons: Sequence[StoredLesson]
     overview: StoredLesson  # the note as a whole, with its title as the headline
     is_essay: bool = False  # a long card whose lessons are a small part of it
+    tells_of_trouble: bool = False  # it reports something that went wrong
     unfilled: Sequence[Sequence[int]] = ()  # first and last lines of sections that nobody filled
     ticked: Sequence[str] = ()  # finished tasks, which close the same task in an older note
     checklist: Sequence[tuple[str, int]] = ()  # boxes that are meant to stay empty

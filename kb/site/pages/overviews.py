@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from kb.lessons import todo
-from kb.lessons.recurring import Trouble, recurring, statement
+from kb.lessons.recurring import Trouble, recurring
 from kb.lessons.standing import is_outdated
 from kb.lessons.tellings import MergedLesson
 from kb.model import Note
@@ -79,7 +79,7 @@ def jobs(site: Site) -> Iterator[Job]:
     if left_out:
         yield from listed("todo/left-out", "todo", left_out, lambda pair: pair[1], left_out=None)
     if troubles[_TROUBLES_ON_HOME:]:
-        yield from listed("trouble", "trouble", troubles, per_page=50, statement=statement)
+        yield from listed("trouble", "trouble", troubles, per_page=50)
     yield from listed("wanted", "wanted", site.wanted())
     yield lambda: Writer(site, "graph").page("graph.html", "Graph", best=_best_connected(site))
 
@@ -136,7 +136,6 @@ def _home(
         tasks=_first(tasks, lambda task: site.is_reviewed(workspace.store[task.id])),
         troubles=troubles[:_TROUBLES_ON_HOME],
         trouble_count=len(troubles),
-        statement=statement,
     )
 
 
