@@ -178,6 +178,69 @@ def test_headlines(path, text, headline):
     assert headlines(text, path)[0] == headline
 
 
+PLACES = ", ".join(f"src/module_{number}.py" for number in range(12))
+CLAIM = "The process that opens a descriptor is the one that has to close it"
+
+
+@pytest.mark.parametrize(
+    ("text", "headline"),
+    [
+        (f"- Close each socket ({PLACES}) on a timeout.", "Close each socket on a timeout."),
+        (f"- {CLAIM}, because of {PLACES}.", CLAIM),
+        (f"## {CLAIM}\n\nThe banner prints the address.", CLAIM),
+        ("## Never trust a pipe\n\nThe installer ran twice.", "Never trust a pipe"),
+        (
+            "## Pipes\n\nThe installer ran twice on the new build machines. "
+            "Always check the status of each command in a pipe.",
+            "Pipes: Always check the status of each command in a pipe.",
+        ),
+        (
+            "## Empty list\n\n**Symptom:** The list is empty.\n\n"
+            "**Cause:** Its owner is unset. Set the owner before the first query of a request.",
+            "Empty list: Set the owner before the first query of a request.",
+        ),
+        (
+            "## Lost carts\n\n**Cause:** No owner.\n\n**Fix:**\n\n```sh\n"
+            "# This is wrong for guests\nadd\n# Set the owner before adding\nown\nadd\n```",
+            "Lost carts: Set the owner before adding",
+        ),
+        ("- **Log the totals** (all of them) daily", "Log the totals (all of them) daily"),
+        (
+            "## Lists\n\nThey vary. Check these:\n\n```sh\nls -l\n```",
+            "Lists — They vary: Check these: ls -l",
+        ),
+        (
+            "| Code | Name | Fix |\n|-|-|-|\n| 401 | BAD_KEY | Rotate the key |",
+            "BAD_KEY: Rotate the key",
+        ),
+        (
+            "| Code | Description | Fix |\n|-|-|-|\n| `e1` | Popup blocked | Redirect instead |",
+            "Popup blocked: Redirect instead",
+        ),
+        (
+            "## Dead ends\n\n- **A bigger pool**\n  - Why it failed: The leak filled it too.",
+            "Did not work: A bigger pool: The leak filled it too.",
+        ),
+    ],
+)
+def test_a_headline_is_a_whole_statement(text, headline):
+    assert headlines(text) == [headline]
+
+
+def test_a_cause_under_an_empty_title_names_its_problem():
+    symptom = "The dashboard says that a new workspace is not found"
+    text = f"# Issue fixed\n\n**Problem:** {symptom}\n\n**Root cause:** Two tables."
+    assert headlines(text, "a.md") == [f"{symptom} — cause: Two tables."]
+
+
+def test_reports_of_work_among_lessons_stay_out():
+    text = (
+        "## Takeaways\n\n- Stock alerts completed\n- Round money once.\n\n"
+        "## Deliverables achieved\n\n- **The TUI**: A package of its own now.\n"
+    )
+    assert headlines(text) == ["Round money once."]
+
+
 def test_a_long_lesson_keeps_its_text_and_has_a_short_headline():
     text = "Round " + "very " * 300 + "late. Really."
     (lesson,) = read(f"- {text}\n")

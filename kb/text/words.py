@@ -49,7 +49,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
     # One value each, as in `Status: done`.
     "fact": _listed("""
         status, date, logged, added, created, updated, last updated, tag, priority, severity, area,
-        category, author, owner, metadata, branch, commit, source, id, headline"""),
+        category, author, owner, metadata, branch, commit, source, id, headline, location"""),
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
         reference, related*, see also, further reading, link, resource, content,
@@ -112,8 +112,9 @@ _RECORDS_WORK = re.compile(
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
     r"|examples?(?::.*)?|recently \w+|future (?:enhancements|features|ideas)"
+    r"|(?:key )?(?:deliverables|achievements|accomplishments)(?: \w+)?"
     r"|what went well|where we got lucky"
-    r"|when (?:not )?to (?:apply|use)(?: this| it)?"
+    r"|when (?:not )?to (?:apply|use|run)(?: this| it)?"
     r"|(?:where|when|how)(?: \w+){0,3} (?:this|these)(?: \w+){0,3})[^\w?]*)"
 )
 

@@ -56,13 +56,26 @@ _NORM = re.compile(
     r"(?:the|an?|all|each|every|any|your|once|first|early|up|out|\w+ly)\b"
 )
 _REPORT = re.compile(
-    r"(?i)\W*(?:(?:add|creat|implement|updat|upgrad|complet|identifi|flagg|review|approv)ed"
-    r"(?! that)|found (?:by|in|during))\b"
+    r"(?i)^\W*(?:(?:add|creat|updat|upgrad|flagg|review|approv)ed(?! that)"
+    r"|found (?:by|in|during))\b|\bsuccessfully\b"
+    r"|\b(?:implement|complet|identifi|improv|achiev|deliver|standardi[sz])ed\b(?! that)"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|had|did|went|took|ran|broke|got|wrote)\b"
+    r"|^\W*(?:\S+ ){1,6}?(?<!\b[Aa] )(?<!\b[Aa]n )(?<!\b[Tt]he )"
+    r"[a-z]{2,}[^e\W]ed (?:the|an?|to|that|it)\b"
+)
+_PRESENT = re.compile(r"(?i)\b(?:is|are|be|has|have|can|cannot|does|do|will|never|always)\b")
+_COMMAND = re.compile(
+    r"(?i)\W*(?:(?:when|whenever|if|before|after|for) [^,]{1,120}, )?(?:"
+    + "|".join(IMPERATIVES)
+    + r") (?!(?:is|are|was|were|of|has|it|them|this|that)\b)"
 )
 _WARNING_IN_CODE = re.compile(
     r"(?im)^[ \t]{0,8}(?:#|//|--) .{0,200}?"
     r"\b(?:error|fail\w*|fix|solution|wrong|bad|never|always|must|not|\w+n['’]t)\b"
 )
+_COMMENT = re.compile(r"(?m)^[ \t]{0,8}(?:#|//|--) (?:\d\. )?(.{1,200})")
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|avoid|bad|wrong|must|instead)\b|n['’]t\b")
 _DONT = re.compile(
     r"(?i)\W*(?:what (?:not to do|to avoid)|don['’]?ts?|do not|never|avoid|wrong)\W*"
@@ -168,6 +181,16 @@ def instructs(sentence: str) -> bool:
     return _INSTRUCTION.search(sentence) is not None
 
 
+def commands(sentence: str) -> bool:
+    """Whether a sentence is a command that needs none before it."""
+    return _COMMAND.match(sentence) is not None
+
+
+def narrates(sentence: str) -> bool:
+    """Whether a sentence only tells what once happened."""
+    return bool(_PAST.search(sentence)) and not (_PRESENT.search(sentence) or instructs(sentence))
+
+
 def prescribes(text: str) -> bool:
     """Whether a text instructs, or states a rule in other words."""
     return instructs(text) or _NORM.search(text[:_READ_AT_MOST]) is not None
@@ -176,7 +199,7 @@ def prescribes(text: str) -> bool:
 def is_jotting(text: str) -> bool:
     """Whether a short text only reports work done, names a topic, or breaks off."""
     is_topic = text.istitle() and text.count(" ") > 1 and not set(text) & set(":.?!")
-    is_idle = is_topic or (_REPORT.match(text) and not _VERB.search(text))
+    is_idle = is_topic or (_REPORT.search(text) and not _VERB.search(text))
     is_empty = text.endswith(":") or (is_idle and not instructs(text) and not explains(text))
     return len(text) < _LONGEST_JOTTING and bool(is_empty)
 
@@ -193,6 +216,16 @@ def names_a_fault(said: str, written: str, heading: str) -> bool:
 def is_worked_example(text: str) -> bool:
     """Whether a comment in code names a fault or a rule, as in a troubleshooting guide."""
     return _WARNING_IN_CODE.search(text) is not None
+
+
+def comment_in(part: Part) -> str:
+    """The first comment in a part's code that gives a command, or else names a fault or a rule."""
+    code = (child.text for child in part.children if child.shape == "code")
+    comments = [found for text in code for found in _COMMENT.finditer(text)]
+    whole = [one for one in comments if count_words(one[1]) > 3 and not one[1].endswith(":")]
+    telling = [one for one in whole if commands(one[1])]
+    telling += (one for one in whole if is_worked_example(one[0]))
+    return telling[0][1].strip() if telling else ""
 
 
 def poses_a_case(text: str) -> bool:

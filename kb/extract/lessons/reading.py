@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb.extract.lessons import advice, choosing, facts, prose, shapes, wording
+from kb.extract.lessons import advice, choosing, facts, headlines, prose, shapes, wording
 from kb.extract.lessons.finding import LessonPart
 from kb.extract.lessons.surroundings import Surroundings
 from kb.extract.purpose import Purpose
@@ -123,7 +123,7 @@ class LessonReader:
         words = self._words(found, around, story)
         headline, to_do = self.stated_headline(part), self._advice(found, story)
         if not headline and (words.said or not shapes.is_bare_data(part, text)):
-            headline = words.headline(kind)
+            headline = headlines.of(found, words, _nearest(story, "problem"))
             if kind == "lesson" and part.shape == "item" and around:
                 label = part.name if part.kind else around[0].name
                 if prose.names_a_fault(words.title or words.said, part.text, label):
@@ -165,7 +165,7 @@ class LessonReader:
     def _words(self, found: LessonPart, around: list[Part], story: list[Part]) -> wording.Words:
         part = found.part
         title = self._title_of(part)
-        gist = part.first("lesson", "decision", "summary", "fix")
+        gist = part.first(*wording.GISTS)
         subject = _PULL_REQUESTS.sub("", self._subject(found, around, story))
         is_side = found.implied and not part.first("problem")
         return wording.Words(

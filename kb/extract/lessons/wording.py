@@ -1,4 +1,4 @@
-"""A lesson's title and headline, in the note's own words."""
+"""What a lesson says, as plain text, and the title and id that are made of it."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,10 @@ from kb.text.names import clipped, slug
 from kb.text.stop_words import STOP_WORDS
 
 HEADLINE_LENGTH = 200
+GISTS = ("lesson", "decision", "summary", "fix")  # the fields that say most, the best first
 _TITLE_LENGTH = 100
 _SLUG_WORDS = 6
-_SHORT = 45  # characters; a shorter sentence seldom makes sense alone
-_NEEDS_SUBJECT = 100  # characters
-_DEAD_END = "Did not work: "
-_SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
+SHORT = 45  # characters; a shorter sentence seldom makes sense alone
 # An emoji, a box, or a number such as `3.`, `L-12:` or `Lesson #4`. `S3:` and `E501:` are words.
 _NUMBERING = re.compile(
     r"^(?:[^\w\x00-\x7f“«¿¡「【]+|\[[ xX]\] |(?:[LGQ]|LL|LRN|ADR)-?\d{1,4}(?:[:.)]| [-–—])"
@@ -42,7 +40,7 @@ class Words(NamedTuple):
 
     def first_clause(self) -> str:
         """A title for a lesson that has none."""
-        sentence = self._about or self.said
+        sentence = self.about or self.said
         ends = (end.start() for end in _CLAUSE_END.finditer(sentence) if end.start() > 20)
         ends = (end for end in ends if sentence.count("(", 0, end) <= sentence.count(")", 0, end))
         return clipped(sentence[: next(ends, None)], _TITLE_LENGTH)
@@ -55,40 +53,9 @@ class Words(NamedTuple):
         telling = [word for word in words if word in ("no", "not") or word not in STOP_WORDS]
         return "-".join((telling or words)[:_SLUG_WORDS])[:_TITLE_LENGTH]
 
-    def headline(self, kind: str) -> str:
-        if kind == "root-cause":
-            about = self.title or self.subject
-            said = self.said if about else f"Cause: {self.said}"
-            return _joined(about, said, " — cause: ", HEADLINE_LENGTH)
-        is_dead_end = kind == "dead-end"
-        prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(self.said) else ""
-        return prefix + self._sentence(HEADLINE_LENGTH - len(prefix), is_dead_end)
-
     @property
-    def _about(self) -> str:
+    def about(self) -> str:
         return self.problem or (self.subject if self.answers_subject else "")
-
-    def _sentence(self, room: int, is_dead_end: bool) -> str:
-        said, subject = self.said, self.subject
-        is_terse = len(said) < _SHORT / 2 and said != self.problem  # such as `Change line 7`
-        if is_terse and self.title and self.problem.rstrip(".") not in self.title:
-            said = _joined(self.problem, said, " — ", room)
-        title = "" if slug(said).startswith(slug(self.title)) else self.title
-        if prose.is_a_claim(title) and len(f"{title}: {said}") > room:
-            if len(title) > _SHORT or prose.leans(said):
-                return clipped(title, room)
-        lead = title or self._about or (subject if prose.leans(said) or not said else "")
-        if lead and lead != said:
-            said = _joined(lead, said, ": ", room)
-            if lead != title:
-                return said
-        # A failed attempt, or a few words of advice, make sense only beside their subject.
-        needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - _SHORT
-        is_repeat = bool(title) and slug(title) in slug(subject)  # as in `Revert "TITLE"`
-        if subject and not is_repeat and (needs_subject or len(f"{said} ({subject})") <= room):
-            said = said.rstrip(";,")
-            return f"{said} ({clipped(subject, room - len(said) - len(' ()'))})"
-        return clipped(said, room)
 
 
 def as_headline(written: str) -> str:
@@ -109,18 +76,24 @@ def opening(part: Part | None) -> str:
     """The first thing that a part says: a sentence, with the next if it is too short."""
     if part is None:
         return ""
-    said = [part] if part.shape == "paragraph" else list(islice(paragraphs(part), 6))
+    said = [part] if part.shape == "paragraph" else list(islice(paragraphs(part), 2))
     if not said:
         return part.title if part.kind else ""
     first, *more = list(islice(sentences(said[0].text), 2)) or [""]
-    if len(first) < _SHORT and more:
+    if len(first) < SHORT and more:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
     if first.endswith("?") and not more and said[1:]:
         return f"{first} {next(sentences(said[1].text), '')}"
-    if first.endswith((":", "：")):
-        announced = [next(sentences(other.text), "").rstrip(".:;,") for other in said[1:]]
-        return f"{first} {'; '.join(filter(None, announced))}".rstrip(":： ")
-    return first
+    return with_announced(first, part)
+
+
+def with_announced(sentence: str, part: Part) -> str:
+    """A part's opening sentence and, if that ends in a colon, the items or the code after it."""
+    if not sentence.endswith((":", "：")):
+        return sentence
+    following = islice(paragraphs(part), 1, 6)
+    announced = (next(sentences(other.text), "").rstrip(".:;,") for other in following)
+    return f"{sentence} {'; '.join(filter(None, announced))}".rstrip(":： ")
 
 
 def paragraphs(part: Part, *, whole: bool = False) -> Iterator[Part]:
@@ -154,11 +127,3 @@ def sentences(paragraph: str) -> Iterator[str]:
     for sentence in prose.sentences(status.without_remark(paragraph)):
         if bare := _LEADING_DATE.sub("", _NUMBERING.sub("", sentence)):
             yield bare
-
-
-def _joined(lead: str, said: str, joint: str, room: int) -> str:
-    if not lead or not said:
-        return clipped(lead or said, room)
-    joint = " — " if joint == ": " and ": " in f"{lead} {said}" else joint
-    lead = clipped(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
-    return clipped(f"{lead}{' ' if lead.endswith('?') else joint}{said}", room)

@@ -1,0 +1,96 @@
+"""A lesson's headline: one line, in the note's own words, that makes sense without the note."""
+
+import re
+from itertools import islice
+
+from kb.extract.lessons import prose, wording
+from kb.extract.lessons.finding import LessonPart
+from kb.extract.lessons.wording import GISTS, HEADLINE_LENGTH, SHORT, Words
+from kb.extract.tree.parts import Part
+from kb.parse import sentences
+from kb.text.names import clipped, slug
+
+_NEEDS_SUBJECT, _CLEAR_TITLE = 100, 60  # characters
+_MOST_READ = 8  # sentences
+_DEAD_END = "Did not work: "
+_SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
+_WHY_LABEL = re.compile(r"(?i)^why [^:.]{1,40}: ")
+
+
+def of(found: LessonPart, words: Words, problem: Part | None) -> str:
+    """`problem` is that of the note or the section around the lesson."""
+    part, kind, _ = found
+    words = _of_row(part, words) if part.shape == "row" else words
+    said = _gist(kind, words, part)
+    if kind == "root-cause":
+        about = words.title or words.subject
+        if prose.is_heading_like(about) and len(symptom := wording.opening(problem)) >= SHORT:
+            about = symptom  # a title such as `Issue fixed` does not say what has this cause
+        return _joined(about, said if about else f"Cause: {said}", " — cause: ", HEADLINE_LENGTH)
+    is_dead_end = kind == "dead-end"
+    prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(said) else ""
+    room = HEADLINE_LENGTH - len(prefix)
+    title = "" if slug(said).startswith(slug(words.title)) else words.title
+    # Above a fix, a title may be a whole sentence and still tell only the symptom.
+    if prose.is_a_claim(title) and (not part.first("fix") or prose.commands(title)):
+        is_too_long = len(f"{title}: {said}") > room and (len(title) > SHORT or prose.leans(said))
+        is_clear = len(title) >= _CLEAR_TITLE and not prose.prescribes(said)
+        if is_too_long or (kind == "lesson" and (is_clear or prose.narrates(said))):
+            subject = words.subject if len(title) < _CLEAR_TITLE else ""
+            return prefix + _placed(title, subject, title, room, is_dead_end)
+    is_terse = len(said) < SHORT / 2 and said != words.problem  # such as `Change line 7`
+    if is_terse and words.title and words.problem.rstrip(".") not in words.title:
+        said = _joined(words.problem, said, " — ", room)
+    lead = title or words.about or (words.subject if prose.leans(said) or not said else "")
+    if lead and lead != said:
+        said = _joined(lead, said, ": ", room)
+        if lead != title:
+            return prefix + said
+    return prefix + _placed(said, words.subject, title, room, is_dead_end)
+
+
+def _of_row(row: Part, words: Words) -> Words:
+    """A row's first cell names it, and its fix or else its longest cell says the rest."""
+    name = row.first("problem", "summary") or row.children[0]
+    others = [cell for cell in row.children if cell is not name]
+    rest = row.first("lesson", "decision", "fix") or max(
+        others, key=lambda cell: len(cell.text), default=name
+    )
+    return words._replace(said=wording.opening(rest), title=wording.opening(name), problem="")
+
+
+def _gist(kind: str, words: Words, part: Part) -> str:
+    """The opening, or the first command after it where the opening only says what happened."""
+    field = part.first(*GISTS) or part
+    if not any(wording.paragraphs(field)) and (comment := prose.comment_in(field)):
+        return comment
+    is_symptom = field is part and words.said == wording.opening(part.first("problem"))
+    if kind == "lesson" and (is_symptom or prose.narrates(words.said)):
+        paragraphs = wording.paragraphs(field, whole=True)
+        later = (sentence for one in paragraphs for sentence in wording.sentences(one.text))
+        for sentence in islice(later, _MOST_READ):
+            if prose.commands(sentence) and len(sentence) >= SHORT and sentence[-1] != ":":
+                return sentence
+    return _WHY_LABEL.sub("", wording.with_announced(words.said, field))
+
+
+def _placed(said: str, subject: str, title: str, room: int, is_dead_end: bool) -> str:
+    """`said` with its subject in brackets. A failed attempt, or a few words, always need that."""
+    said = sentences.shortened(said, room)
+    needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - SHORT
+    is_repeat = bool(title) and slug(title) in slug(subject)  # as in `Revert "TITLE"`
+    if subject and not is_repeat and (needs_subject or len(f"{said} ({subject})") <= room):
+        said = said.rstrip(";,")
+        return f"{said} ({sentences.shortened(subject, room - len(said) - len(' ()'))})"
+    return said
+
+
+def _joined(lead: str, said: str, joint: str, room: int) -> str:
+    if not lead or not said:
+        return sentences.shortened(lead or said, room)
+    if lead.endswith("?") or said.startswith("("):
+        joint = " "
+    elif joint == ": " and ": " in f"{lead} {said}":
+        joint = " — "
+    lead = sentences.shortened(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
+    return clipped(lead + joint + sentences.shortened(said, room - len(lead + joint)), room)
