@@ -183,3 +183,50 @@ def test_a_dismissal_adds_no_item_for_the_note_itself(base):
     assert base.json("audit") == []
     base.ok("dismiss", "a", "y.py", "z.py")
     assert [item["kind"] for item in base.json("audit")] == ["noisy"]
+
+
+def test_a_copied_note_is_one_item(base):
+    text = f"# Lessons\n\n- {SIGNATURE}\n- Close each descriptor that the pool has opened.\n"
+    base.write({"archive/lessons.md": text, "now/lessons.md": text})
+    (item,) = items(base, "duplicate")
+    assert item["id"] == "archive/lessons"
+    run(base, item["next"])
+    assert items(base, "duplicate") == []
+    assert len([one for one in base.json("lessons") if not one["retired"]]) == 2
+
+
+def test_saying_that_two_notes_differ_settles_all_their_lessons(base):
+    text = f"# Lessons\n\n- {SIGNATURE}\n- Close each descriptor that the pool has opened.\n"
+    (item,) = items(base.write({"a/lessons.md": text, "b/lessons.md": text}), "duplicate")
+    run(base, item["otherwise"])
+    assert items(base, "duplicate") == []
+
+
+def test_a_guide_may_repeat_a_lesson(base):
+    guide = f"# Guide\n\n## Gotchas\n\n- {SIGNATURE}\n"
+    base.write({"cards/a.md": card(SIGNATURE), "AGENTS.md": guide, "CLAUDE.md": guide})
+    assert items(base, "duplicate") == []
+
+
+@pytest.mark.parametrize("path", ["archive/a.md", "plans/a.md", "WORK_SUMMARY.md"])
+def test_a_record_comes_after_a_note_that_is_kept_up(code, path):
+    record = "# Work\n\n## Lesson\n\nNever grow `src/hot.py` without `warm_up`.\n"
+    code.write({path: record, "z.md": card("Never shrink `src/cold.py`.")})
+    assert [item["path"] for item in items(code, "no-trigger")] == ["z.md", path]
+
+
+def test_one_symbol_does_not_fill_the_list(code):
+    code.commit("More", {"src/cold.py": "cool_down()\n"})
+    lessons = ("Call `warm_up` first.", "Never retry `warm_up`.", "Await `cool_down`.")
+    code.write({f"{name}.md": card(text) for name, text in zip("abc", lessons, strict=True)})
+    assert [item["path"] for item in items(code, "no-trigger")] == ["a.md", "c.md", "b.md"]
+
+
+def test_an_ordinary_word_makes_no_trigger(base):
+    said = (
+        "Test each method twice.",
+        "Name the method well.",
+        "Guard `path.method()` in any method you call",
+    )
+    base.write({"lessons.md": "".join(f"- {one}\n" for one in said)})
+    assert not any("--regex" in item["next"] for item in items(base, "no-trigger"))

@@ -186,6 +186,11 @@ CLAIM = "The process that opens a descriptor is the one that has to close it"
     ("text", "headline"),
     [
         (f"- Close each socket ({PLACES}) on a timeout.", "Close each socket on a timeout."),
+        (
+            "## What didn't work\n\n**Attempted Solution 1:** A bigger pool\n"
+            "- **Why it failed:** The leak filled it too.",
+            "Did not work: A bigger pool",
+        ),
         (f"- {CLAIM}, because of {PLACES}.", CLAIM),
         (f"## {CLAIM}\n\nThe banner prints the address.", CLAIM),
         ("## Never trust a pipe\n\nThe installer ran twice.", "Never trust a pipe"),
@@ -203,6 +208,16 @@ CLAIM = "The process that opens a descriptor is the one that has to close it"
             "## Lost carts\n\n**Cause:** No owner.\n\n**Fix:**\n\n```sh\n"
             "# This is wrong for guests\nadd\n# Set the owner before adding\nown\nadd\n```",
             "Lost carts: Set the owner before adding",
+        ),
+        (
+            "**Learning:** A dict is invariant in its values.\n"
+            "**Action:** Use a mapping for the parameters that are only read.",
+            "Use a mapping for the parameters that are only read.",
+        ),
+        (
+            "- A dict is invariant in its values, unlike a mapping. "
+            "Use a mapping for the parameters that are only read.",
+            "A dict is invariant in its values, unlike a mapping.",
         ),
         ("- **Log the totals** (all of them) daily", "Log the totals (all of them) daily"),
         (

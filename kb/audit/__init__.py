@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
+from itertools import chain
 
-from kb.audit.kinds import Auditor
+from kb.audit.kinds import Auditor, is_record
 from kb.errors import KbError
 from kb.reports import AUDIT_KINDS, AuditItem
 from kb.resolve.workspace import Workspace
@@ -11,7 +12,8 @@ from kb.settings import unknown
 from kb.text import limits
 
 _LATER_IN_FILE = 0.7  # a factor for each earlier item of the file, so that none fills the list
-_LATER_FOR_LESSON = 0.3  # a factor for a lesson's later items, which its first may make needless
+_REPEATED = 0.3  # a factor for an item about the same lesson or symbol as an earlier one
+_IN_A_RECORD = 0.15  # a factor for a note that nobody keeps up to date
 
 
 def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) -> list[AuditItem]:
@@ -19,19 +21,18 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
     if kind and kind not in AUDIT_KINDS:
         raise KbError(unknown("kind", kind, AUDIT_KINDS))
     auditor = Auditor(workspace)
-    scored = [
-        (worth * (1 + math.log2(1 + auditor.activity.heat(lesson))), item)
-        for name in ([kind] if kind else AUDIT_KINDS)
-        for lesson, worth, item in auditor.of_kind(name)
-    ]
+    scored = []
+    for found in chain.from_iterable(map(auditor.of_kind, [kind] if kind else AUDIT_KINDS)):
+        score = found.worth * (1 + math.log2(1 + auditor.activity.heat(found.lesson)))
+        scored.append((score * _IN_A_RECORD if is_record(found.lesson.note) else score, found))
     before: Counter[tuple[str, str]] = Counter()
     named: set[str] = set()
     ranked = []
-    for score, item in sorted(scored, key=lambda pair: -pair[0]):
+    for score, (_, _, item, names) in sorted(scored, key=lambda pair: -pair[0]):
         score *= _LATER_IN_FILE ** min(before[item.kind, item.path], 5)
-        is_later = item.id in named or item.id.rpartition("#")[0] in named
-        ranked.append((score * _LATER_FOR_LESSON if is_later else score, item))
+        is_repeated = not named.isdisjoint((item.id, item.id.rpartition("#")[0], *names))
+        ranked.append((score * _REPEATED if is_repeated else score, item))
         before[item.kind, item.path] += 1
-        named.add(item.id)
+        named.update((item.id, *names))
     ranked.sort(key=lambda pair: -pair[0])
     return [item for _, item in ranked[: limits.at_most(limit)]]

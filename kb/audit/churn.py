@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -15,11 +15,13 @@ from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.system import workers
-from kb.text.names import is_markdown, name_of
+from kb.text.names import is_identifier, is_markdown, name_of
 from kb.text.words import SURE_EXTENSIONS
 
 _WORD = re.compile(r"\w{3,}", re.ASCII)
 _MEMBER = re.compile(r"(?<=\w\w\.)[A-Za-z_]\w{4,}\b(?!\.\w|[/-])", re.ASCII)
+_PLAIN_WORD = re.compile(r"(?<![\w./-])[a-z]{3,}(?![\w(./-])")
+_FEWEST_FOR_A_WORD = 3  # uses in the lessons' sentences
 _FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a large share
 
 Commits = dict[str, list[int]]  # for each file, the numbers of some of the latest commits
@@ -80,6 +82,15 @@ class Activity:
 
     def places(self, name: str) -> Commits:
         return self._by_symbol.get(name, {})
+
+    def is_plain_word(self, name: str) -> bool:
+        """Whether the lessons use a name such as `method` or `Register` as an ordinary word."""
+        return not is_identifier(name) and self._words[name.lower()] >= _FEWEST_FOR_A_WORD
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        said = "\n".join(f"{lesson.headline}\n{lesson.advice}" for lesson in self._lessons)
+        return Counter(_PLAIN_WORD.findall(said.lower()))
 
     def _subject(self, lesson: StoredLesson) -> Subject:
         cited = self._files_in(lesson.note.id)

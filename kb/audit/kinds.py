@@ -1,6 +1,7 @@
 """Finding the audit's items, a method for each kind."""
 
 import json
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,12 +18,16 @@ from kb.lessons import stale
 from kb.lessons.merging import precedence
 from kb.lessons.sameness import same_pairs
 from kb.lessons.standing import is_outdated
+from kb.model import Note
 from kb.parse.records import Detail, StoredLesson
 from kb.reports import AuditItem
 from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
 from kb.text.names import clipped, counted, name_of
+from kb.text.rule_files import is_guide
+from kb.text.words import is_plan
 
+_ARCHIVE = re.compile(r"(?i)(?:^|/)[._]?(?:archived?s?|attic)/|[/_-]summary\.\w+$")
 _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
@@ -31,6 +36,7 @@ class Found(NamedTuple):
     lesson: StoredLesson
     worth: float  # how useful it is to settle, before activity counts. A missing trigger is 1.
     item: AuditItem
+    names: Sequence[str] = ()  # the symbols or files that it is about
 
 
 class Auditor:
@@ -87,6 +93,7 @@ class Auditor:
             if lesson.note.id in checked or not (is_main or _stands_alone(detail, lesson)):
                 continue
             worth = 1 if is_main or not _fires(detail.main) else 0.5
+            worth *= 1 if lesson.kind == "lesson" else 0.6
             if suggestion := suggest(self.activity, lesson):
                 share = f"{suggestion.commits} of the last {self.activity.commits} commits"
                 tried = f" The one suggested matches about {share}." * bool(suggestion.commits)
@@ -96,7 +103,7 @@ class Auditor:
                     ("no-trigger", lesson, worth * suggestion.worth),
                     f"{_quoted(lesson)} has no trigger.{tried}",
                     _command("trigger", self._reference(owner), *suggestion.options),
-                )
+                )._replace(names=suggestion.symbols or suggestion.paths)
             else:
                 yield self._found(
                     ("no-trigger", lesson, worth * 0.2),
@@ -125,8 +132,27 @@ class Auditor:
                 yield self._found(("noisy", lesson, 3), f"{_quoted(lesson)} {said}. {advice}")
 
     def duplicate(self) -> Iterator[Found]:
+        pairs = defaultdict(list)
+        for kept, copy in self._repeats():
+            pairs[kept.note, copy.note].append((kept, copy))
+        for notes, repeats in pairs.items():
+            original, other = map(self._workspace.store.detail, notes)
+            if 1 < len(repeats) == sum(not lesson.retired for lesson in other.lessons):
+                repeats = [(original.overview, other.overview)]  # the whole note is a copy
+            for kept, copy in repeats:
+                name, kept_name = self._reference(copy), self._reference(kept)
+                yield self._found(
+                    ("duplicate", copy, 0.5 if copy.note == kept.note else 1.5),
+                    f"{_quoted(copy)} says the same as {kept_name}: {_quoted(kept)}",
+                    _command("retire", name, "--by", kept_name),
+                    _command("settle", name, kept_name, kind="duplicate"),
+                )
+
+    def _repeats(self) -> Iterator[tuple[StoredLesson, StoredLesson]]:
+        """The lesson to keep and the one that repeats it. No lesson is the repeat twice."""
+
         def order(x: StoredLesson) -> tuple[object, ...]:
-            return not self._is_shared(x), not _fires(x), precedence(x)
+            return not self._is_shared(x), not _fires(x), is_record(x.note), precedence(x)
 
         reported: set[str] = set()
         told = sorted((lesson for lesson in self._all if not lesson.is_overview), key=order)
@@ -136,18 +162,12 @@ class Auditor:
                 if is_private(kept.note) and not (is_private(copy.note) or self._is_shared(kept)):
                     kept, copy = copy, kept
             are_apart = any(
-                one.is_settled("duplicate", other.slug) or self._is_made_from(one, other)
+                one.is_settled("duplicate", other.slug) or self._repeats_on_purpose(one, other)
                 for one, other in ((kept, copy), (copy, kept))
             )
             if not (are_apart or self._is_shared(copy) or reported & {copy.id, kept.id}):
                 reported.add(copy.id)
-                name, other = self._reference(copy), self._reference(kept)
-                yield self._found(
-                    ("duplicate", copy, 0.5 if copy.note == kept.note else 1.5),
-                    f"{_quoted(copy)} says the same as {other}: {_quoted(kept)}",
-                    _command("retire", name, "--by", other),
-                    _command("settle", name, other, kind="duplicate"),
-                )
+                yield kept, copy
 
     def stale(self) -> Iterator[Found]:
         marks, alike = stale.marks(self._workspace, self._own), defaultdict(list)
@@ -166,9 +186,13 @@ class Auditor:
                     retire = _command("retire", self._reference(lesson), "--why", f"{facts}.")
                     said = f"{_quoted(lesson)} may no longer hold: {facts}."
                     # Advice often outlives the file in which the trouble first showed.
-                    is_hit = any(name_of(x.name) in lesson.headline + lesson.advice for x in lost)
-                    worth = 2.5 if is_hit and lesson.kind == "lesson" else 0.7
-                    yield self._found(("stale", lesson, worth), said, retire)
+                    told = lesson.headline + lesson.advice
+                    is_hit = any(name_of(x.name) in told for x in lost if not x.now)
+                    # One symbol may be a library's, which the project just does not call now.
+                    is_sure = len(lost) > 1 or lost[0].kind != "symbol"
+                    worth = (2.5 if is_sure else 1) if is_hit and lesson.kind == "lesson" else 0.7
+                    found = self._found(("stale", lesson, worth), said, retire)
+                    yield found._replace(names=[one.name for one in lost])
 
     def _found(
         self, what: tuple[str, StoredLesson, float], message: str, mend: str = "", other: str = ""
@@ -186,11 +210,13 @@ class Auditor:
     def _is_shared(self, lesson: StoredLesson) -> bool:
         return bool(self._workspace.store.found.checkout_of(lesson.note.path))
 
-    def _is_made_from(self, card: StoredLesson, entry: StoredLesson) -> bool:
-        """A card that links to an entry repeats it on purpose, and kb shows the two as one."""
-        if entry.note.type != "journal" or card.note.type == "journal":
+    def _repeats_on_purpose(self, one: StoredLesson, other: StoredLesson) -> bool:
+        """A card repeats the entry that it links to, and a guide what its reader must not miss."""
+        if one.note != other.note and is_guide(one.note.path):
+            return True
+        if other.note.type != "journal" or one.note.type == "journal":
             return False
-        return any(to.note == entry.note for _, to in self._workspace.resolver.targets(card.note))
+        return any(to.note == other.note for _, to in self._workspace.resolver.targets(one.note))
 
     def _fired(self, lessons: Sequence[StoredLesson]) -> dict[str, int]:
         """On how many commits each lesson's triggers fire. Kept until the next commit."""
@@ -206,6 +232,11 @@ class Auditor:
                 {keys[k]: known[keys[k]] for k in tried if not tried[k].failures}
             )
         return {key: int(known[keys[key]]) for key in keys}
+
+
+def is_record(note: Note) -> bool:
+    """Whether a note is a plan, a summary of work or in an archive, and so not kept up to date."""
+    return is_plan(note.path, note.type) or _ARCHIVE.search(note.path) is not None
 
 
 def _command(name: str, reference: str, *rest: str, kind: str = "") -> str:

@@ -35,15 +35,17 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     """A trigger, or None if the lesson names nothing, or only what many commits touch."""
     symbols, own_files, files = activity.subject(lesson)
     paths = own_files or files
+    symbols = [name for name in symbols if not activity.is_plain_word(name)]
     members = members_in(lesson.headline)
     names = [n for n in symbols if (is_identifier(n) or n in members) and not _TEST.match(n)]
-    # Below the headline, a name that no commit has may be made up for an example.
+    # A name that no commit has may be made up for an example.
     real = [name for name in names if activity.places(name)]
+    leading = [name for name in names if name in lesson.headline]
     choices = (
-        ([name for name in names if name in lesson.headline], 1.0),
+        (leading, 1.0 if set(leading) & set(real) else 0.4),
         ([name for name in real if name in lesson.advice], 0.6),
         (real, 0.6 / (1 + len(symbols) / 4)),
-        # A plain word such as `open` or `Pool` matches much else.
+        # A name such as `Pool` may be an ordinary word after all, and match much else.
         ([name for name in symbols if name not in names and name in lesson.headline][:1], 0.6),
         ([name for name in names if name in lesson.advice], 0.3),
     )

@@ -10,8 +10,8 @@ from kb.parse.entries import TIMELINE
 from kb.parse.front_matter import FrontMatter
 from kb.parse.records import NoteHead
 from kb.text.names import fold, folder_of, name_of, stem_of, without_date
-from kb.text.rule_files import is_rule_file
-from kb.text.words import GUIDE_NAMES, gathers_lessons, is_plan, runbook_kind
+from kb.text.rule_files import is_guide, is_rule_file
+from kb.text.words import gathers_lessons, is_plan, runbook_kind
 
 # Names of blank forms, such as `adr-template`. `email-template` may be a real note.
 _TEMPLATE_NAME = re.compile(
@@ -78,7 +78,7 @@ def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -
         among_lessons=gathers_lessons(folder) and not _COURSE.match(stem) and is_page,
         is_lesson=head.type.lower() in _TYPES_OF_LESSON or (is_page and "/til/" in f"/{path}"),
         is_changelog=bool(_CHANGELOG.fullmatch(stem)) or fold(head.title) == "changelog",
-        is_guide=stem in GUIDE_NAMES or is_rule_file(path),
+        is_guide=is_guide(path),
         is_card=head.type not in ("note", "journal"),
         is_decision=bool(_DECISIONS.search(f"{path[:-3]} {head.type} {head.title[:4]}")),
         is_trouble=bool(_TROUBLE.search(said)) or is_postmortem or is_solution,

@@ -18,6 +18,9 @@ _AFTERTHOUGHT = re.compile(
     r"; | [–—] |—|\. |,? (?:so that|because|to (?:avoid|prevent|ensure)|rather than|otherwise) "
     r"|, (?:so|which|since|and|then|including|such as|e\.g\.,?|\w+ing) "
 )
+_FIRST_CLAUSE = re.compile(
+    r"(?i)(?:when|whenever|while|if|before|after|for|since|although) [^,;:]*,"
+)
 _SHORTEST_SHARE = 0.3  # of the length
 
 
@@ -43,7 +46,11 @@ def shortened(sentence: str, length: int) -> str:
     for aside in sorted(_ASIDE.findall(sentence), key=len, reverse=True):
         if len(sentence) > length:
             sentence = sentence.replace(aside, "", 1)
-    ends = [len(sentence), *(end.start() for end in _AFTERTHOUGHT.finditer(sentence))]
+    # The main clause is still to come after `When …,`, and after a remark between dashes.
+    start = opening.end() if (opening := _FIRST_CLAUSE.match(sentence)) else 0
+    cuts = _AFTERTHOUGHT.finditer(sentence, start)
+    is_paired = sentence.count("—") > 1
+    ends = [len(sentence), *(cut.start() for cut in cuts if not (is_paired and "—" in cut[0]))]
     whole = (
         end
         for end in ends

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from kb.text.names import fold, stem_of
+
 # `folder` is the project that the rules are for, which may be one package of a repository.
 _RULE_FILE = re.compile(
     r"(?i)(?P<folder>(?:[^/]+/)*?)(?:"
@@ -12,6 +14,7 @@ _RULE_FILE = re.compile(
     r"|(?P<cursor>\.cursor/rules/.+\.mdc?|[^/]+\.mdc)"
     r"|(?P<copilot>\.github/instructions/.+\.instructions\.md|[^/]+\.instructions\.md))"
 )
+_GUIDES = "readme contributing claude agents gemini copilot-instructions memory skill"
 _SCOPE_KEYS = ("globs", "paths", "applyto")
 _PATTERN = re.compile(r"(?:[^,{\n]|\{(?:[^{}]|\{[^{}]*\})*\}|\{)+")  # commas in braces stay
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -23,6 +26,11 @@ def is_rule_file(path: str) -> bool:
     lower = path.lower()
     may_be = "rules/" in lower or lower.endswith((".mdc", ".instructions.md"))
     return may_be and not lower.endswith("/readme.md") and _RULE_FILE.fullmatch(path) is not None
+
+
+def is_guide(path: str) -> bool:
+    """Whether a file tells contributors or agents how to work, on many subjects."""
+    return fold(stem_of(path)) in _GUIDES.split() or is_rule_file(path)
 
 
 def rules_folder(path: str) -> str:

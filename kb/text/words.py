@@ -149,9 +149,6 @@ RETIRED_STATUSES = frozenset(
         withdrawn, replaced, retracted""")
 )
 # Files that cover many subjects, so that one section says nothing of another.
-GUIDE_NAMES = frozenset(
-    _listed("readme, contributing, claude, agents, gemini, copilot-instructions, memory, skill")
-)
 # Under these keys a name that matches no note is a broken link instead of a topic.
 STRICT_RELATIONS = frozenset(("related", "see_also", "supersedes", "superseded_by"))
 

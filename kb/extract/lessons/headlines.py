@@ -60,17 +60,25 @@ def _of_row(row: Part, words: Words) -> Words:
 
 
 def _gist(kind: str, words: Words, part: Part) -> str:
-    """The opening, or the first command after it where the opening only says what happened."""
+    """The opening, or the first command after it where the opening is only background."""
     field = part.first(*GISTS) or part
     if not any(wording.paragraphs(field)) and (comment := prose.comment_in(field)):
         return comment
     is_symptom = field is part and words.said == wording.opening(part.first("problem"))
-    if kind == "lesson" and (is_symptom or prose.narrates(words.said)):
-        paragraphs = wording.paragraphs(field, whole=True)
+    is_untitled_prose = not words.title and part.shape != "item"  # an item opens with its point
+    is_background = prose.narrates(words.said) or (
+        is_untitled_prose and not prose.prescribes(words.said)
+    )
+    if kind == "lesson" and (is_symptom or is_background):
+        steps = {one for item in field.children if item.shape == "item" for one in item.walk()}
+        paragraphs = (
+            p for p in wording.paragraphs(field, whole=True) if is_symptom or p not in steps
+        )
         later = (sentence for one in paragraphs for sentence in wording.sentences(one.text))
         for sentence in islice(later, _MOST_READ):
-            if prose.commands(sentence) and len(sentence) >= SHORT and sentence[-1] != ":":
-                return sentence
+            is_whole = len(sentence) >= SHORT and not sentence.endswith(":")
+            if prose.commands(sentence) and (is_whole or is_symptom):
+                return sentence.rstrip(":")
     return _WHY_LABEL.sub("", wording.with_announced(words.said, field))
 
 

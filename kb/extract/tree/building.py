@@ -203,6 +203,8 @@ def _is_sequel(part: Part, lesson: Part) -> bool:
 
 
 def _belongs_to(label: Part, part: Part) -> bool:
+    if label.kind == "dead-end" and not part.kind and part.name.lower().startswith("why "):
+        return True
     if part.shape in ("label", "rule", "callout") or (label.kind == "fact" and label.text):
         return False
     previous = label.children[-1] if label.children else None
