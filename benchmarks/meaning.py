@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.measure import Job, side_by_side
 from benchmarks.table import KB, Row, lychee, row
 from kb import KnowledgeBase
-from kb.search.meaning.embedder import Model, Vectors
+from kb.search.meaning.embedder import Embedder, Vectors
 
 SETTINGS = 'meaning.model = "Xenova/all-MiniLM-L6-v2"\n'
 
@@ -23,14 +23,14 @@ SETTINGS = 'meaning.model = "Xenova/all-MiniLM-L6-v2"\n'
 def rows(notes: Path, count: int, rounds: int) -> Iterator[Row]:
     chance = np.random.default_rng(1)
 
-    def drawn(model: Model, texts: Sequence[str]) -> list[Vectors]:
+    def drawn(model: Embedder, texts: Sequence[str]) -> list[Vectors]:
         return list(chance.standard_normal((len(texts), model.dimensions), np.float32))
 
     words = min((notes / "cards").iterdir()).stem.split("-")[:2]
     command: list[str | Path] = [KB, "search", "--json", "why does it fail after", *words]
     (notes / "kb.toml").write_text(SETTINGS)
     try:
-        with mock.patch.object(Model, "vectors", drawn):
+        with mock.patch.object(Embedder, "vectors", drawn):
             KnowledgeBase.open(notes).searcher.meaning.index()
         by_words = subprocess.check_output([*command, "--words"], cwd=notes)
         if subprocess.check_output(command, cwd=notes) == by_words:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kb.git import Definitions
+from kb.git import Enclosers
 from tests.driving import PROJECT, Base
 
 FILLER = "".join(f"step_{n} = stage({n})\n" for n in range(60))
@@ -243,7 +243,7 @@ def test_words_of_a_lock_file_or_generated_file_say_nothing(code):
 )
 def test_what_encloses_a_line(text, names):
     lines = text.split("\n")
-    assert tuple(Definitions(lines).names(len(lines))) == names
+    assert tuple(Enclosers(lines).names(len(lines))) == names
 
 
 def test_cited_lines_come_first_and_a_cited_file_alone_says_little(code):

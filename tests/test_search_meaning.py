@@ -15,7 +15,7 @@ from kb import settings
 from kb.resolve.workspace import Workspace
 from kb.search import meaning
 from kb.search.meaning import Meaning, embedder, vectors
-from kb.search.meaning.embedder import Model
+from kb.search.meaning.embedder import Embedder
 from tests.driving import EVERYTHING, Base
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -48,8 +48,8 @@ def notes(base):
 @pytest.fixture
 def embedded():
     """The texts of notes that the model has been given."""
-    texts, real = [], Model.vectors
-    with mock.patch.object(Model, "vectors", lambda m, new: texts.extend(new) or real(m, new)):
+    texts, real = [], Embedder.vectors
+    with mock.patch.object(Embedder, "vectors", lambda m, new: texts.extend(new) or real(m, new)):
         yield texts
 
 
@@ -183,5 +183,5 @@ def test_without_the_model_or_the_network(notes, tmp_path):
 def test_a_hook_does_not_load_the_model(notes):
     notes.ok("index")
     hurried = Workspace.open(settings.load(notes.root), wait=False)
-    with mock.patch.object(Model, "__init__", side_effect=AssertionError):
+    with mock.patch.object(Embedder, "__init__", side_effect=AssertionError):
         assert Meaning(hurried).near(QUESTION, 3) == []

@@ -27,7 +27,7 @@ _FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a larg
 Commits = dict[str, list[int]]  # for each file, the numbers of some of the latest commits
 
 
-class Subject(NamedTuple):
+class Named(NamedTuple):
     """What a lesson is about. Its files exist, and its symbols are in reading order."""
 
     symbols: list[str]
@@ -92,11 +92,11 @@ class Activity:
         said = "\n".join(f"{lesson.headline}\n{lesson.advice}" for lesson in self._lessons)
         return Counter(_PLAIN_WORD.findall(said.lower()))
 
-    def _subject(self, lesson: StoredLesson) -> Subject:
+    def _subject(self, lesson: StoredLesson) -> Named:
         cited = self._files_in(lesson.note.id)
         near = [(line, path) for line, path in cited if lesson.holds(line) and self._is_code(path)]
         own = (path for line, path in near if lesson.line <= line <= lesson.last)
-        return Subject(
+        return Named(
             list(dict.fromkeys([*members_in(lesson.headline), *named_by(self._workspace, lesson)])),
             list(dict.fromkeys(own)),
             list(dict.fromkeys(path for _, path in near)),

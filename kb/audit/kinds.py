@@ -32,7 +32,7 @@ _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
 
-class Found(NamedTuple):
+class Weighed(NamedTuple):
     lesson: StoredLesson
     worth: float  # how useful it is to settle, before activity counts. A missing trigger is 1.
     item: AuditItem
@@ -53,11 +53,11 @@ class Auditor:
         self.activity = Activity(workspace, self._all)
         self._name_of = cache(workspace.references.name_of)
 
-    def of_kind(self, kind: str) -> Iterator[Found]:
+    def of_kind(self, kind: str) -> Iterator[Weighed]:
         with or_warn(f"Items of the kind {kind} are left out."):
             yield from getattr(self, kind.replace("-", "_"))()
 
-    def unreviewed(self) -> Iterator[Found]:
+    def unreviewed(self) -> Iterator[Weighed]:
         for note in (detail.overview for detail in self._notes if not detail.overview.reviewed):
             name = self._reference(note)
             yield self._found(
@@ -67,7 +67,7 @@ class Auditor:
                 _command("retire", name, "--why", "It teaches nothing."),
             )
 
-    def no_lesson(self) -> Iterator[Found]:
+    def no_lesson(self) -> Iterator[Weighed]:
         for detail in self._notes:
             note = detail.overview
             if detail.tells_of_trouble and _draws_no_lesson(detail) and note.reviewed:
@@ -81,7 +81,7 @@ class Auditor:
                         ),
                     )
 
-    def no_trigger(self) -> Iterator[Found]:
+    def no_trigger(self) -> Iterator[Weighed]:
         checked = set(self._workspace.store.having("trait", ["checks"]))
         for lesson in self._own:
             is_exempt = lesson.is_overview or lesson.fence or lesson.is_settled("no-trigger")
@@ -111,7 +111,7 @@ class Auditor:
                     "If you know when it applies, say so with kb trigger.",
                 )
 
-    def noisy(self) -> Iterator[Found]:
+    def noisy(self) -> Iterator[Weighed]:
         lessons = [one for one in self._all if one.triggers and not one.is_settled("noisy")]
         fired, top = self._fired(lessons), self._workspace.repository.top
         for lesson in lessons:
@@ -131,7 +131,7 @@ class Auditor:
                 advice = "Narrow it with kb trigger --replace, unless that is right."
                 yield self._found(("noisy", lesson, 3), f"{_quoted(lesson)} {said}. {advice}")
 
-    def duplicate(self) -> Iterator[Found]:
+    def duplicate(self) -> Iterator[Weighed]:
         pairs = defaultdict(list)
         for kept, copy in self._repeats():
             pairs[kept.note, copy.note].append((kept, copy))
@@ -169,7 +169,7 @@ class Auditor:
                 reported.add(copy.id)
                 yield kept, copy
 
-    def stale(self) -> Iterator[Found]:
+    def stale(self) -> Iterator[Weighed]:
         marks, alike = stale.marks(self._workspace, self._own), defaultdict(list)
         for lesson in self._own:
             if lesson.id in marks:
@@ -196,13 +196,13 @@ class Auditor:
 
     def _found(
         self, what: tuple[str, StoredLesson, float], message: str, mend: str = "", other: str = ""
-    ) -> Found:
+    ) -> Weighed:
         kind, lesson, worth = what
         leave = other or _command("settle", self._reference(lesson), kind=kind)
         name = lesson.note.id if lesson.is_overview else lesson.id
         line = lesson.note.line if lesson.is_overview else lesson.line
         item = AuditItem(kind, name, lesson.note.path, line, message, mend or leave, leave)
-        return Found(lesson, worth, item)
+        return Weighed(lesson, worth, item)
 
     def _reference(self, lesson: StoredLesson) -> str:
         return self._name_of(lesson.note) + ("" if lesson.is_overview else f"#{lesson.slug}")

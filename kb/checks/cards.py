@@ -41,7 +41,7 @@ class Check:
         return self.paths.covers(path) and self.search.reads(path)
 
 
-class Failure(NamedTuple):
+class FaultyCheck(NamedTuple):
     """A check that could not run. `by_card` is False where the card itself is in order."""
 
     note: Note
@@ -53,7 +53,7 @@ class Failure(NamedTuple):
         return f"a check of {self.note.id} cannot run: {self.cause}"
 
 
-def read(workspace: Workspace) -> tuple[list[Check], list[Failure]]:
+def read(workspace: Workspace) -> tuple[list[Check], list[FaultyCheck]]:
     """The checks of the cards that are not retired, and those that cannot be used."""
     checks, failures = [], []
     for note in workspace.store.with_trait("checks"):
@@ -68,7 +68,7 @@ def read(workspace: Workspace) -> tuple[list[Check], list[Failure]]:
                 checks.append(Check(note, _lesson_for(item, standing), number, *understood))
             except KbError as error:
                 by_card = not isinstance(error, NoAstGrepError)
-                failures.append(Failure(note, number, str(error), by_card))
+                failures.append(FaultyCheck(note, number, str(error), by_card))
     return checks, failures
 
 
@@ -77,7 +77,7 @@ def invalid_checks(workspace: Workspace) -> list[Finding]:
     return [as_finding(workspace, failure) for failure in read(workspace)[1] if failure.by_card]
 
 
-def as_finding(workspace: Workspace, failure: Failure) -> Finding:
+def as_finding(workspace: Workspace, failure: FaultyCheck) -> Finding:
     from kb.parse.front_matter import list_lines  # YAML is slow to import
 
     rule, path = "invalid-check", failure.note.path

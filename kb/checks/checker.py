@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from kb.checks import cards
-from kb.checks.cards import Check, Failure
+from kb.checks.cards import Check, FaultyCheck
 from kb.checks.expressions import Region
 from kb.errors import KbError
 from kb.lint.ci_formats import FORBIDDEN
@@ -46,7 +46,7 @@ class Checker:
                 found += [Breach(check, path, span) for span in check.search.find(text)]
             except KbError as error:
                 self.checks.remove(check)
-                self.failures.append(Failure(check.note, check.number, f"on {path}, {error}"))
+                self.failures.append(FaultyCheck(check.note, check.number, f"on {path}, {error}"))
         written = text.split("\n") if found else []
         # Two checks of one card that match at one place are one breach.
         distinct = {(breach.span[:2], breach.check.note.id): breach for breach in found}

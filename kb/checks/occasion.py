@@ -20,7 +20,7 @@ _GAP = "\0"  # a line between stretches that are not neighbours in the file
 How = Literal["added", "removed", "opener", "seen", "file"]
 
 
-class Line(NamedTuple):
+class TriedLine(NamedTuple):
     """A line that a trigger may match. One that is gone, or only opens the function around the
     change, is placed at that change."""
 
@@ -47,7 +47,7 @@ class ChangedLines:
             self._stretches.append((len(self._lines), how, place))
             self._lines += [*lines, _GAP]
 
-    def at(self, number: int) -> Line | None:
+    def at(self, number: int) -> TriedLine | None:
         """What line `number` of the text is. None for a gap."""
         if number > len(self._lines) or (text := self._lines[number - 1]) == _GAP:
             return None
@@ -55,7 +55,7 @@ class ChangedLines:
         if how in ("added", "seen"):
             line = place.line + number - 1 - start
             place = LineRange(place.path, line, line)
-        return Line(how, place, text)
+        return TriedLine(how, place, text)
 
 
 class Occasion:

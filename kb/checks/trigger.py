@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.checks import searches
-from kb.checks.occasion import Line, Occasion
+from kb.checks.occasion import Occasion, TriedLine
 from kb.checks.path_filter import PathFilter
 from kb.errors import KbError
 from kb.model import LineRange
@@ -26,7 +26,7 @@ class Firing(NamedTuple):
 
     lesson: StoredLesson
     trigger: StoredTrigger
-    matches: list[Line]
+    matches: list[TriedLine]
 
     @property
     def places(self) -> list[LineRange]:
@@ -71,7 +71,7 @@ class Trigger:
 
     def matches(
         self, occasion: Occasion, allows: Callable[[str], bool], patience: float
-    ) -> list[Line] | None:
+    ) -> list[TriedLine] | None:
         """The matching lines, or None unless all keys hold. `patience` scales the time limit.
 
         Raises `KbError` if it is stopped.
@@ -95,7 +95,7 @@ class Trigger:
             occasion, covered(*occasion.paths, *(occasion.mentioned if said else ()))
         )
 
-    def _whole(self, occasion: Occasion, paths: list[str]) -> list[Line] | None:
+    def _whole(self, occasion: Occasion, paths: list[str]) -> list[TriedLine] | None:
         """A match for each file: at its first hunk, or at line 0 if it has none."""
         found = []
         for path in dict.fromkeys(paths):
@@ -103,12 +103,12 @@ class Trigger:
             lines = (*hunk.added[:20], *hunk.removed[:20]) if hunk else ()
             text = next((line for line in lines if line.strip()), "")
             number = hunk.place.line if hunk else 0
-            found.append(Line("file", LineRange(path, number, number), text))
+            found.append(TriedLine("file", LineRange(path, number, number), text))
         return found or None
 
-    def _in(self, occasion: Occasion, path: str, patience: float) -> list[Line]:
+    def _in(self, occasion: Occasion, path: str, patience: float) -> list[TriedLine]:
         """With both a regex and a pattern, the file must match both."""
-        found: list[list[Line]] = []
+        found: list[list[TriedLine]] = []
         if regex := self._expressions.get("regex"):
             lines = occasion.lines(path)
             numbers = dict.fromkeys(span.line for span in regex.find(lines.text, patience))
@@ -117,11 +117,11 @@ class Trigger:
             found.append(list(self._by_syntax(occasion, path)))
         return list(dict.fromkeys(found[-1])) if all(found) else []
 
-    def _by_syntax(self, occasion: Occasion, path: str) -> Iterator[Line]:
+    def _by_syntax(self, occasion: Occasion, path: str) -> Iterator[TriedLine]:
         if self._pattern and self._pattern.reads(path) and path in occasion.texts:
             hunks = occasion.hunks[path]
             added = {n: text for h in hunks for n, text in enumerate(h.added, h.place.line)}
             for span in self._pattern.find(occasion.texts[path]):
                 touched = (n for n in range(span.line, span.end_line + 1) if n in added)
                 if number := next(touched, 0):
-                    yield Line("added", LineRange(path, number, number), added[number])
+                    yield TriedLine("added", LineRange(path, number, number), added[number])

@@ -55,7 +55,7 @@ def parse(path: str, text: str, settings: Settings, *, whole: bool = True) -> Pa
 
         notes = list(zip(parsed.heads, extents, strict=True))
         shown = uncommented.lines_without(lines, body.comments.found)
-        marks = review.Marks(body)
+        marks = review.ReviewMarks(body)
         read = details.read(fields, shown, blocks, notes, marks.without_copied(shown, extents))
         for part, (citations, detail) in enumerate(read):
             detail = marks.applied(detail, is_file=not part)

@@ -17,7 +17,7 @@ COPIED = "<!-- kb-copied -->"
 _RECORD = "Commits"  # a heading that marks no lesson
 
 
-class Marks:
+class ReviewMarks:
     def __init__(self, body: Body) -> None:
         self._front = body.front
         comments = [(f"<!-- {comment.text} -->", comment.line) for comment in body.comments.found]

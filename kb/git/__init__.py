@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from kb.git.blobs import blob_texts, committed_text, grep
     from kb.git.changed import FileChange, changed_in, changed_since, moved_or_deleted
     from kb.git.commit_patches import Patch, patches
-    from kb.git.enclosing import Definitions, defined_by, described
+    from kb.git.enclosing import Enclosers, defined_by, described
     from kb.git.history import Commit, commits, has_rewritten, log
     from kb.git.hunks import Change, Hunk
     from kb.git.listing import files, files_at, ignored_in, uncommitted, would_ignore

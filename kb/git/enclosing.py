@@ -41,7 +41,7 @@ def defines_any(words: Iterable[bytes], data: bytes) -> bool:
     return False
 
 
-class Definitions:
+class Enclosers:
     """The definitions in one file's lines. A line is tried as one only when it is asked about."""
 
     def __init__(self, lines: Sequence[str]) -> None:
@@ -81,7 +81,7 @@ class Definitions:
 
 def described(hunks: Iterable[Hunk], texts: Mapping[str, str]) -> list[Hunk]:
     """The hunks in order, each with the definitions around it. `texts` has the new texts."""
-    in_file = cache(lambda path: Definitions(texts[path].split("\n")))
+    in_file = cache(lambda path: Enclosers(texts[path].split("\n")))
     found = []
     for hunk in sorted(hunks, key=lambda hunk: hunk.place):
         if hunk.old_path and hunk.place.path in texts:

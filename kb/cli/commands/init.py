@@ -80,10 +80,10 @@ def _report(done: Initialised) -> Iterator[str]:
 
 
 def _advice(done: Initialised, before: Settings) -> Iterator[str]:
-    from kb.write.setup.survey import Verdict
+    from kb.write.setup.survey import FileKind
 
     for left in done.left:
-        if left.verdict in (Verdict.NOTE, Verdict.RULES):
+        if left.verdict in (FileKind.NOTE, FileKind.RULES):
             yield f"{left.path} looks like {left.verdict.value} but is not among the sources"
     if done.left:
         yield "to read what was left, add it to the sources in the settings"

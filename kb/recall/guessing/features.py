@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 from kb.recall import vocabulary
-from kb.recall.guessing.query import Query, Vector
+from kb.recall.guessing.query import ChangeTerms, Vector
 from kb.recall.stories import Story
 from kb.recall.story_index import UNSEEN_TERMS, StoryIndex
 
@@ -20,7 +20,7 @@ _LONGEST_ADVICE = 5000  # characters that are read
 class Likeness:
     """What one story has in common with a query, or with any part of that query."""
 
-    def __init__(self, story: Story, index: StoryIndex, query: Query) -> None:
+    def __init__(self, story: Story, index: StoryIndex, query: ChangeTerms) -> None:
         self.story, note = story, story.note
         sequence = index.terms_of(story)
         weights = {term: 1 + math.log(count) for term, count in Counter(sequence).items()}
@@ -32,7 +32,7 @@ class Likeness:
         self.advice = _evenly([note.title, *(lesson.text for lesson in story.lessons)], query)
 
 
-def _evenly(texts: Iterable[str], query: Query) -> Vector:
+def _evenly(texts: Iterable[str], query: ChangeTerms) -> Vector:
     """For a short text, in which each term counts once."""
     terms = dict.fromkeys(vocabulary.terms_of("\n".join(texts)[:_LONGEST_ADVICE]))
     return {term: 1 / math.sqrt(len(terms) + 2) for term in terms if term in query.whole}
@@ -45,7 +45,7 @@ def closeness(own: Vector, asked: Vector) -> float:
 class Field:
     """The best stories by words, against which each candidate is measured for one query."""
 
-    def __init__(self, best: Sequence[Likeness], query: Query) -> None:
+    def __init__(self, best: Sequence[Likeness], query: ChangeTerms) -> None:
         self.query, self.best = query, best
         self.words = sum(closeness(one.words, query.whole) for one in best) / (len(best) + 1)
         self.advice = sum(closeness(one.advice, query.whole) for one in best) / (len(best) + 1)

@@ -12,7 +12,7 @@ from kb.recall import vocabulary
 from kb.recall.guessing import model
 from kb.recall.guessing.features import Field, Likeness, closeness, features_of
 from kb.recall.guessing.past_changes import PastChanges
-from kb.recall.guessing.query import Query
+from kb.recall.guessing.query import ChangeTerms
 from kb.recall.reasons import Reason
 from kb.recall.situation import Situation
 from kb.recall.stories import Stories, Story
@@ -104,11 +104,11 @@ class Guesser:
             self._workspace.store.having("citation", map(name_of, (*self._paths, *self._now)))
         )
 
-    def _query_of(self, paths: Sequence[str]) -> Query:
+    def _query_of(self, paths: Sequence[str]) -> ChangeTerms:
         hunks = [hunk for hunk in self._situation.hunks if hunk.place.path in paths]
-        return Query(hunks, self._situation.about, self._index, self._past)
+        return ChangeTerms(hunks, self._situation.about, self._index, self._past)
 
-    def _why(self, own: Likeness, query: Query) -> tuple[str, list[LineRange]]:
+    def _why(self, own: Likeness, query: ChangeTerms) -> tuple[str, list[LineRange]]:
         """The words that count most, and the hunk that has most of them."""
         story = own.story
         shares = {

@@ -18,7 +18,7 @@ Vector = dict[str, float]
 _terms_of = lru_cache(maxsize=2000)(vocabulary.terms_of)  # a hunk is in several queries
 
 
-class Query:
+class ChangeTerms:
     """A term weighs by how rare it is, both in the notes and in past changes."""
 
     def __init__(

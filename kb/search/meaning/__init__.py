@@ -78,10 +78,10 @@ class Meaning:
         if not self._name:
             return None
         try:
-            from kb.search.meaning.embedder import Model
+            from kb.search.meaning.embedder import Embedder
             from kb.search.meaning.vectors import NoteVectors
 
-            vectors = NoteVectors(self._workspace, Model(self._folder(download)))
+            vectors = NoteVectors(self._workspace, Embedder(self._folder(download)))
             vectors.update(most)
             return vectors
         except ImportError:

@@ -59,7 +59,7 @@ def from_hub(name: str, *, download: bool) -> Path:
     return folder
 
 
-class Model:
+class Embedder:
     def __init__(self, folder: Path) -> None:
         if not (weights := weights_in(folder)):
             raise KbError(f"it needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}")

@@ -16,7 +16,7 @@ from kb.errors import NotReadyError
 from kb.resolve.workspace import Workspace
 from kb.search import content
 from kb.search.meaning import chunks
-from kb.search.meaning.embedder import Model, Vectors, unit
+from kb.search.meaning.embedder import Embedder, Vectors, unit
 from kb.store import caches
 from kb.store.memos import Memos
 from kb.system import workers
@@ -29,7 +29,7 @@ _LABEL = "Embedding notes"
 
 
 class NoteVectors:
-    def __init__(self, workspace: Workspace, model: Model) -> None:
+    def __init__(self, workspace: Workspace, model: Embedder) -> None:
         self._workspace, self.model = workspace, model
         store = workspace.store
         code = caches.code_version(Path(__file__).parent, Path(content.__file__))

@@ -37,7 +37,7 @@ class Heading(NamedTuple):
     text: str
 
 
-class Body(NamedTuple):
+class Rendered(NamedTuple):
     html: Markup
     headings: list[Heading]
     title_id: str  # the id of the opening heading, where the page's own title stands in for it
@@ -59,7 +59,7 @@ class Renderer:
         self._embeds = 0
         self._has_raw_html = False
 
-    def body(self, note: Note, marks: Mapping[int, str]) -> Body:
+    def body(self, note: Note, marks: Mapping[int, str]) -> Rendered:
         """`marks` has, by the first line of a lesson, the HTML of what the page says of it."""
         store, site = self._site.workspace.store, self._site
         first, text = self._filled_text(note)
@@ -82,7 +82,7 @@ class Renderer:
             Heading(int(opening.tag[1]), str(opening.attrs["id"]), _words(inline.children or []))
             for opening, inline in headings
         ]
-        return Body(self._safe(html), contents, title_id)
+        return Rendered(self._safe(html), contents, title_id)
 
     def fragment(self, note: Note, text: str) -> Markup:
         """A piece of a note, such as a lesson, for another page."""

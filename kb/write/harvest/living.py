@@ -48,7 +48,7 @@ class WorkingTree:
         if not written:
             return ChangedFile(path)
         numbers = sorted(n for line in written if (n := self._lines(path).get(line)))
-        definitions = git.Definitions(self._text(path).split("\n"))
+        definitions = git.Enclosers(self._text(path).split("\n"))
         names = [name for number in numbers for name in definitions.names(number)[:1]]
         return ChangedFile(path, len(written), names)
 

@@ -13,7 +13,7 @@ from kb.text.globs import matcher
 from kb.text.names import fold, name_of, stem_of
 from kb.text.words import gathers_lessons
 from kb.write.setup import picking, survey
-from kb.write.setup.survey import SurveyedFile, Verdict
+from kb.write.setup.survey import FileKind, SurveyedFile
 
 _SETTINGS = """\
 # Where the notes are: files, folders and globs.
@@ -43,7 +43,7 @@ class Left(NamedTuple):
     path: str
     files: int
     lessons: int
-    verdict: Verdict
+    verdict: FileKind
 
 
 class Initialised(NamedTuple):
@@ -125,7 +125,7 @@ def _taken(workspace: Workspace, sources: list[str]) -> list[Taken]:
 
 
 def _left(found: list[SurveyedFile]) -> list[Left]:
-    groups: dict[tuple[str, Verdict], list[SurveyedFile]] = defaultdict(list)
+    groups: dict[tuple[str, FileKind], list[SurveyedFile]] = defaultdict(list)
     for file in found:
         if file.verdict:
             folder = file.barred or "/".join(file.path.split("/")[:-1][:_DEPTH_OF_LEFT])
@@ -135,5 +135,5 @@ def _left(found: list[SurveyedFile]) -> list[Left]:
         path = folder if len(own) > 1 or survey.is_note_folder(name_of(folder)) else own[0].path
         left.append(Left(path, len(own), sum(file.lessons for file in own), verdict))
     return sorted(
-        left, key=lambda one: (list(Verdict).index(one.verdict), -one.lessons - one.files)
+        left, key=lambda one: (list(FileKind).index(one.verdict), -one.lessons - one.files)
     )

@@ -10,7 +10,7 @@ from kb.text.globs import matcher
 from kb.text.names import folder_of, is_inside, name_of
 from kb.text.rule_files import rules_folder
 from kb.write.setup.settings_file import literal
-from kb.write.setup.survey import SurveyedFile, Verdict, is_note_folder
+from kb.write.setup.survey import FileKind, SurveyedFile, is_note_folder
 
 _MOST_LISTED = 3  # more files than this of one folder, or of one name, get a pattern
 _MOST_LISTED_IF_RARE = 8  # the same, for notes among many other files or at the top
@@ -31,15 +31,15 @@ def choose(settings: Settings, files: list[SurveyedFile]) -> Choice:
     drafts = {literal(file.path) for file in files if file.is_draft}
     sources = _by_name([one for one in _picked(settings, "", files) if one not in drafts], files)
     is_taken = matcher(tuple(sources), anchored=True)
-    rules = [f.path for f in files if f.verdict is Verdict.RULES and not is_taken(f.path)]
+    rules = [f.path for f in files if f.verdict is FileKind.RULES and not is_taken(f.path)]
     sources += dict.fromkeys(literal(rules_folder(path)) for path in rules)
     unwanted = {
         file.barred or file.path
         for file in files
-        if file.verdict in (Verdict.FOREIGN, Verdict.OTHER) and is_taken(file.path)
+        if file.verdict in (FileKind.FOREIGN, FileKind.OTHER) and is_taken(file.path)
         if file.barred or not ("/" in file.path or file.is_draft)
     }
-    kept = [file.path for file in files if file.verdict in (Verdict.NOTE, Verdict.RULES)]
+    kept = [file.path for file in files if file.verdict in (FileKind.NOTE, FileKind.RULES)]
     harmless = (u for u in sorted(unwanted) if not any(is_inside(p, u) for p in kept))
     return Choice(sources, [literal("/" + path) for path in harmless])
 
@@ -59,7 +59,7 @@ def _has_vault_sign(settings: Settings, folder: str) -> bool:
 
 
 def _notes(files: list[SurveyedFile]) -> list[SurveyedFile]:
-    return [file for file in files if file.verdict is Verdict.NOTE]
+    return [file for file in files if file.verdict is FileKind.NOTE]
 
 
 def _is_collection(
@@ -71,7 +71,7 @@ def _is_collection(
     if _has_vault_sign(settings, folder) or name_of(folder).lower() in _SURE_NAMES:
         return True
     if is_note_folder(name_of(folder)):
-        return any(file.verdict in (Verdict.NOTE, Verdict.LOOKS_LIKE) for file in own)
+        return any(file.verdict in (FileKind.NOTE, FileKind.LOOKS_LIKE) for file in own)
     # A folder with one collection below it, or with a tool's files in it, is not itself one.
     branches = {file.path[len(folder) + 1 :].split("/")[0] for file in _notes(own)}
     has_tools = any(file.barred for file in files) and name_of(folder).startswith(".")

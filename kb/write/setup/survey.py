@@ -36,7 +36,7 @@ _OPENING_LINES = 20  # a card comes to its problem or lesson within these
 _LESSON_SHARE = 0.5  # of a card's lines
 
 
-class Verdict(Enum):
+class FileKind(Enum):
     NOTE = "notes"
     RULES = "rules for coding agents"
     LOOKS_LIKE = "dated pages, or guides with some lessons"
@@ -48,7 +48,7 @@ class SurveyedFile(NamedTuple):
     """`verdict` is None where nothing suggests notes. `barred` is the folder that rules it out."""
 
     path: str
-    verdict: Verdict | None
+    verdict: FileKind | None
     lessons: int
     is_dated: bool
     is_linked: bool
@@ -84,31 +84,31 @@ def _file(workspace: Workspace, notes: list[Note], is_linked: bool) -> SurveyedF
     barred, reason = _bar(path, is_named)
     says_so = lessons > 0 and (is_named or stem in _AGENT_PAGES)
     is_note = has_entries or is_linked or says_so or _is_card(workspace, notes[0])
-    verdict: Verdict | None
-    if rules_folder(path) and reason is not Verdict.FOREIGN:
-        verdict = Verdict.RULES
+    verdict: FileKind | None
+    if rules_folder(path) and reason is not FileKind.FOREIGN:
+        verdict = FileKind.RULES
     elif is_project_page(stem):
-        verdict = (reason or Verdict.OTHER) if lessons else None
+        verdict = (reason or FileKind.OTHER) if lessons else None
     elif is_note or lessons or is_dated:
-        verdict = reason or (Verdict.NOTE if is_note else Verdict.LOOKS_LIKE)
+        verdict = reason or (FileKind.NOTE if is_note else FileKind.LOOKS_LIKE)
     else:
         verdict = None
     return SurveyedFile(path, verdict, lessons, is_dated, is_linked, barred, notes[0].draft)
 
 
-def _bar(path: str, is_named: bool) -> tuple[str, Verdict | None]:
+def _bar(path: str, is_named: bool) -> tuple[str, FileKind | None]:
     """The outermost folder that rules a file out, and why."""
     folders = path.split("/")[:-1]
-    found: tuple[str, Verdict | None] = "", None
+    found: tuple[str, FileKind | None] = "", None
     for depth, name in enumerate(folders, 1):
         plain = fold(name).strip("-")
         if is_note_folder(name):
             return "", None  # below it, `tests` or `hooks` is the subject of the notes
         if plain in _FOREIGN_FOLDERS or plain.endswith("-fixtures"):
-            return "/".join(folders[:depth]), Verdict.FOREIGN
+            return "/".join(folders[:depth]), FileKind.FOREIGN
         is_excused = is_named and "references" not in folders  # a skill's own manual is there
         if plain in _OTHER_FOLDERS and not (is_excused or found[1]):
-            found = "/".join(folders[:depth]), Verdict.OTHER
+            found = "/".join(folders[:depth]), FileKind.OTHER
     return found
 
 
