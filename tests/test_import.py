@@ -217,3 +217,14 @@ def test_rule_files_stay_in_place_and_are_not_edited(base):
     assert f"{name} is already in place" in said
     assert f"{name}:4: kb edits no rule file. Change Pool lock to pool" in said
     assert (base.read(name), base.read("kb.toml")) == (rule, settings)
+
+
+def test_what_a_journal_dismisses_stays_dismissed_for_its_entries(base):
+    entries = "".join(
+        f"## 2026-01-0{n} Day {n}\n\n**Lesson:** Lock {n}.\n\n---\n\n" for n in (1, 2)
+    )
+    base.write({"JOURNAL.md": "---\ntriggers:\n  - except: [old/**]\n---\n# Log\n\n" + entries})
+    base.ok("import", str(base.root / "JOURNAL.md"))
+    lessons = base.json("lessons")
+    assert [one["sources"][0]["path"][:8] for one in lessons] == ["journal/"] * 2
+    assert [one["triggers"] for one in lessons] == [[{"except": ["old/**"]}]] * 2

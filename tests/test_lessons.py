@@ -269,3 +269,10 @@ def test_a_later_entry_carries_a_task_on_or_closes_it(base):
         ("Carried", 9),
         ("Left", 5),
     ]
+
+
+def test_a_pasted_error_is_no_filter(base):
+    text = "- Pin the image, or `manifest for shop tag:latest not found` stops the release.\n"
+    base.write({"lessons.md": text, "a.md": "---\ntags: [net]\n---\n## Rule\n\nPin the shop."})
+    assert len(base.json("lessons", "manifest for shop tag:latest not found")) == 1
+    assert [one["text"] for one in base.json("lessons", "pin tag:net")] == ["Pin the shop."]

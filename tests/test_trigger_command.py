@@ -286,3 +286,19 @@ def test_lint_fix_keeps_the_meaning_of_an_expression_in_double_quotes(base):
     base.ok("lint", "--fix")
     assert "its trigger" in base.ok("recall", "--error", "exit code 7").out
     assert "# mine" in base.read("a.md")
+
+
+@pytest.mark.parametrize(
+    ("source", "triggers"), [("a", 1), ("a#Lesson", 1), ("a#Background", 0), ("b", 1)]
+)
+def test_a_card_takes_the_triggers_of_what_it_copies(base, source, triggers):
+    body = "# Pool\n\n## Background\n\nIt hung.\n\n## Lesson\n\nClose each socket.\n"
+    comment = '<!-- kb-trigger: {"regex": "socket"} -->\n'
+    base.write({"a.md": f"---\ntriggers:\n  - regex: socket\n---\n{body}", "b.md": body + comment})
+    card = base.json("new-card", "Sockets", "--from", source)
+    assert (base.root / card["path"]).read_text().count("regex") == triggers
+
+
+def test_a_misspelled_mark_is_still_a_trigger(base):
+    base.write({"lessons.md": '- Close each socket. <!-- kb-triger: {"regex": "socket"} -->\n'})
+    assert base.json("lessons")[0]["triggers"] == [{"regex": "socket"}]

@@ -16,11 +16,11 @@ from kb.model import Finding, Note
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.settings import unknown
+from kb.text import terms
 from kb.text.names import slug
 from kb.text.words import RETIRED_STATUSES
 
 _KEYS = ("regex", "pattern", "language", "paths")
-_WORD = re.compile(r"[^\W\d]\w{2,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +90,10 @@ def as_finding(workspace: Workspace, failure: FaultyCheck) -> Finding:
 def _lesson_for(item: Any, lessons: list[StoredLesson]) -> StoredLesson | None:
     """Of a card's lessons, the one that has most of the words that the check looks for."""
     sought = item.get("regex") or item.get("pattern") if isinstance(item, dict) else ""
-    words = set(_WORD.findall(re.sub(r"\\\w", " ", str(sought)).lower()))
+    words = terms.subject(re.sub(r"\\\w", " ", str(sought)))
 
     def fit(lesson: StoredLesson) -> tuple[int, bool]:
-        return len(words.intersection(_WORD.findall(lesson.text.lower()))), lesson.kind == "lesson"
+        return len(words & terms.subject(lesson.text)), lesson.kind == "lesson"
 
     return max(lessons, key=fit, default=None)
 

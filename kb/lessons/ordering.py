@@ -68,17 +68,21 @@ def _relevance(
     from kb.search import query
     from kb.text import terms
 
-    asked = query.parse(typed)
+    def spaced(texts: Iterable[str]) -> str:
+        sequence, wholes = terms.analyse("\n".join(texts))
+        return f" {' '.join(sequence + wholes)} "
+
+    def is_said(phrase: list[str]) -> bool:
+        said = (spaced(one.text for one in merged.tellings) for merged in found)
+        return any(f" {' '.join(phrase)} " in text for text in said)
+
+    asked = query.parse(typed, query.true_filters(typed, workspace.store.notes, is_said))
     found = [merged for merged in found if any(map(asked.admits, merged.notes))]
     if not asked.terms:
         return dict.fromkeys(found, 1.0) if asked.filters else {}
     former: dict[str, list[str]] = {}
     for old, new in workspace.successors.items():
         former.setdefault(new.id, []).append(workspace.store[old].title)
-
-    def spaced(texts: Iterable[str]) -> str:
-        sequence, wholes = terms.analyse("\n".join(texts))
-        return f" {' '.join(sequence + wholes)} "
 
     fields = {
         merged: (

@@ -58,6 +58,14 @@ def heading_parts(content: str) -> tuple[str, str]:
     return content, ""
 
 
+def without_last_rule(text: str) -> str:
+    """Markdown without the horizontal rule that may close it."""
+    text = text.rstrip()
+    last = read(text, {})[-1:] if text.endswith(("-", "*", "_")) else []
+    is_rule = last and last[0].kind == "rule" and last[0].line == last[0].top_line
+    return text.rpartition("\n")[0].rstrip() if is_rule else text
+
+
 def heading_words(content: str, env: dict[str, Any]) -> str:
     return markdown.plain_text(heading_parts(content)[0], env.get("dialect", ""))
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 from kb.errors import UnreadableError
@@ -40,9 +41,10 @@ def in_front_matter(front: FrontMatter, lines: Lines) -> tuple[list[StoredTrigge
 
 
 def name_of(comment: Comment) -> str:
-    """`trigger` for `<!-- kb-trigger: … -->`. Empty for a comment that is not addressed to kb."""
+    """`trigger` for `<!-- kb-trigger: … -->`, also if misspelled. Empty if it is not for kb."""
     mark = _MARK.match(comment.text)
-    return mark[1].lower().replace("triggers", "trigger") if mark else ""
+    name = mark[1].lower() if mark else ""
+    return "trigger" if name and get_close_matches(name, ["trigger"], 1, _NEAR) else name
 
 
 def mappings_in(comment: Comment) -> list[dict[str, Any] | None]:
@@ -75,8 +77,6 @@ def _loaded(text: str) -> Any:
 
 def _are_triggers(items: list[Any]) -> bool:
     """Beside a right key, a misspelled one makes a faulty trigger, and not an ordinary field."""
-    from difflib import get_close_matches
-
     if not all(isinstance(item, dict) and item for item in items):
         return False
     keys = [{key.lower() for key in item} for item in items]

@@ -4,14 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kb.resolve.file_fates import History
-from kb.text.names import endings_of, folder_of, name_of
-
-# Files in these folders take common names such as `main.go`, and are rarely what a note means.
-_FIXTURE_FOLDERS = frozenset(
-    """
-    fixture fixtures test-fixtures testdata test-data test_data mocks snapshots golden example
-    examples sample samples vendor third_party node_modules""".split()
-)
+from kb.text.names import endings_of, fold, folder_of, name_of
+from kb.text.words import FIXTURE_FOLDERS
 
 Endings = dict[str, list[str]]
 
@@ -29,7 +23,8 @@ def endings(paths: Iterable[str]) -> Endings:
 
 
 def _is_fixture(path: str) -> bool:
-    return not _FIXTURE_FOLDERS.isdisjoint(path.lower().replace("__", "").split("/")[:-1])
+    """Such files take common names such as `main.go`, and are rarely what a note means."""
+    return not FIXTURE_FOLDERS.isdisjoint(fold(path.replace("__", "")).split("/")[:-1])
 
 
 class KnownFiles:

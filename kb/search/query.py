@@ -4,7 +4,7 @@ The site has a twin, `search/query.js`.
 """
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,11 +31,11 @@ class Query(NamedTuple):
 
 
 def true_filters(
-    typed: str, is_known: Callable[[str, str], bool], is_said: Callable[[list[str]], bool]
+    typed: str, notes: Sequence[Note], is_said: Callable[[list[str]], bool]
 ) -> list[str]:
     """What is meant as a filter, as it was typed. In a pasted error, `tag:latest` is only text.
 
-    `is_known` tells whether a note has a field's value, and `is_said` whether one has a phrase.
+    `is_said` tells whether any of the `notes` has a phrase.
     """
     is_message = len(terms.content_terms(_FILTER.sub(" ", typed))) >= _WORDS_OF_A_MESSAGE
     found = []
@@ -45,7 +45,7 @@ def true_filters(
             for text in (typed[: match.start()], typed[match.end() :])
         )
         own = terms.analyse(match[0]).sequence
-        if is_known(*_filter(match)):
+        if any(has(note, *_filter(match)) for note in notes):
             in_context = (before[-1:] + own, own + after[:1])
             is_text = any(phrase != own and is_said(phrase) for phrase in in_context)
         else:

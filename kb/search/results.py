@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from kb.model import Hit, Note
-from kb.resolve.selection import has, newest_first
+from kb.resolve.selection import newest_first
 from kb.resolve.workspace import Workspace
 from kb.search import blend, content, query, snippets, typos
 from kb.search.index import Index
@@ -23,13 +23,10 @@ class Searcher:
         return Ranker(Index(self._workspace))
 
     def read(self, typed: str) -> query.Query:
-        def is_known(field: str, value: str) -> bool:
-            return any(has(note, field, value) for note in self._workspace.store.notes)
-
         def is_said(phrase: list[str]) -> bool:
             return self.ranker.is_said(phrase)  # a filter alone needs no index
 
-        return query.parse(typed, query.true_filters(typed, is_known, is_said))
+        return query.parse(typed, query.true_filters(typed, self._workspace.store.notes, is_said))
 
     def search(self, typed: str, limit: int, *, words: bool = False) -> list[Hit]:
         """With `words`, meaning is left out."""

@@ -131,6 +131,12 @@ _PLAN = re.compile(
     r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals)/"
     r"|(?:^|[/_-])(?:plan|roadmap|proposal)\.\w+$|(?:^|/)plan[_-][^/]*$"
 )
+# What lies in these is a test's data, an example or someone else's work.
+FIXTURE_FOLDERS = frozenset(
+    _listed("""
+        fixture, fixtures, test-fixtures, testdata, test-data, mocks, snapshots, golden, example,
+        examples, sample, samples, vendor, third-party, node-modules""")
+)
 CARD_TYPES = ("qa", "delta", "debug", "pattern", "plan")
 JOURNAL_NAMES = frozenset(_listed("journal, log, devlog, dev-log, worklog, work-log, diary"))
 OPEN_STATUSES = frozenset(

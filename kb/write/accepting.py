@@ -8,6 +8,7 @@ from kb.api import KnowledgeBase
 from kb.errors import KbError
 from kb.extract import COPIED, UNREVIEWED
 from kb.model import Note
+from kb.parse import outline
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.text.lines import LINE_END, Lines
@@ -19,7 +20,6 @@ from kb.write.markup import closed
 _MARK = re.compile(rf"(?m)^[ \t]*{UNREVIEWED}[ \t]*(?:\n[ \t]*\n|\n|\Z)|{UNREVIEWED}")
 _ITEM_MARGIN = re.compile(r" *(?:[-*+]|\d+[.)]) +")
 _OWN_HEADING = re.compile(r"(?<=#) (?:Lesson|Key Insight)$")  # kb wrote it, not the author
-_RULE = re.compile(r" *(?:[-*_] *){3,}")
 
 
 def accept(
@@ -109,10 +109,8 @@ def _ways(
 
 def _below(lines: Lines, first: int, last: int, text: str) -> Edit:
     """`text` as new blocks after the last of these lines that is neither empty nor a rule."""
-    while last > max(first, 1) and (
-        not (line := lines.all[last - 1]).strip() or _RULE.fullmatch(line)
-    ):
-        last -= 1
+    first = max(first, 1)
+    last = first + outline.without_last_rule(lines.between(first, last)).count("\n")
     end = lines.starts[last] - 1
     return Edit(end, end, f"\n\n{text}" + "\n" * bool(lines.between(last + 1, last + 1).strip()))
 

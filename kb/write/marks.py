@@ -12,13 +12,19 @@ from kb.write.edits import Edit
 from kb.write.subjects import Subject
 
 _MARK_LINE = re.compile(r"[ \t>]*<!-- *kb-.*-->[ \t]*")
-_LINE_ENDING = re.compile(r"(?: \^[\w-]+|[ \t]*\||\\)?[ \t]*$")  # a block id, a row's bar, a break
+_LINE_ENDING = re.compile(r"(?: \^[\w-]+|<br ?/?>|[ \t]*\||\\)?[ \t]*$")
 
 
 def comment(name: str, mapping: Mapping[str, object]) -> str:
     """On one line. JSON's escapes keep the mapping from ending the comment."""
     said = re.sub(r"(--!?)>", r"\1\\u003e", json.dumps(mapping, ensure_ascii=False))
     return f"<!-- {name}: {said} -->"
+
+
+def end_of_words(line: str) -> int:
+    """Where words can be added to a line. A block id, a break or a row's bar has to stay last."""
+    ending = _LINE_ENDING.search(line, max(len(line) - 80, 0))
+    return ending.start() if ending else len(line)
 
 
 def beside(
@@ -44,8 +50,7 @@ def beside(
         is_row = kind == "cell" or line.lstrip("> ").startswith("|")
         if not is_row:
             yield below(last, margin)
-        ending = _LINE_ENDING.search(line, max(len(line) - 80, 0))
-        at = lines.starts[first - 1] + (ending.start() if ending else len(line))
+        at = lines.starts[first - 1] + end_of_words(line)
         yield Edit(at, at, " " + (text.replace("|", "\\u007c") if is_row else text))
     if not (lesson or is_entry):
         yield below(front_matter.read(lines.all).last)

@@ -1,6 +1,5 @@
 """The lessons that are tied to a commit: those that it added, and those that cite it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -14,10 +13,10 @@ from kb.recall.stories import Stories, Story
 from kb.resolve.evidence import Cited
 from kb.resolve.workspace import Workspace
 from kb.store.rows import citation_key
+from kb.text import terms
 from kb.text.names import name_of
 
 _LEAST_WORDING = 0.5  # of a lesson's wording must be new in a commit that counts as adding it
-_WORD = re.compile(r"[^\W_]+")
 
 Phrase = tuple[str, ...]
 
@@ -137,5 +136,4 @@ class Ties:
 
 
 def _phrases(lines: Iterable[str]) -> set[Phrase]:
-    words = _WORD.findall(" ".join(lines).lower())
-    return set(pairwise(words))
+    return set(pairwise(terms.analyse(" ".join(lines)).sequence))

@@ -1,8 +1,7 @@
 """A card, from a template or out of an entry."""
 
 import posixpath
-import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kb.api import KnowledgeBase
 from kb.errors import KbError
@@ -105,6 +104,7 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     card.tags += [tag for tag in note.tags if tag != HARVESTED]
     if fix := _fix_of(workspace, note):
         card.fields["commit"] = fix
+    card.fields["triggers"] = _triggers_beside(workspace, note, place)
     _keep_private(workspace, card, note)
     links.insert(0, f"From {new_note.wiki_link(workspace, card, note, anchor)}")
 
@@ -115,6 +115,17 @@ def _taken_from(workspace: Workspace, card: Draft, reference: str, links: list[s
     copy = after.store.notes_in(path)[0]
     edits = Relinker(workspace, after).of_copy(note, copy)
     return applied(text.encode(), edits).decode().removeprefix(stub)
+
+
+def _triggers_beside(
+    workspace: Workspace, note: Note, place: AnchorPlace | None
+) -> list[dict[str, Any]]:
+    """The note's triggers that hold for the copied lessons, but stand outside the copied lines."""
+    detail = workspace.store.detail(note)
+    copied = {number for number, _ in workspace.references.section(note, place)}
+    if place and detail.main.line not in copied:
+        return []
+    return [one.written for one in detail.triggers if not (one.line in copied or one.fault)]
 
 
 def _fix_of(workspace: Workspace, entry: Note) -> str:
@@ -145,5 +156,5 @@ def _keep_private(workspace: Workspace, card: Draft, source: Note) -> None:
 def _excerpt(workspace: Workspace, note: Note, place: AnchorPlace | None) -> str:
     """The lines meant, with their headings raised so that the highest is `##`."""
     text = workspace.references.untitled(note, place).replace(UNREVIEWED, "")
-    text = re.sub(r"\n\n-{3,}$", "", with_headings_from(2, text).strip("\n"))
+    text = outline.without_last_rule(with_headings_from(2, text).strip("\n"))
     return Definitions(workspace.texts.text(note.path)).completed(text)

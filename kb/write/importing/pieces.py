@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kb.errors import KbError, UnreadableError
 from kb.model import Note
-from kb.parse import front_matter
+from kb.parse import front_matter, outline
 from kb.parse.definitions import Definitions, without_definitions
 from kb.settings import Settings
 from kb.store.store import Store
@@ -126,7 +126,8 @@ def _cut(base: Store, file: Path) -> tuple[Original, list[Piece]]:
 
 
 def _without_rules(text: str) -> str:
-    return re.sub(r"(?m)^(?:-{3,}|\*{3,}|_{3,})[ \t]*$", "", text)
+    rules = {block.line for block in outline.read(text, {}) if block.kind == "rule"}
+    return "\n".join(line for at, line in enumerate(text.split("\n"), 1) if at not in rules)
 
 
 def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece]:
@@ -134,8 +135,8 @@ def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece
     whole, around = notes[0], store.detail(notes[0])
     used = []
     for part, note in enumerate(notes[1:], 1):
-        text = lines.between(*store.detail(note).spans[0]).rstrip()
-        text = definitions.completed(re.sub(r"\n\s*\n(?:-{3,}|\*{3,}|_{3,})$", "", text))
+        text = outline.without_last_rule(lines.between(*store.detail(note).spans[0]))
+        text = definitions.completed(text)
         used.append(text)
         fields: dict[str, Value] = {
             "title": note.title,
@@ -145,6 +146,7 @@ def _of_journal(store: Store, notes: list[Note], lines: Lines) -> Iterator[Piece
             "tags": note.tags,
             "draft": note.draft,
             "journal": whole.title if around.title_line else "",
+            "triggers": [one.written for one in around.triggers if one.is_dismissal],
         }
         yield Piece(whole.path, part, note.id, note.id, "journal", fields, f"{text}\n".encode())
 

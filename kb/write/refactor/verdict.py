@@ -11,6 +11,7 @@ from kb.text.lines import Lines
 from kb.text.words import DONE_STATUSES, OPEN_STATUSES, RETIRED_STATUSES
 from kb.write.edits import Edit
 from kb.write.keys import Keys, Value
+from kb.write.marks import end_of_words
 
 _STATES = OPEN_STATUSES | DONE_STATUSES | RETIRED_STATUSES
 _AS_KB_WRITES_IT = re.compile(
@@ -23,8 +24,6 @@ _STATUS_VALUE = re.compile(
     r"|(?P<heading>#+ status *\n+))(?P<value>[^\s#][^\n]*?)(?= [|·]|$)"
 )
 _LABEL = re.compile(r"\S+(?: \S+){0,2}:[*_]*")  # alone on its line, such as `Key Insight:`
-# What has to stay at the end of a line: a block id, a break, a row's bar, a colon.
-_LINE_ENDING = re.compile(r"(?: \^[\w-]+|<br ?/?>|[ \t]*\||:|\\)?[ \t]*$")
 
 
 class Verdict(NamedTuple):
@@ -134,8 +133,7 @@ class Stretch:
         numbers = [number for block in opening for number in (block.last, block.line)]
         for number in dict.fromkeys(numbers or [self._first]):
             text, offset = self._lines.all[number - 1], self._lines.starts[number - 1]
-            ending = _LINE_ENDING.search(text, max(len(text) - 80, 0))
-            start = end = ending.start() if ending else len(text)
+            start = end = len(text[: end_of_words(text)].removesuffix(":"))
             remark = verdict.remark
             earlier = status.REMARK_AS_WRITTEN.search(text)
             if earlier and status.of_text(text.lstrip(" -*+|")).retired:

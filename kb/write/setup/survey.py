@@ -9,7 +9,7 @@ from kb.parse.records import WIKI
 from kb.resolve.workspace import Workspace
 from kb.text.names import fold, stem_of
 from kb.text.rule_files import rules_folder
-from kb.text.words import CARD_TYPES, FOLDER_TYPES, gathers_lessons
+from kb.text.words import CARD_TYPES, FIXTURE_FOLDERS, FOLDER_TYPES, gathers_lessons
 
 
 def _names(listed: str) -> frozenset[str]:
@@ -20,9 +20,7 @@ _NOTE_FOLDERS = _names("""
     solutions notes lessons learnings til adr adrs decisions postmortems post-mortems incidents
     incident-reports retros retrospectives journals memory gotchas troubleshooting""")
 # What lies in these belongs to a test or to someone else, however much it looks like notes.
-_FOREIGN_FOLDERS = _names("""
-    test tests testdata test-data fixture fixtures golden snapshots mocks e2e example examples
-    samples template templates vendor third-party generated dist""")
+_FOREIGN_FOLDERS = FIXTURE_FOLDERS | _names("test tests e2e template templates generated dist")
 # These hold instructions for tools, or articles. Only what is named as notes counts in them.
 _OTHER_FOLDERS = _names("""
     commands agents skills rules hooks plugins prompts workflows instructions .github
