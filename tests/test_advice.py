@@ -196,7 +196,7 @@ def test_advice_shows_a_link_in_words(dialect, link, words):
     assert parsed.details[0].lessons[0].advice == f"Follow {words} here."
 
 
-def test_where_the_fix_is_all_code_the_advice_is_the_instruction_beside_it():
+def test_where_the_fix_is_all_code_the_instruction_beside_it_is_told():
     fix = "**Solution**:\n\n```\ncd web\ntsc\n```\n\nRemove the stale types first."
     (lesson,) = read(f"## Build\n\n**Issue**: It fails.\n\n{fix}\n", "GOTCHAS.md")
-    assert lesson.advice == "Remove the stale types first."
+    assert (lesson.headline, lesson.advice) == ("Build: Remove the stale types first.", "")

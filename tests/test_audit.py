@@ -208,11 +208,24 @@ def test_a_guide_may_repeat_a_lesson(base):
     assert items(base, "duplicate") == []
 
 
-@pytest.mark.parametrize("path", ["archive/a.md", "plans/a.md", "WORK_SUMMARY.md"])
+@pytest.mark.parametrize("path", ["archive/a.md", "plans/a.md", "todos/a.md", "WORK_SUMMARY.md"])
 def test_a_record_comes_after_a_note_that_is_kept_up(code, path):
     record = "# Work\n\n## Lesson\n\nNever grow `src/hot.py` without `warm_up`.\n"
     code.write({path: record, "z.md": card("Never shrink `src/cold.py`.")})
     assert [item["path"] for item in items(code, "no-trigger")] == ["z.md", path]
+
+
+def test_an_unsolved_problem_needs_no_lesson_yet(base):
+    text = "---\nstatus: {}\n---\n# It hangs\n\n## Problem\n\nThe pool hangs.\n"
+    base.write({"a.md": text.format("Pending"), "b.md": text.format("complete")})
+    assert [item["id"] for item in items(base, "no-lesson")] == ["b"]
+
+
+def test_a_suggestion_leaves_out_generated_files(code):
+    code.commit("Report", {f"coverage/{name}.html": "warm_up\n" for name in "abcd"})
+    (item,) = items(code.write({"a.md": card("Call `warm_up` first.")}), "no-trigger")
+    assert "--paths '**/*.py' --regex" in item["next"]
+    assert "html" not in item["next"]
 
 
 def test_one_symbol_does_not_fill_the_list(code):

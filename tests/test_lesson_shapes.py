@@ -154,6 +154,7 @@ def test_fields_in_any_language_are_known_by_recurring():
         ("a.md", "# A\n\n## Troubleshooting\n\nSee [the guide](t.md) for help with this.\n"),
         ("2026-01-02-log.md", "# Retry fix\n\n## Summary\n\n- a.py: added an import\n"),
         ("delta/a.md", "## Summary\n\nAdded a dark theme.\n"),
+        ("a.md", "# Tests\n\n| Case | Issue | Fix |\n|-|-|-|\n| Login | Checked by hand | - |\n"),
     ],
 )
 def test_what_stays_out(path, text):
@@ -218,6 +219,15 @@ CLAIM = "The process that opens a descriptor is the one that has to close it"
             "- A dict is invariant in its values, unlike a mapping. "
             "Use a mapping for the parameters that are only read.",
             "A dict is invariant in its values, unlike a mapping.",
+        ),
+        (
+            "## Tables\n\nRun the migrations of each package that the project has:\n\n"
+            "```sh\nup a\nup b\n```\n\nA prefix is optional.",
+            "Tables: Run the migrations of each package that the project has",
+        ),
+        (
+            "## Prevention\n\n- **Category: Feedback** -- Never swallow an error.",
+            "Feedback -- Never swallow an error.",
         ),
         ("- **Log the totals** (all of them) daily", "Log the totals (all of them) daily"),
         (

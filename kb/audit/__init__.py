@@ -13,7 +13,7 @@ from kb.text import limits
 
 _LATER_IN_FILE = 0.7  # a factor for each earlier item of the file, so that none fills the list
 _REPEATED = 0.3  # a factor for an item about the same lesson or symbol as an earlier one
-_IN_A_RECORD = 0.15  # a factor for a note that nobody keeps up to date
+_IN_A_RECORD = 0.2  # a factor for a note that nobody keeps up to date
 
 
 def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) -> list[AuditItem]:

@@ -16,10 +16,11 @@ from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
 from kb.system import workers
 from kb.text.names import is_identifier, is_markdown, name_of
-from kb.text.words import SURE_EXTENSIONS
+from kb.text.words import PROSE_ENDINGS, SURE_EXTENSIONS
 
 _WORD = re.compile(r"\w{3,}", re.ASCII)
 _MEMBER = re.compile(r"(?<=\w\w\.)[A-Za-z_]\w{4,}\b(?!\.\w|[/-])", re.ASCII)
+_GENERATED = re.compile(r"(?:^|/)(?:coverage|dist|node_modules|vendor)/|\.(?:\d+|bak|lock|map)$")
 _PLAIN_WORD = re.compile(r"(?<![\w./-])[a-z]{3,}(?![\w(./-])")
 _FEWEST_FOR_A_WORD = 3  # uses in the lessons' sentences
 _FEWEST_FOR_NOISE = 3  # commits; in a very short history, one or two are a large share
@@ -146,8 +147,9 @@ class Activity:
             )
 
     def _is_code(self, path: str) -> bool:
-        is_note = self._workspace.is_note(path)
-        return not is_note and (self._is_mostly_markdown or not is_markdown(path))
+        if self._workspace.is_note(path) or _GENERATED.search(path):
+            return False
+        return self._is_mostly_markdown or not path.endswith(PROSE_ENDINGS)
 
     @cached_property
     def _is_mostly_markdown(self) -> bool:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kb import checks
+from kb import checks, extract
 from kb.audit.churn import Activity
 from kb.audit.suggesting import starting_lesson, suggest
 from kb.errors import GitError, KbError, or_warn
@@ -27,7 +27,11 @@ from kb.text.names import clipped, counted, name_of
 from kb.text.rule_files import is_guide
 from kb.text.words import is_plan
 
-_ARCHIVE = re.compile(r"(?i)(?:^|/)[._]?(?:archived?s?|attic)/|[/_-]summary\.\w+$")
+_RECORD = re.compile(
+    r"(?i)(?:^|[/._-])(?:archive[ds]?|attic|reviews|(?<!incident.)reports|sessions|todos)/"
+    r"|[/_-]summary\.\w+$"
+)
+_UNSOLVED = ("new", "open", "pending", "ready", "todo", "wip", "in progress")
 _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
@@ -71,7 +75,7 @@ class Auditor:
         for detail in self._notes:
             note = detail.overview
             if detail.tells_of_trouble and _draws_no_lesson(detail) and note.reviewed:
-                if not note.is_settled("no-lesson"):
+                if not (note.is_settled("no-lesson") or _is_unsolved(note.note)):
                     yield self._found(
                         ("no-lesson", note, 1.2),
                         f"{_quoted(note)} tells of a problem, but marks no lesson. "
@@ -97,6 +101,7 @@ class Auditor:
             if suggestion := suggest(self.activity, lesson):
                 share = f"{suggestion.commits} of the last {self.activity.commits} commits"
                 tried = f" The one suggested matches about {share}." * bool(suggestion.commits)
+                worth *= 1 if extract.prescribes(f"{lesson.headline} {lesson.advice}") else 0.5
                 # The id of a cause or a fix goes once its note has a real lesson.
                 owner = detail.overview if is_main and _draws_no_lesson(detail) else lesson
                 yield self._found(
@@ -235,8 +240,8 @@ class Auditor:
 
 
 def is_record(note: Note) -> bool:
-    """Whether a note is a plan, a summary of work or in an archive, and so not kept up to date."""
-    return is_plan(note.path, note.type) or _ARCHIVE.search(note.path) is not None
+    """Whether a note is a plan, a ticket, a report or in an archive, and so not kept up to date."""
+    return is_plan(note.path, note.type) or _RECORD.search(note.path) is not None
 
 
 def _command(name: str, reference: str, *rest: str, kind: str = "") -> str:
@@ -255,6 +260,10 @@ def _quoted(lesson: StoredLesson) -> str:
 
 def _fires(lesson: StoredLesson) -> bool:
     return any(not trigger.is_dismissal for trigger in lesson.triggers)
+
+
+def _is_unsolved(note: Note) -> bool:
+    return (note.status or "").lower() in _UNSOLVED
 
 
 def _draws_no_lesson(detail: Detail) -> bool:

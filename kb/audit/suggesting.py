@@ -11,7 +11,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
-_SHARE = 1 / 8  # of the commits that a suggestion may fire on, well under the noisy share
+_SHARE = 1 / 12  # of the commits that a suggestion may fire on, well under the noisy share
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
 _MOST_FILES = 3
@@ -66,8 +66,10 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
 
 def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> list[str]:
     """A mistake comes back in new files, so a trigger with symbols covers a whole language."""
-    paths = [path for name in symbols for path in activity.places(name)] or cited
-    extensions = Counter(map(extension_of, paths)).most_common(_MOST_EXTENSIONS)
+    places = (item for name in symbols for item in activity.places(name).items())
+    changes = {(extension_of(path), commit) for path, commits in places for commit in commits}
+    kinds = [*(name for name, _ in sorted(changes)), *map(extension_of, cited)]
+    extensions = Counter(kinds).most_common(_MOST_EXTENSIONS)
     common = [name for name, count in extensions if 3 * count >= extensions[0][1]]
     return [f"**/*.{name}" for name in common] if all(common) else []
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from kb.system import lazy
 
 if TYPE_CHECKING:
-    from kb.extract.lessons.prose import leans
+    from kb.extract.lessons.prose import leans, prescribes
     from kb.extract.note_file import parse
     from kb.extract.review import COPIED, UNREVIEWED
 else:

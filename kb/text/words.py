@@ -165,6 +165,7 @@ SURE_EXTENSIONS = frozenset(
         java, kt, kts, scala, rb, php, swift, vue, svelte, astro, scss, md, mdx, rst, jsonc, gradle,
         tf, exs, erl, lua, dart, zig, cs""")
 )
+PROSE_ENDINGS = (".md", ".markdown", ".mdx", ".rst")
 # These are attributes as often as endings (`response.json`, `self.c`), so a bare name counts only
 # when a file of that name is known.
 OTHER_EXTENSIONS = _listed("""

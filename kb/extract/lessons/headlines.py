@@ -1,7 +1,8 @@
 """A lesson's headline: one line, in the note's own words, that makes sense without the note."""
 
 import re
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from kb.extract.lessons import prose, wording
 from kb.extract.lessons.finding import LessonPart
@@ -64,22 +65,31 @@ def _gist(kind: str, words: Words, part: Part) -> str:
     field = part.first(*GISTS) or part
     if not any(wording.paragraphs(field)) and (comment := prose.comment_in(field)):
         return comment
-    is_symptom = field is part and words.said == wording.opening(part.first("problem"))
+    if kind == "lesson" and words.said and words.said == wording.opening(part.first("problem")):
+        if command := next(_commands(part, with_items=True), ""):
+            return command.rstrip(":")
     is_untitled_prose = not words.title and part.shape != "item"  # an item opens with its point
-    is_background = prose.narrates(words.said) or (
-        is_untitled_prose and not prose.prescribes(words.said)
-    )
-    if kind == "lesson" and (is_symptom or is_background):
-        steps = {one for item in field.children if item.shape == "item" for one in item.walk()}
-        paragraphs = (
-            p for p in wording.paragraphs(field, whole=True) if is_symptom or p not in steps
-        )
-        later = (sentence for one in paragraphs for sentence in wording.sentences(one.text))
-        for sentence in islice(later, _MOST_READ):
-            is_whole = len(sentence) >= SHORT and not sentence.endswith(":")
-            if prose.commands(sentence) and (is_whole or is_symptom):
-                return sentence.rstrip(":")
-    return _WHY_LABEL.sub("", wording.with_announced(words.said, field))
+    is_idle = is_untitled_prose and not prose.prescribes(words.said)
+    if kind == "lesson" and (is_idle or prose.narrates(words.said)):
+        for command in _commands(field, with_items=False):
+            if len(command) >= SHORT and not command.endswith(":"):
+                return command
+    # A colon before code announces that code, and not the prose after it.
+    if [child.shape for child in field.children[:2]] == ["paragraph", "code"]:
+        code = Part("group", 0, 0, children=field.children[1:2])
+        if (said := wording.first_words(field)).endswith(":"):
+            return wording.with_announced(said, wording.paragraphs(code))
+    return _WHY_LABEL.sub("", words.said)
+
+
+def _commands(part: Part, *, with_items: bool) -> Iterator[str]:
+    """The commands among a part's first sentences. Those in a list may be mere steps."""
+    items = () if with_items else (child for child in part.children if child.shape == "item")
+    steps = {one for item in items for one in item.walk()}
+    paragraphs = (one for one in wording.paragraphs(part, whole=True) if one not in steps)
+    said = islice((s for one in paragraphs for s in wording.sentences(one.text)), _MOST_READ)
+    titles = (child.title for child in part.children if with_items and child.shape == "section")
+    return filter(prose.commands, chain(said, map(wording.bare_title, titles)))
 
 
 def _placed(said: str, subject: str, title: str, room: int, is_dead_end: bool) -> str:

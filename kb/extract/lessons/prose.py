@@ -75,7 +75,7 @@ _WARNING_IN_CODE = re.compile(
     r"(?im)^[ \t]{0,8}(?:#|//|--) .{0,200}?"
     r"\b(?:error|fail\w*|fix|solution|wrong|bad|never|always|must|not|\w+n['’]t)\b"
 )
-_COMMENT = re.compile(r"(?m)^[ \t]{0,8}(?:#|//|--) (?:\d\. )?(.{1,200})")
+_COMMENT = re.compile(r"(?m)^[ \t]{0,8}(?:#|//|--) \W{0,3}(?:\d\. )?(\w.{0,200})")
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|avoid|bad|wrong|must|instead)\b|n['’]t\b")
 _DONT = re.compile(
     r"(?i)\W*(?:what (?:not to do|to avoid)|don['’]?ts?|do not|never|avoid|wrong)\W*"
@@ -222,7 +222,7 @@ def comment_in(part: Part) -> str:
     """The first comment in a part's code that gives a command, or else names a fault or a rule."""
     code = (child.text for child in part.children if child.shape == "code")
     comments = [found for text in code for found in _COMMENT.finditer(text)]
-    whole = [one for one in comments if count_words(one[1]) > 3 and not one[1].endswith(":")]
+    whole = [one for one in comments if len(_WORD.findall(one[1])) > 3 and one[1][-1] != ":"]
     telling = [one for one in whole if commands(one[1])]
     telling += (one for one in whole if is_worked_example(one[0]))
     return telling[0][1].strip() if telling else ""

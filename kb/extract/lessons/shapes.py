@@ -30,7 +30,8 @@ def _is_topic_after_all(part: Part, parent: Part) -> bool:
     is_word = " " not in part.name and part.name.lower() not in _NEVER_TOPICS
     if part.shape == "item":
         is_plural = is_word and part.name.endswith("s")  # `Dates:` is a topic and `Date:` a field
-        return is_plural and _advises(part, 4)
+        is_titled = part.title and not part.name.lower().startswith(_NEVER_TOPICS)
+        return (is_plural and _advises(part, 4)) or bool(is_titled and prose.prescribes(part.text))
     said = [child for child in part.children if child.shape not in ("rule", "code")]
     is_named = part.shape == "section" and (is_word or len(parent.children) == 1)
     return is_named and bool(said) and all(_advises(c, 10) for c in said)

@@ -1,7 +1,7 @@
 """What a lesson says, as plain text, and the title and id that are made of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -73,7 +73,13 @@ def bare_title(title: str) -> str:
 
 
 def opening(part: Part | None) -> str:
-    """The first thing that a part says: a sentence, with the next if it is too short."""
+    """The first thing that a part says, and after a colon the next few. Ids are made of this."""
+    said = first_words(part)
+    return with_announced(said, islice(paragraphs(part), 1, 6)) if part else said
+
+
+def first_words(part: Part | None) -> str:
+    """A part's first sentence, with the next if it is too short."""
     if part is None:
         return ""
     said = [part] if part.shape == "paragraph" else list(islice(paragraphs(part), 2))
@@ -84,14 +90,12 @@ def opening(part: Part | None) -> str:
         return f"{first.rstrip('.')}: {more[0]}" if first.endswith(".") else f"{first} {more[0]}"
     if first.endswith("?") and not more and said[1:]:
         return f"{first} {next(sentences(said[1].text), '')}"
-    return with_announced(first, part)
+    return first
 
 
-def with_announced(sentence: str, part: Part) -> str:
-    """A part's opening sentence and, if that ends in a colon, the items or the code after it."""
+def with_announced(sentence: str, following: Iterable[Part]) -> str:
     if not sentence.endswith((":", "：")):
         return sentence
-    following = islice(paragraphs(part), 1, 6)
     announced = (next(sentences(other.text), "").rstrip(".:;,") for other in following)
     return f"{sentence} {'; '.join(filter(None, announced))}".rstrip(":： ")
 

@@ -17,6 +17,7 @@ _HTML_HEADING = re.compile(
 )
 _TAG = re.compile(r"<[^<>]*>")
 _CONTINUES_A_LESSON = re.compile(r"(?i)action|corollary|why|how to apply|example|status")
+_EMPTY_CELL = re.compile(r"\d+|[-–—]+|(?i:n/a|none)")
 _FEWEST_WORDS_IN_A_ROW = 12  # a table with shorter rows holds data, as code does
 _SUMMARY_LEVEL = 7  # a `<summary>` ranks below every heading
 
@@ -117,7 +118,7 @@ class TreeBuilder:
         for row in rows:
             line, fields = row[0].line, []
             for name, cell in zip(names, row, strict=False):
-                if (text := cell.content.strip()) and not text.isdigit():
+                if (text := cell.content.strip()) and not _EMPTY_CELL.fullmatch(text):
                     label = Part("label", line, line, text)
                     label.children.append(Part("paragraph", line, line, text))
                     fields.append(labels.named(label, name, self._vocabulary))

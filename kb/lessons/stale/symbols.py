@@ -10,11 +10,11 @@ from kb.parse.records import StoredLesson
 from kb.resolve.evidence import Stale
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
+from kb.text.words import PROSE_ENDINGS
 
 _VERSION = "2"
 _MOST_NAMES = 20  # of one lesson
 _SECONDS = {True: None, False: 1.0}  # for each question to git, by whether the caller may wait
-_PROSE = (".md", ".markdown", ".mdx", ".rst")  # a changelog keeps names that the code has dropped
 
 
 def lost_symbols(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, list[Stale]]:
@@ -89,7 +89,8 @@ class _Symbols:
         known: dict[str, dict[str, bool]] = {c: json.loads(kept.get(c, "{}")) for c in wanted}
         missing = {c: sorted(new) for c in wanted if (new := wanted[c] - known[c].keys())}
         if missing:
-            grep = partial(git.grep, self._top, but_endings=_PROSE, timeout=self._timeout)
+            # A changelog keeps names that the code has dropped.
+            grep = partial(git.grep, self._top, but_endings=PROSE_ENDINGS, timeout=self._timeout)
             answers = git.at_once(lambda commit: grep(commit, missing[commit]), [*missing])
             for (commit, names), found in zip(missing.items(), answers, strict=True):
                 known[commit] |= {name: name in found for name in names}
