@@ -243,3 +243,20 @@ def test_an_ordinary_word_makes_no_trigger(base):
     )
     base.write({"lessons.md": "".join(f"- {one}\n" for one in said)})
     assert not any("--regex" in item["next"] for item in items(base, "no-trigger"))
+
+
+def test_a_stale_lesson_is_not_asked_for_its_trigger_yet(code):
+    lessons = "- Keep the limits in `src/old.py`.\n- Never import the pool from `src/old.py`.\n"
+    code.commit("Notes", {"lessons.md": lessons + "- Ask before you delete a branch.\n"})
+    code.git("rm", "-q", "src/old.py")
+    code.commit("Drop")
+    first, second, third = code.json("audit")
+    assert [first["kind"], second["kind"], third["kind"]] == ["stale", "stale", "no-trigger"]
+    run(code, first["next"])  # its reason names the file, which does not settle the other
+    assert [item["id"] for item in items(code, "stale")] == [second["id"]]
+
+
+def test_a_bug_without_a_lesson_comes_before_a_design(base):
+    text = "# Pool\n\n## Problem\n\nIt hangs.\n"
+    base.write({"a.md": text, "cards/b.md": text, "prds/c.md": text})
+    assert [item["id"] for item in items(base, "no-lesson")] == ["b", "a"]

@@ -229,6 +229,12 @@ CLAIM = "The process that opens a descriptor is the one that has to close it"
             "## Prevention\n\n- **Category: Feedback** -- Never swallow an error.",
             "Feedback -- Never swallow an error.",
         ),
+        ("| Gotcha | Detail |\n|-|-|\n| Timeout | It is 30 s. |", "Timeout: It is 30 s."),
+        ("- `logs/boot.txt`\n  - The bus answers late.", "logs/boot.txt: The bus answers late"),
+        (
+            "## Particles\n\n- **Description:** One div each.\n- **Fix:** Draw them on a canvas.",
+            "Particles: Draw them on a canvas.",
+        ),
         ("- **Log the totals** (all of them) daily", "Log the totals (all of them) daily"),
         (
             "## Lists\n\nThey vary. Check these:\n\n```sh\nls -l\n```",

@@ -160,6 +160,12 @@ def test_only_a_report_of_trouble_makes_it_recur(base, path, text):
     assert len(theme["sources"]) == 2
 
 
+def test_a_pattern_that_bugs_led_to_tells_of_them(base):
+    pattern = LEAK.format(2).replace("The pool", "Three bugs had one cause: the pool")
+    base.write({"a.md": LEAK.format(1), "patterns/b.md": pattern})
+    assert len(base.json("lessons", "--recurring")) == 1
+
+
 def test_a_trouble_is_told_in_a_whole_sentence(base):
     cut_off = LEAK.replace("sockets.\n", "sockets with:\n\n    EMFILE\n")
     whole = LEAK.replace("sockets.\n", "sockets on every timeout.\n")

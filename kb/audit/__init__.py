@@ -25,12 +25,20 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
     for found in chain.from_iterable(map(auditor.of_kind, [kind] if kind else AUDIT_KINDS)):
         score = found.worth * (1 + math.log2(1 + auditor.activity.heat(found.lesson)))
         scored.append((score * _IN_A_RECORD if is_record(found.lesson.note) else score, found))
+    # A lesson that may be retired needs no trigger yet.
+    doubted = {found.item.id for _, found in scored if found.item.kind in ("stale", "duplicate")}
+    scored = [
+        (score, found)
+        for score, found in scored
+        if found.item.kind != "no-trigger" or doubted.isdisjoint(found.ids)
+    ]
     before: Counter[tuple[str, str]] = Counter()
     named: set[str] = set()
     ranked = []
-    for score, (_, _, item, names) in sorted(scored, key=lambda pair: -pair[0]):
+    for score, found in sorted(scored, key=lambda pair: -pair[0]):
+        item, names = found.item, found.names
         score *= _LATER_IN_FILE ** min(before[item.kind, item.path], 5)
-        is_repeated = not named.isdisjoint((item.id, item.id.rpartition("#")[0], *names))
+        is_repeated = not named.isdisjoint((*found.ids, *names))
         ranked.append((score * _REPEATED if is_repeated else score, item))
         before[item.kind, item.path] += 1
         named.update((item.id, *names))

@@ -28,7 +28,7 @@ from kb.text.rule_files import is_guide
 from kb.text.words import is_plan
 
 _RECORD = re.compile(
-    r"(?i)(?:^|[/._-])(?:archive[ds]?|attic|reviews|(?<!incident.)reports|sessions|todos)/"
+    r"(?i)(?:^|[/._-])(?:archive[ds]?|attic|research|reviews|(?<!incident.)reports|sessions|todos)/"
     r"|[/_-]summary\.\w+$"
 )
 _UNSOLVED = ("new", "open", "pending", "ready", "todo", "wip", "in progress")
@@ -41,6 +41,11 @@ class Weighed(NamedTuple):
     worth: float  # how useful it is to settle, before activity counts. A missing trigger is 1.
     item: AuditItem
     names: Sequence[str] = ()  # the symbols or files that it is about
+
+    @property
+    def ids(self) -> tuple[str, str]:
+        """The item's own, and its note's."""
+        return self.item.id, self.lesson.note.id
 
 
 class Auditor:
@@ -77,9 +82,9 @@ class Auditor:
             if detail.tells_of_trouble and _draws_no_lesson(detail) and note.reviewed:
                 if not (note.is_settled("no-lesson") or _is_unsolved(note.note)):
                     yield self._found(
-                        ("no-lesson", note, 1.2),
-                        f"{_quoted(note)} tells of a problem, but marks no lesson. "
-                        "Say what to do next time, in place of the words suggested.",
+                        ("no-lesson", note, 1.2 if _is_a_bug(detail) else 0.2),
+                        f"{_quoted(note)} tells of a problem, but not what to do next time. "
+                        "Say that, in place of the words suggested.",
                         _command(
                             "accept", self._reference(note), "--lesson", starting_lesson(detail)
                         ),
@@ -260,6 +265,13 @@ def _quoted(lesson: StoredLesson) -> str:
 
 def _fires(lesson: StoredLesson) -> bool:
     return any(not trigger.is_dismissal for trigger in lesson.triggers)
+
+
+def _is_a_bug(detail: Detail) -> bool:
+    """Any design or review may have a Problem section. A bug has a card, an entry or a cause."""
+    note = detail.overview.note
+    has_cause = any(passage.kind in ("root-cause", "dead-end") for passage in detail.passages)
+    return has_cause or note.type != "note" or "/solutions/" in f"/{note.path}"
 
 
 def _is_unsolved(note: Note) -> bool:

@@ -11,6 +11,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
+_DATA = ("json", "jsonl", "csv", "txt", "html", "xml")  # these mention any name in passing
 _SHARE = 1 / 12  # of the commits that a suggestion may fire on, well under the noisy share
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
 _MOST_SYMBOLS = 3
@@ -57,18 +58,22 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
             if len(chosen) < _MOST_SYMBOLS and not activity.is_often(len(both), _SHARE):
                 chosen, fired = [*chosen, name], both
         if chosen:
-            return Suggestion(_kinds_of_file(activity, chosen, paths), chosen, len(fired), worth)
+            return Suggestion(_kinds_of_file(activity, lesson, chosen), chosen, len(fired), worth)
     fired = activity.of_files(paths)
     if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
         return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
     return None
 
 
-def _kinds_of_file(activity: Activity, symbols: list[str], cited: list[str]) -> list[str]:
+def _kinds_of_file(activity: Activity, lesson: StoredLesson, symbols: list[str]) -> list[str]:
     """A mistake comes back in new files, so a trigger with symbols covers a whole language."""
     places = (item for name in symbols for item in activity.places(name).items())
     changes = {(extension_of(path), commit) for path, commits in places for commit in commits}
-    kinds = [*(name for name, _ in sorted(changes)), *map(extension_of, cited)]
+    kinds = [
+        name for name, _ in sorted(changes) if name not in _DATA or name in lesson.text.lower()
+    ]
+    named = activity.subject(lesson)
+    kinds += map(extension_of, named.own_files or named.files)
     extensions = Counter(kinds).most_common(_MOST_EXTENSIONS)
     common = [name for name, count in extensions if 3 * count >= extensions[0][1]]
     return [f"**/*.{name}" for name in common] if all(common) else []

@@ -81,7 +81,7 @@ def read(
             lessons=found,
             overview=whole,
             is_essay=is_essay,
-            tells_of_trouble=file_is.tells_of_trouble(head, note, front),
+            tells_of_trouble=file_is.tells_of_trouble(head, note, front, summary),
             unfilled=[span for spans in blank for span in spans],
             ticked=work.ticked,
             checklist=work.reusable,

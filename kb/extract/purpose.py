@@ -46,11 +46,13 @@ class Purpose(NamedTuple):
     is_runbook: bool
     has_rules: bool  # it is a coding agent's rule file
 
-    def tells_of_trouble(self, head: NoteHead, note: Part, front: FrontMatter) -> bool:
+    def tells_of_trouble(
+        self, head: NoteHead, note: Part, front: FrontMatter, summary: str
+    ) -> bool:
         """Whether one of the file's notes reports something that went wrong.
 
-        A plan, a pattern or a decision states a problem too, but only as its motive. A guide or
-        a long report mentions problems among other things, in its subsections.
+        A plan or a decision states a problem too, but only as its motive. So does a pattern,
+        unless it opens with bugs. A guide or a long report mentions problems among other things.
         """
         if self.is_template or self.is_plan or self.is_changelog or self.is_decision:
             return False
@@ -58,8 +60,9 @@ class Purpose(NamedTuple):
             return False
         if head.type == "debug" or front.key("symptoms") or front.key("root_cause"):
             return True
-        kinds = ("root-cause", "dead-end", *["problem"] * (head.type != "pattern"))
-        return note.first(*kinds) is not None
+        if head.type == "pattern" and not note.first("root-cause", "dead-end"):
+            return _TROUBLE.search(summary) is not None
+        return note.first("root-cause", "dead-end", "problem") is not None
 
 
 def of(path: str, head: NoteHead, front: FrontMatter, headings: Sequence[str]) -> Purpose:

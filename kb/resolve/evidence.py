@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -81,14 +81,14 @@ class Evidence:
     def _with_stem(self, stem: str) -> list[Note]:
         return [self._store[note_id] for note_id in self._store.ids.by_stem.exact.get(stem)]
 
-    def stale(self, note: Note) -> list[Stale]:
-        """Files that have moved or gone since, unless the note itself tells of that."""
+    def stale(self, note: Note, unheard: Container[int] = ()) -> list[Stale]:
+        """Files that have moved or gone, unless the note tells of that outside `unheard` lines."""
         names = self._history.old_names
         if not (names and any(name_of(one.text) in names for one in self._citations(note))):
             return []  # it names no file that moved or went, so its citations need no resolving
         cited = self.of(note)
         files = {item.name: item for item in reversed(cited) if item.kind == "file"}
-        told = {item.name for item in cited if item.citation.gone}
+        told = {x.name for x in cited if x.citation.gone and x.citation.line not in unheard}
         commits = tuple(item.name for item in cited if item.kind == "commit")
         written = {citation.text for citation in self._citations(note)}
         found = []

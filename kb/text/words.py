@@ -128,8 +128,8 @@ FOLDER_TYPES = {
     "plans": "plan",
 }
 _PLAN = re.compile(
-    r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals)/"
-    r"|(?:^|[/_-])(?:plan|roadmap|proposal)\.\w+$|(?:^|/)plan[_-][^/]*$"
+    r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals|prds?|rfcs?)/"
+    r"|(?:^|[/_-])(?:plan|roadmap|proposal|prd)\.\w+$|(?:^|/)plan[_-][^/]*$"
 )
 # What lies in these is a test's data, an example or someone else's work.
 FIXTURE_FOLDERS = frozenset(

@@ -13,6 +13,7 @@ from kb.text.names import clipped, slug
 
 _NEEDS_SUBJECT, _CLEAR_TITLE = 100, 60  # characters
 _MOST_READ = 8  # sentences
+_ADVISING = ("lesson", "decision", "fix")
 _DEAD_END = "Did not work: "
 _SAYS_IT_FAILED = re.compile(r"(?i)\b(?:did(?: not|n['’]t) (?:work|help)|dead end)\b")
 _WHY_LABEL = re.compile(r"(?i)^why [^:.]{1,40}: ")
@@ -54,15 +55,16 @@ def _of_row(row: Part, words: Words) -> Words:
     """A row's first cell names it, and its fix or else its longest cell says the rest."""
     name = row.first("problem", "summary") or row.children[0]
     others = [cell for cell in row.children if cell is not name]
-    rest = row.first("lesson", "decision", "fix") or max(
-        others, key=lambda cell: len(cell.text), default=name
-    )
+    rest = max(others, key=lambda cell: (cell.kind in _ADVISING, len(cell.text)), default=name)
     return words._replace(said=wording.opening(rest), title=wording.opening(name), problem="")
 
 
 def _gist(kind: str, words: Words, part: Part) -> str:
     """The opening, or the first command after it where the opening is only background."""
     field = part.first(*GISTS) or part
+    if words.title and field.kind == "summary" and not prose.prescribes(words.said):
+        if fix := wording.opening(part.first("fix")):  # the summary only describes the title
+            return fix
     if not any(wording.paragraphs(field)) and (comment := prose.comment_in(field)):
         return comment
     if kind == "lesson" and words.said and words.said == wording.opening(part.first("problem")):
@@ -74,6 +76,8 @@ def _gist(kind: str, words: Words, part: Part) -> str:
         for command in _commands(field, with_items=False):
             if len(command) >= SHORT and not command.endswith(":"):
                 return command
+    if words.said.isascii() and "/" in words.said and " " not in words.said:  # only a path
+        return wording.with_announced(f"{words.said}:", islice(wording.paragraphs(field), 1, 2))
     # A colon before code announces that code, and not the prose after it.
     if [child.shape for child in field.children[:2]] == ["paragraph", "code"]:
         code = Part("group", 0, 0, children=field.children[1:2])

@@ -13,7 +13,15 @@ from kb.text.names import name_of
 
 def lost_files(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dict[str, list[Stale]]:
     """By a lesson's id, the lost files in its text, and those around it if half or more are."""
-    stale_in, found = cache(workspace.evidence.stale), {}
+
+    @cache
+    def stale_in(note: Note) -> list[Stale]:
+        """That one lesson was retired for a lost file says nothing of the others."""
+        retired = (one for one in workspace.store.detail(note).lessons if one.retired)
+        lines = {line for one in retired for line in range(one.line, one.last + 1)}
+        return workspace.evidence.stale(note, lines)
+
+    found = {}
     for lesson in lessons:
         # A deletion that is not committed may be the very change that undoes the lesson's fix.
         lost = {one.name: one for one in stale_in(lesson.note) if one.now or one.commit}
