@@ -228,6 +228,13 @@ def test_a_suggestion_leaves_out_generated_files(code):
     assert "html" not in item["next"]
 
 
+def test_a_lesson_that_names_nothing_is_offered_the_files_of_its_fix(code):
+    fix = {"src/keys.py": "key = 1\n", "tests/test_keys.py": "assert 1\n"}
+    code.commit("Trim keys", {**fix, "a.md": card("Trim a text before it is a key.")})
+    (item,) = items(code, "no-trigger")
+    assert item["next"].endswith(" --paths src/keys.py")
+
+
 def test_one_symbol_does_not_fill_the_list(code):
     code.commit("More", {"src/cold.py": "cool_down()\n"})
     lessons = ("Call `warm_up` first.", "Never retry `warm_up`.", "Await `cool_down`.")

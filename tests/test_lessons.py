@@ -161,7 +161,7 @@ def test_only_a_report_of_trouble_makes_it_recur(base, path, text):
 
 
 def test_a_pattern_that_bugs_led_to_tells_of_them(base):
-    pattern = LEAK.format(2).replace("The pool", "Three bugs had one cause: the pool")
+    pattern = LEAK.format(2).replace("The pool", "Three bugs show that the pool")
     base.write({"a.md": LEAK.format(1), "patterns/b.md": pattern})
     assert len(base.json("lessons", "--recurring")) == 1
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kb import checks, git
 from kb.errors import or_warn
 from kb.lessons.stale.symbols import named_by
+from kb.model import Note
 from kb.parse.records import StoredLesson
 from kb.resolve.workspace import Workspace
 from kb.store.memos import Memos
@@ -48,13 +49,15 @@ class Activity:
         top = workspace.settings.git_top
         history: list[git.Commit] = []
         self._by_file: Commits = defaultdict(list)
+        self._by_commit: list[list[str]] = []
         with or_warn("The audit does not know which code changes often."):
             history = git.log(top, limit=checks.COMMITS) if top else []
             # To the first commit every file is new, which says nothing of how often it changes.
             changed = git.changed_in(top, [c.id for c in history if c.parent]) if top else {}
-            for number, files in enumerate(changed.values()):
-                for file in files:
-                    self._by_file[file.path].append(number)
+            self._by_commit = [[file.path for file in files] for files in changed.values()]
+        for number, paths in enumerate(self._by_commit):
+            for path in paths:
+                self._by_file[path].append(number)
         self.commits = len(history)
         self._ids = [commit.id for commit in history if commit.parent]
         self.memos = Memos(workspace.store.catalogue, "audit", " ".join(c.id for c in history))
@@ -83,6 +86,13 @@ class Activity:
 
     def places(self, name: str) -> Commits:
         return self._by_symbol.get(name, {})
+
+    def changed_with(self, note: Note) -> list[str]:
+        """The code that changed together with a note, if just one of the commits wrote that."""
+        repository = self._workspace.repository
+        commits = self._by_file.get(repository.from_root(note.path), [])
+        paths = self._by_commit[commits[0]] if len(commits) == 1 else []
+        return [path for path in paths if self._is_code(path) and repository.has_file(path)]
 
     def is_plain_word(self, name: str) -> bool:
         """Whether the lessons use a name such as `method` or `Register` as an ordinary word."""

@@ -11,6 +11,7 @@ from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
+_TEST_FILE = re.compile(r"(?i)(?:^|[/._-])(?:tests?|spec)[/._-]")
 _DATA = ("json", "jsonl", "csv", "txt", "html", "xml")  # these mention any name in passing
 _SHARE = 1 / 12  # of the commits that a suggestion may fire on, well under the noisy share
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
@@ -35,7 +36,6 @@ class Suggestion(NamedTuple):
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     """A trigger, or None if the lesson names nothing, or only what many commits touch."""
     symbols, own_files, files = activity.subject(lesson)
-    paths = own_files or files
     symbols = [name for name in symbols if not activity.is_plain_word(name)]
     members = members_in(lesson.headline)
     names = [n for n in symbols if (is_identifier(n) or n in members) and not _TEST.match(n)]
@@ -59,6 +59,9 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
                 chosen, fired = [*chosen, name], both
         if chosen:
             return Suggestion(_kinds_of_file(activity, lesson, chosen), chosen, len(fired), worth)
+    paths = own_files or files
+    if not paths:  # the fix that came with the note shows where the trouble was
+        paths = [p for p in activity.changed_with(lesson.note) if not _TEST_FILE.search(p)]
     fired = activity.of_files(paths)
     if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
         return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
