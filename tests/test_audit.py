@@ -267,3 +267,12 @@ def test_a_bug_without_a_lesson_comes_before_a_design(base):
     text = "# Pool\n\n## Problem\n\nIt hangs.\n"
     base.write({"a.md": text, "cards/b.md": text, "prds/c.md": text})
     assert [item["id"] for item in items(base, "no-lesson")] == ["b", "a"]
+
+
+def test_a_note_with_two_causes_can_be_given_its_lesson(base):
+    causes = "".join(f"## Root cause: {x}\n\nThe {x} needs rights.\n\n" for x in ("vault", "disk"))
+    base.write({"a.md": f"# Login fails\n\n## Problem\n\nIt fails.\n\n{causes}"})
+    assert len(base.json("lessons")) == 2
+    base.ok("accept", "a", "--lesson", "Keep the key in the user's own folder.")
+    assert items(base, "no-lesson") == []
+    assert causes in (base.root / "a.md").read_text()

@@ -118,7 +118,7 @@ def _below(lines: Lines, first: int, last: int, text: str) -> Edit:
 def _only_adds(before: Workspace, after: Workspace, note: Note) -> bool:
     """Whether the note gained a lesson, and every lesson that someone wrote is still there.
 
-    A note with no marked lesson has at most one that kb inferred, and that one may give way.
+    In a note with no marked lesson kb infers one, or takes the causes. Those may give way.
     """
     old, new = (subjects.lessons_in(side, note.path) for side in (before, after))
     own = [name for name, one in old.items() if one.note == note]
@@ -126,4 +126,6 @@ def _only_adds(before: Workspace, after: Workspace, note: Note) -> bool:
     texts = {one.text for one in old.values()}
     gained = [one for one in new.values() if one.note.id == note.id and one.text not in texts]
     is_same_file = [*after.store.ids.in_file(note.path)] == [*before.store.ids.in_file(note.path)]
-    return is_same_file and bool(gained) and (not lost or (lost == own and not own[1:]))
+    are_causes = all(old[name].kind == "root-cause" and not old[name].triggers for name in lost)
+    may_go = (are_causes and set(lost) <= set(own)) or (lost == own and not own[1:])
+    return is_same_file and bool(gained) and may_go
