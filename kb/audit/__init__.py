@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from itertools import chain
 
-from kb.audit.kinds import Auditor, is_record
+from kb.audit.kinds import Auditor, Weighed, is_record
 from kb.errors import KbError
 from kb.reports import AUDIT_KINDS, AuditItem
 from kb.resolve.workspace import Workspace
@@ -21,15 +20,13 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
     if kind and kind not in AUDIT_KINDS:
         raise KbError(unknown("kind", kind, AUDIT_KINDS))
     auditor = Auditor(workspace)
-    scored = []
-    for found in chain.from_iterable(map(auditor.of_kind, [kind] if kind else AUDIT_KINDS)):
-        score = found.worth * (1 + math.log2(1 + auditor.activity.heat(found.lesson)))
-        scored.append((score * _IN_A_RECORD if is_record(found.lesson.note) else score, found))
+    kinds = [kind] if kind else AUDIT_KINDS
+    every = [found for name in kinds for found in auditor.of_kind(name)]
     # A lesson that may be retired needs no trigger yet.
-    doubted = {found.item.id for _, found in scored if found.item.kind in ("stale", "duplicate")}
+    doubted = {found.item.id for found in every if found.item.kind in ("stale", "duplicate")}
     scored = [
-        (score, found)
-        for score, found in scored
+        (_score(auditor, found), found)
+        for found in every
         if found.item.kind != "no-trigger" or doubted.isdisjoint(found.ids)
     ]
     before: Counter[tuple[str, str]] = Counter()
@@ -44,3 +41,8 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
         named.update((item.id, *names))
     ranked.sort(key=lambda pair: -pair[0])
     return [item for _, item in ranked[: limits.at_most(limit)]]
+
+
+def _score(auditor: Auditor, found: Weighed) -> float:
+    score = found.worth * (1 + math.log2(1 + auditor.activity.heat(found.lesson)))
+    return score * _IN_A_RECORD if is_record(found.lesson.note) else score

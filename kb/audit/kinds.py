@@ -25,13 +25,12 @@ from kb.resolve.workspace import Workspace
 from kb.text.lines import digest_of
 from kb.text.names import clipped, counted, name_of
 from kb.text.rule_files import is_guide
-from kb.text.words import is_plan
+from kb.text.words import UNSOLVED_STATUSES, is_plan
 
 _RECORD = re.compile(
     r"(?i)(?:^|[/._-])(?:archive[ds]?|attic|research|reviews|(?<!incident.)reports|sessions|todos)/"
     r"|[/_-]summary\.\w+$"
 )
-_UNSOLVED = ("new", "open", "pending", "ready", "todo", "wip", "in progress")
 _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
@@ -113,7 +112,8 @@ class Auditor:
                     ("no-trigger", lesson, worth * suggestion.worth),
                     f"{_quoted(lesson)} has no trigger.{tried}",
                     _command("trigger", self._reference(owner), *suggestion.options),
-                )._replace(names=suggestion.symbols or suggestion.paths)
+                    names=suggestion.symbols or suggestion.paths,
+                )
             else:
                 yield self._found(
                     ("no-trigger", lesson, worth * 0.2),
@@ -201,18 +201,23 @@ class Auditor:
                     # One symbol may be a library's, which the project just does not call now.
                     is_sure = len(lost) > 1 or lost[0].kind != "symbol"
                     worth = (2.5 if is_sure else 1) if is_hit and lesson.kind == "lesson" else 0.7
-                    found = self._found(("stale", lesson, worth), said, retire)
-                    yield found._replace(names=[one.name for one in lost])
+                    names = [one.name for one in lost]
+                    yield self._found(("stale", lesson, worth), said, retire, names=names)
 
     def _found(
-        self, what: tuple[str, StoredLesson, float], message: str, mend: str = "", other: str = ""
+        self,
+        what: tuple[str, StoredLesson, float],
+        message: str,
+        mend: str = "",
+        other: str = "",
+        names: Sequence[str] = (),
     ) -> Weighed:
         kind, lesson, worth = what
         leave = other or _command("settle", self._reference(lesson), kind=kind)
         name = lesson.note.id if lesson.is_overview else lesson.id
         line = lesson.note.line if lesson.is_overview else lesson.line
         item = AuditItem(kind, name, lesson.note.path, line, message, mend or leave, leave)
-        return Weighed(lesson, worth, item)
+        return Weighed(lesson, worth, item, names)
 
     def _reference(self, lesson: StoredLesson) -> str:
         return self._name_of(lesson.note) + ("" if lesson.is_overview else f"#{lesson.slug}")
@@ -275,7 +280,7 @@ def _is_a_bug(detail: Detail) -> bool:
 
 
 def _is_unsolved(note: Note) -> bool:
-    return (note.status or "").lower() in _UNSOLVED
+    return (note.status or "").lower() in UNSOLVED_STATUSES
 
 
 def _draws_no_lesson(detail: Detail) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from kb.errors import UnreadableError
@@ -44,7 +44,14 @@ def name_of(comment: Comment) -> str:
     """`trigger` for `<!-- kb-trigger: … -->`, also if misspelled. Empty if it is not for kb."""
     mark = _MARK.match(comment.text)
     name = mark[1].lower() if mark else ""
-    return "trigger" if name and get_close_matches(name, ["trigger"], 1, _NEAR) else name
+    return "trigger" if name == "trigger" or (name and _is_near(name, ("trigger",))) else name
+
+
+@lru_cache(maxsize=256)
+def _is_near(word: str, known: tuple[str, ...]) -> bool:
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(word, known, 1, _NEAR))
 
 
 def mappings_in(comment: Comment) -> list[dict[str, Any] | None]:
@@ -81,7 +88,7 @@ def _are_triggers(items: list[Any]) -> bool:
         return False
     keys = [{key.lower() for key in item} for item in items]
     every = {key for own in keys for key in own}
-    are_near = all(get_close_matches(key, KEYS, 1, _NEAR) for key in every)
+    are_near = all(_is_near(key, KEYS) for key in every)
     return any(own.issubset(KEYS) for own in keys) or (are_near and not every.isdisjoint(KEYS))
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from kb.text.names import fold, stem_of
+from kb.text.words import GUIDE_NAMES
 
 # `folder` is the project that the rules are for, which may be one package of a repository.
 _RULE_FILE = re.compile(
@@ -14,7 +15,6 @@ _RULE_FILE = re.compile(
     r"|(?P<cursor>\.cursor/rules/.+\.mdc?|[^/]+\.mdc)"
     r"|(?P<copilot>\.github/instructions/.+\.instructions\.md|[^/]+\.instructions\.md))"
 )
-_GUIDES = "readme contributing claude agents gemini copilot-instructions memory skill"
 _SCOPE_KEYS = ("globs", "paths", "applyto")
 _PATTERN = re.compile(r"(?:[^,{\n]|\{(?:[^{}]|\{[^{}]*\})*\}|\{)+")  # commas in braces stay
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -30,7 +30,7 @@ def is_rule_file(path: str) -> bool:
 
 def is_guide(path: str) -> bool:
     """Whether a file tells contributors or agents how to work, on many subjects."""
-    return fold(stem_of(path)) in _GUIDES.split() or is_rule_file(path)
+    return fold(stem_of(path)) in GUIDE_NAMES or is_rule_file(path)
 
 
 def rules_folder(path: str) -> str:

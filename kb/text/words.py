@@ -144,6 +144,7 @@ OPEN_STATUSES = frozenset(
         accepted, active, adopted, approved, current, decided, draft, final, in progress, new, open,
         pending, proposed, stable, todo, valid, wip""")
 )
+UNSOLVED_STATUSES = frozenset(_listed("new, open, pending, ready, todo, wip, in progress"))
 DONE_STATUSES = frozenset(
     _listed("""
         done, complete, completed, closed, resolved, solved, fixed, shipped, merged, archived,
@@ -155,6 +156,9 @@ RETIRED_STATUSES = frozenset(
         withdrawn, replaced, retracted""")
 )
 # Files that cover many subjects, so that one section says nothing of another.
+GUIDE_NAMES = frozenset(
+    _listed("readme, contributing, claude, agents, gemini, copilot-instructions, memory, skill")
+)
 # Under these keys a name that matches no note is a broken link instead of a topic.
 STRICT_RELATIONS = frozenset(("related", "see_also", "supersedes", "superseded_by"))
 

@@ -6,9 +6,9 @@ from itertools import chain, islice
 
 from kb.extract.lessons import prose, wording
 from kb.extract.lessons.finding import LessonPart
+from kb.extract.lessons.shortening import shortened
 from kb.extract.lessons.wording import GISTS, HEADLINE_LENGTH, SHORT, Words
 from kb.extract.tree.parts import Part
-from kb.parse import sentences
 from kb.text.names import clipped, slug
 
 _NEEDS_SUBJECT, _CLEAR_TITLE = 100, 60  # characters
@@ -98,21 +98,21 @@ def _commands(part: Part, *, with_items: bool) -> Iterator[str]:
 
 def _placed(said: str, subject: str, title: str, room: int, is_dead_end: bool) -> str:
     """`said` with its subject in brackets. A failed attempt, or a few words, always need that."""
-    said = sentences.shortened(said, room)
+    said = shortened(said, room)
     needs_subject = (is_dead_end or len(said) < _NEEDS_SUBJECT) and len(said) < room - SHORT
     is_repeat = bool(title) and slug(title) in slug(subject)  # as in `Revert "TITLE"`
     if subject and not is_repeat and (needs_subject or len(f"{said} ({subject})") <= room):
         said = said.rstrip(";,")
-        return f"{said} ({sentences.shortened(subject, room - len(said) - len(' ()'))})"
+        return f"{said} ({shortened(subject, room - len(said) - len(' ()'))})"
     return said
 
 
 def _joined(lead: str, said: str, joint: str, room: int) -> str:
     if not lead or not said:
-        return sentences.shortened(lead or said, room)
+        return shortened(lead or said, room)
     if lead.endswith("?") or said.startswith("("):
         joint = " "
     elif joint == ": " and ": " in f"{lead} {said}":
         joint = " — "
-    lead = sentences.shortened(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
-    return clipped(lead + joint + sentences.shortened(said, room - len(lead + joint)), room)
+    lead = shortened(lead.rstrip(".:"), max(room // 2, room - len(said) - len(joint)))
+    return clipped(lead + joint + shortened(said, room - len(lead + joint)), room)
