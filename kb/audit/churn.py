@@ -159,7 +159,7 @@ class Activity:
     def _is_code(self, path: str) -> bool:
         if self._workspace.is_note(path) or _GENERATED.search(path):
             return False
-        return self._is_mostly_markdown or not path.endswith(PROSE_ENDINGS)
+        return self._is_mostly_markdown or not (is_markdown(path) or path.endswith(PROSE_ENDINGS))
 
     @cached_property
     def _is_mostly_markdown(self) -> bool:
