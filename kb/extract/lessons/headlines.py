@@ -20,7 +20,7 @@ _WHY_LABEL = re.compile(r"(?i)^why [^:.]{1,40}: ")
 
 
 def of(found: LessonPart, words: Words, problem: Part | None) -> str:
-    """`problem` is that of the note or the section around the lesson."""
+    """For a cause, `problem` is that of the note or the section around it."""
     part, kind, _ = found
     words = _of_row(part, words) if part.shape == "row" else words
     said = _gist(kind, words, part)

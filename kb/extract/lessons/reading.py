@@ -121,15 +121,16 @@ class LessonReader:
         around = list(surroundings.around(part))
         story = [outer for outer in around if surroundings.has_one_subject(outer)]
         words = self._words(found, around, story)
+        problem = _nearest(story, "problem") if kind == "root-cause" else None
         headline, to_do = self.stated_headline(part), self._advice(found, story)
         if not headline and (words.said or not shapes.is_bare_data(part, text)):
-            headline = headlines.of(found, words, _nearest(story, "problem"))
+            headline = headlines.of(found, words, problem)
             if kind == "lesson" and part.shape == "item" and around:
                 label = part.name if part.kind else around[0].name
                 if prose.names_a_fault(words.title or words.said, part.text, label):
                     headline = clipped(f"Avoid: {headline}", wording.HEADLINE_LENGTH)
                     to_do = to_do if words.title else ""  # else it opens with the fault
-        if kind == "root-cause" and (problem := _nearest(story, "problem")):
+        if problem:
             said = problem.markdown(self._lines).partition("\n\n")[0]
             text = f"{clipped(said, _LONGEST_PROBLEM)}\n\n{text}".strip()
         within = [outer for outer in (part, *around) if outer.shape != "note"]
