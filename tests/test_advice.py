@@ -7,6 +7,10 @@ import pytest
 from kb import extract
 from tests.test_lesson_shapes import SETTINGS, headlines, read
 
+WORK_LOG = (
+    "# Pools leak\n\n## Work Log\n\n| Date | Action | Learnings |\n|-|-|-|\n"
+    "| 2026-03-01 | Filed | {} |\n"
+)
 CARD = """# Totals drift
 
 ## Problem
@@ -125,10 +129,27 @@ def test_a_headline_keeps_its_meaning(text, headline):
         ("CLAUDE.md", "# A\n\n**Wrong - a div:**\n\n`<div>`\n\n**Correct - a card:**\n\n`<Card>`"),
         ("lessons.md", "## Pools\n\n```sh\n# list them\nls\nls -a\n```\n"),
         ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
+        ("a.md", "# A\n\n- **Learnings:** docs/flags.md — arrays for tokens, and empty lists\n"),
+        ("a.md", WORK_LOG.format("Three agents flagged this")),
     ],
 )
 def test_what_is_no_lesson(path, text):
     assert read(text, path) == []
+
+
+@pytest.mark.parametrize("said", ["Close each pool", "Pools are shared", "连接池是共享的"])
+def test_a_cell_of_a_work_log_is_a_lesson_if_it_makes_a_point(said):
+    assert headlines(WORK_LOG.format(said), "a.md") == [f"{said} (Pools leak)"]
+
+
+def test_a_step_of_a_work_log_or_a_priority_is_no_subject():
+    step = "### 2026-03-01 - Fix made\n\n**Learnings:**\n\n- Close it once.\n"
+    ticket = f"# Pools leak\n\n## Work Log\n\n{step}"
+    assert headlines(ticket, "a.md") == ["Close it once. (Pools leak)"]
+    review = (
+        "# Gotchas\n\n## Pools\n\n### P2 — Important (Should Fix)\n\n- Close it once.\n- B is C.\n"
+    )
+    assert headlines(review)[0] == "Close it once. (Pools)"
 
 
 def test_a_short_headline_names_what_it_is_about():

@@ -117,6 +117,10 @@ _RECORDS_WORK = re.compile(
     r"|when (?:not )?to (?:apply|use|run)(?: this| it)?"
     r"|(?:where|when|how)(?: \w+){0,3} (?:this|these)(?: \w+){0,3})[^\w?]*)"
 )
+_PRIORITY = re.compile(
+    r"(?i)(?:\W*\b(?:p\d|critical|important|high|medium|low|major|minor|nice.to.have"
+    r"|priority|severity|issues|findings)\b){1,5}\W*"
+)
 
 FOLDER_TYPES = {
     "journal": "journal",
@@ -130,6 +134,9 @@ FOLDER_TYPES = {
 _PLAN = re.compile(
     r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals|prds?|rfcs?)/"
     r"|(?:^|[/_-])(?:plan|roadmap|proposal|prd)\.\w+$|(?:^|/)plan[_-][^/]*$"
+)
+_TEST = re.compile(
+    r"(?i:(?:^|/)(?:(?:__)?(?:tests?|specs?)(?:__)?/|test_)|[._](?:test|spec)\.)|[a-z]Tests?\.\w+$"
 )
 # What lies in these is a test's data, an example or someone else's work.
 FIXTURE_FOLDERS = frozenset(
@@ -227,6 +234,10 @@ def gathers_lessons(title: str) -> bool:
     return False
 
 
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
 def is_plan(path: str, kind: str) -> bool:
     """Whether a note of this type says what is intended, and not what happened."""
     return kind == "plan" or (kind not in (*CARD_TYPES, "journal") and bool(_PLAN.search(path)))
@@ -241,6 +252,11 @@ def runbook_kind(heading: str) -> str | None:
 
 def records_work(title: str) -> bool:
     return _RECORDS_WORK.fullmatch(_ASIDE.sub("", title[:100])) is not None
+
+
+def names_a_priority(title: str) -> bool:
+    """Whether a title only grades what is below it, as `P2 — Important (Should Fix)` does."""
+    return _PRIORITY.fullmatch(_ASIDE.sub("", title[:100])) is not None
 
 
 class Vocabulary:

@@ -90,7 +90,7 @@ _REFERENCE = re.compile(
 )
 _POINTS_TO_A_NOTE = re.compile(
     r"(?:\W{0,2}[\d-]{10}\W{1,4})?"  # a date
-    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))"
+    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|[\w.-]{1,80}/[\w./-]{1,200}\.md|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))"
     r"[*_]{0,2}(?::| [-–—(]|$)"
 )
 # What a widespread template has its user write where the first attempt worked.
@@ -98,7 +98,7 @@ _NO_DEAD_END = re.compile(r"(?i)\W{0,4}direct (?:solution|fix)\W{0,3}:")
 _SEE = re.compile(r"(?i)\W{0,4}(?:please )?(?:see|refer to|for (?:more|details|help))\b")
 _WORD = re.compile(r"[\u3000-\ud7ff]|[^\W\d_]{2,}")
 _IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")  # these scripts put no space between words
-_LONGEST_TOPIC = 6  # words
+_LONGEST_TOPIC, _FEWEST_FOR_A_POINT = 6, 8  # words
 _LONGEST_JOTTING = 120  # characters
 _READ_AT_MOST = 1000  # characters of a paragraph, which is plenty for its first sentences
 
@@ -194,6 +194,12 @@ def narrates(sentence: str) -> bool:
 def prescribes(text: str) -> bool:
     """Whether a text instructs, or states a rule in other words."""
     return instructs(text) or _NORM.search(text[:_READ_AT_MOST]) is not None
+
+
+def makes_a_point(text: str) -> bool:
+    """False for a few words of English that neither state nor advise anything."""
+    is_short = text.isascii() and count_words(text) < _FEWEST_FOR_A_POINT
+    return not is_short or prescribes(text) or _VERB.search(text) is not None
 
 
 def is_jotting(text: str) -> bool:

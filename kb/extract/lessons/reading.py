@@ -15,9 +15,9 @@ from kb.parse.records import StoredLesson, main_of
 from kb.parse.status import Standing
 from kb.text import rule_files
 from kb.text.lines import Lines
-from kb.text.names import clipped
+from kb.text.names import clipped, fold
 from kb.text.spans import Span, gaps
-from kb.text.words import gathers_lessons
+from kb.text.words import JOURNAL_NAMES, gathers_lessons, names_a_priority
 
 # Characters. Each lesson of a card holds a copy of these.
 _LONGEST_FIX = 2000
@@ -123,7 +123,8 @@ class LessonReader:
         words = self._words(found, around, story)
         problem = _nearest(story, "problem") if kind == "root-cause" else None
         headline, to_do = self.stated_headline(part), self._advice(found, story)
-        if not headline and (words.said or not shapes.is_bare_data(part, text)):
+        is_filler = self._is_dated_cell(around) and not prose.makes_a_point(text)
+        if not (headline or is_filler) and (words.said or not shapes.is_bare_data(part, text)):
             headline = headlines.of(found, words, problem)
             if kind == "lesson" and part.shape == "item" and around:
                 label = part.name if part.kind else around[0].name
@@ -156,6 +157,10 @@ class LessonReader:
             fence=self._fence,
         )
 
+    def _is_dated_cell(self, around: list[Part]) -> bool:
+        """In a table with a row for each day, people fill the column `Learnings` with anything."""
+        return any(one.shape == "row" and self._facts_of(one).date for one in around[:1])
+
     def _advice(self, found: LessonPart, story: list[Part]) -> str:
         """After a cause or a dead end, what to do is the fix."""
         source = found.part if found.kind == "lesson" else _nearest((found.part, *story), "fix")
@@ -181,14 +186,19 @@ class LessonReader:
         """What a lesson is about: the nearest title above it, or the item whose cause it is."""
         if found.implied and around and around[0].shape == "item" and not around[0].name:
             return wording.opening(around[0])
-        has_rules = self._purpose.has_rules
-        subjects = (one for one in around if one.shape != "note" or has_rules or one in story)
-        titles = [title for outer in subjects if (title := self._title_of(outer))]
-        # In a card, its title says more than a subheading such as `Timeouts`.
-        is_card = bool(story) and story[-1].shape == "note" and not found.implied
-        if titles[1:] and (is_card or has_rules) and prose.is_heading_like(titles[0]):
-            return f"{titles[-1]}: {titles[0]}" if has_rules else titles[-1]
-        return titles[0] if titles else ""
+        purpose, sections = self._purpose, [one for one in around if one.shape != "note"]
+        titles = (self._title_of(one) for one in sections)
+        nearest = next((one for one in titles if one and not names_a_priority(one)), "")
+        title = self._title_of(around[-1]) if around else ""
+        is_topic = bool(title and nearest) and prose.is_heading_like(nearest)
+        if purpose.has_rules:
+            return f"{title}: {nearest}" if is_topic else nearest or title
+        # A card's title says more than a subheading such as `Timeouts`, or a step of its work log.
+        is_card = bool(story) and story[-1].shape == "note"
+        is_logged = any(fold(one.name) in JOURNAL_NAMES for one in sections)
+        if title and not found.implied and (is_logged or (is_card and is_topic)):
+            return title
+        return nearest or (title if is_card or purpose.is_solution else "")
 
     def _title(self, words: wording.Words, story: list[Part]) -> str:
         titled = next((outer for outer in story if self._title_of(outer)), None)
