@@ -50,6 +50,10 @@ def test_the_same(one, other):
             "While it opens the file, the global settings lock is needed by `write_cache`.",
         ),
         ("Wash each apple.", "Wash each pear."),
+        (
+            "Null clears. See `docs/sync/field-mapping.md` and `docs/sync/server-contract.md`.",
+            "Lists lose order. See `docs/sync/field-mapping.md`, `docs/sync/server-contract.md`.",
+        ),
     ],
 )
 def test_different(one, other):

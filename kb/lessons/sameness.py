@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from kb.parse.records import StoredLesson
@@ -17,6 +18,7 @@ _ALIKE = 0.55  # the cosine of two sets of terms
 _FEWEST_SHARED = 4  # terms that two lessons must share, unless they have no others
 _LONGEST_SWAP, _LONGEST_SENTENCE = 2, 20  # terms
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|cannot|avoid|\w+n['’]t)\b")
+_CITED = re.compile(r"(?<![\w./-])(?:https?://\S+|[\w.-]+(?:/[\w.-]+)+\.\w+)")
 _DENIED = "denied0"  # stands for any word of negation, most of which are stop words
 _FILLERS = terms.STOP_TERMS | terms.subject("always must")
 # What the search for pairs spends on each lesson.
@@ -41,9 +43,17 @@ def likeness(one: StoredLesson, other: StoredLesson) -> float:
 
 
 def _subject(lesson: StoredLesson) -> frozenset[str]:
-    """The terms of its text. For a code example, of its title, since examples share most code."""
+    """The terms of its text. For a code example, of its title, since examples share most code.
+
+    Paths and addresses are left out: lessons that cite the same page need not say the same.
+    """
     is_example = lesson.title and lesson.text.startswith(("```", "~~~"))
-    return terms.subject(lesson.title if is_example else lesson.text)
+    return _terms_of(lesson.title if is_example else lesson.text)
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of(text: str) -> frozenset[str]:
+    return terms.subject(_CITED.sub("", text) if "/" in text else text)
 
 
 def _name_other_things(one: str, other: str) -> bool:
