@@ -57,6 +57,7 @@ PRIVATE_WORDS = [
     "word%%hush%%",
     "部署%%hush%%完成",
     "v2%% hush %%",
+    "v2%% hush 5%%",
     "100%% sure %%hush 12%%",
     "in 2024%% hush %% it was 50%% more",
     "50%% more in v2%%(hush)%% and 60%% less",

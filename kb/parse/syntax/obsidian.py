@@ -16,7 +16,9 @@ _COLOUR = re.compile(
 )
 _ISSUE_RANGE = re.compile(r"\d+[-/]")
 _DIRECTIVES = frozenset(["include", "define", "if", "ifdef", "ifndef", "endif", "pragma", "else"])
-_BEFORE_PERCENT_SIGN = re.compile(r"(?:\d|\}|(?<!%)%(?:\(\w+\))?[-+.\d]*l{0,2}[a-z])\Z")
+_BEFORE_PERCENT_SIGN = re.compile(
+    r"(?:(?<![A-Za-z\d])\d+|\}|(?<!%)%(?:\(\w+\))?[-+.\d]*l{0,2}[a-z])\Z"
+)
 _MARK = re.compile("%%")
 _MOST_MARKS = 16  # that are weighed together, which keeps the time linear
 _HIGHLIGHT = re.compile(r"==(?<![\w=]==)([^\s=\[`](?:[^=\n\[`]{0,500}[^\s=\[`])?)==(?![\w=])")
