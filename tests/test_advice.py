@@ -221,3 +221,9 @@ def test_where_the_fix_is_all_code_the_instruction_beside_it_is_told():
     fix = "**Solution**:\n\n```\ncd web\ntsc\n```\n\nRemove the stale types first."
     (lesson,) = read(f"## Build\n\n**Issue**: It fails.\n\n{fix}\n", "GOTCHAS.md")
     assert (lesson.headline, lesson.advice) == ("Build: Remove the stale types first.", "")
+
+
+def test_a_fix_that_opens_with_a_bold_title_keeps_its_steps():
+    fix = "**1. Get the right shop number:**\n- Log in.\n- Copy it."
+    (lesson,) = read(f"## Shop not found\n\n**Cause:** A typo.\n\n**Solutions:**\n\n{fix}\n")
+    assert lesson.fix == fix

@@ -214,6 +214,8 @@ def _belongs_to(label: Part, part: Part) -> bool:
         return previous is None
     if part.shape == "item" and part.kind in TELLING_KINDS:
         return False
+    if previous and previous.shape == "titled" and not previous.children:
+        return True  # the label opens with a bold title, and this is the title's text
     in_list = previous is not None and previous.shape == part.shape != "paragraph"
     return announces or in_list or part.shape == "code"
 
