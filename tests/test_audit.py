@@ -276,3 +276,32 @@ def test_a_note_with_two_causes_can_be_given_its_lesson(base):
     base.ok("accept", "a", "--lesson", "Keep the key in the user's own folder.")
     assert items(base, "no-lesson") == []
     assert causes in (base.root / "a.md").read_text()
+
+
+def test_a_note_that_found_a_cause_is_asked_for_its_lesson_first(base):
+    text = "# Pool\n\n## Problem\n\nIt hangs.\n"
+    base.write({"cards/a.md": text, "cards/b.md": text + "\n## Root cause\n\nTwo locks.\n"})
+    assert [item["id"] for item in items(base, "no-lesson")] == ["b", "a"]
+
+
+def test_an_error_in_a_title_makes_a_trigger(code):
+    guide = '## Error: "No funds (card)" (402)\n\n**Fix:** Top it up.\n\n'
+    code.write({"troubleshooting.md": guide + '## The "slow start" mode\n\nWait for it.\n'})
+    error, other = items(code, "no-trigger")
+    assert "--error" not in other["next"]
+    run(code, error["next"])
+    (lesson,) = code.json("recall", "--error", "No funds (card)")["lessons"]
+    assert (lesson["id"], lesson["triggered"]) == (error["id"], True)
+
+
+def test_the_name_of_a_cited_file_is_no_symbol(code):
+    code.commit("Keys", {"dev_keys.go": "// dev_keys\nfunc keysClient() {}\n"})
+    code.write({"a.md": card("Route through `keysClient` in `dev_keys.go`.")})
+    assert items(code, "no-trigger")[0]["next"].endswith(r"--regex '\bkeysClient\b'")
+
+
+def test_a_test_that_a_note_cites_is_not_offered(code):
+    code.commit("Test", {"Tests/PoolTests.swift": "1\n"})
+    text = "# Pool\n\n## Problem\n\nSee `Tests/PoolTests.swift` and `src/cold.py`.\n\n"
+    code.write({"a.md": text + "## Lesson\n\nTake the lock once.\n"})
+    assert items(code, "no-trigger")[0]["next"].endswith("' --paths src/cold.py")

@@ -107,8 +107,12 @@ class Activity:
         cited = self._files_in(lesson.note.id)
         near = [(line, path) for line, path in cited if lesson.holds(line) and self._is_code(path)]
         own = (path for line, path in near if lesson.line <= line <= lesson.last)
+        symbols = [*members_in(lesson.headline), *named_by(self._workspace, lesson)]
+        for name in {name_of(path) for _, path in near}:  # `dev_keys.go` is a file, and no symbol
+            if 0 < lesson.text.count(name) == lesson.text.count(stem := name.partition(".")[0]):
+                symbols = [one for one in symbols if one != stem]
         return Named(
-            list(dict.fromkeys([*members_in(lesson.headline), *named_by(self._workspace, lesson)])),
+            list(dict.fromkeys(symbols)),
             list(dict.fromkeys(own)),
             list(dict.fromkeys(path for _, path in near)),
         )

@@ -81,7 +81,7 @@ class Auditor:
             if detail.tells_of_trouble and _draws_no_lesson(detail) and note.reviewed:
                 if not (note.is_settled("no-lesson") or _is_unsolved(note.note)):
                     yield self._found(
-                        ("no-lesson", note, 1.2 if _is_a_bug(detail) else 0.2),
+                        ("no-lesson", note, _worth_of_a_lesson(detail)),
                         f"{_quoted(note)} tells of a problem, but not what to do next time. "
                         "Say that, in place of the words suggested.",
                         _command(
@@ -200,7 +200,7 @@ class Auditor:
                     is_hit = any(name_of(x.name) in told for x in lost if not x.now)
                     # One symbol may be a library's, which the project just does not call now.
                     is_sure = len(lost) > 1 or lost[0].kind != "symbol"
-                    worth = (2.5 if is_sure else 1) if is_hit and lesson.kind == "lesson" else 0.7
+                    worth = (2.5 if is_sure else 1) if is_hit and lesson.kind == "lesson" else 0.4
                     names = [one.name for one in lost]
                     yield self._found(("stale", lesson, worth), said, retire, names=names)
 
@@ -272,11 +272,12 @@ def _fires(lesson: StoredLesson) -> bool:
     return any(not trigger.is_dismissal for trigger in lesson.triggers)
 
 
-def _is_a_bug(detail: Detail) -> bool:
-    """Any design or review may have a Problem section. A bug has a card, an entry or a cause."""
+def _worth_of_a_lesson(detail: Detail) -> float:
+    """Any change may have a Problem section. A note that found a cause has most to teach."""
     note = detail.overview.note
-    has_cause = any(passage.kind in ("root-cause", "dead-end") for passage in detail.passages)
-    return has_cause or note.type != "note" or "/solutions/" in f"/{note.path}"
+    if any(passage.kind in ("root-cause", "dead-end") for passage in detail.passages):
+        return 1.2
+    return 0.5 if note.type != "note" or "/solutions/" in f"/{note.path}" else 0.2
 
 
 def _is_unsolved(note: Note) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import filterfalse
 from typing import NamedTuple
 
 from kb import checks
@@ -9,9 +10,11 @@ from kb.audit.churn import Activity, members_in
 from kb.parse import outline, sentences
 from kb.parse.records import Detail, StoredLesson
 from kb.text.names import extension_of, is_identifier
+from kb.text.words import is_test
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
-_TEST_FILE = re.compile(r"(?i)(?:^|[/._-])(?:tests?|spec)[/._-]")
+_QUOTE = re.compile(r'["“](\w[^"“”]{0,40} [^"“”]{1,60})["”]')
+_FAILS = re.compile(r"(?i)\b(?:errors?|exceptions?|fail\w*|[45]\d\d)\b")
 _DATA = ("json", "jsonl", "csv", "txt", "html", "xml")  # these mention any name in passing
 _SHARE = 1 / 12  # of the commits that a suggestion may fire on, well under the noisy share
 _FEWEST_WORDS = 5  # of a sentence that may serve as a lesson
@@ -25,16 +28,22 @@ class Suggestion(NamedTuple):
     symbols: list[str]
     commits: int  # about how many of the latest it would have fired on
     worth: float  # up to 1: how likely it is to mark the place where the lesson applies
+    error: str = ""
 
     @property
     def options(self) -> list[str]:
         """The suggestion as options of `kb trigger`."""
+        if self.error:
+            return ["--error", re.escape(self.error).replace("\\ ", " ")]
         paths = [word for path in self.paths for word in ("--paths", path)]
         return [*paths, "--regex", checks.any_of(self.symbols)] if self.symbols else paths
 
 
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
     """A trigger, or None if the lesson names nothing, or only what many commits touch."""
+    # A title that quotes an error names the moment at which its reader needs the lesson.
+    if _FAILS.search(lesson.title) and (quote := _QUOTE.search(lesson.title)):
+        return Suggestion([], [], 0, 0.8, quote[1])
     symbols, own_files, files = activity.subject(lesson)
     symbols = [name for name in symbols if not activity.is_plain_word(name)]
     members = members_in(lesson.headline)
@@ -59,9 +68,11 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
                 chosen, fired = [*chosen, name], both
         if chosen:
             return Suggestion(_kinds_of_file(activity, lesson, chosen), chosen, len(fired), worth)
-    paths = own_files or files
-    if not paths:  # the fix that came with the note shows where the trouble was
-        paths = [p for p in activity.changed_with(lesson.note) if not _TEST_FILE.search(p)]
+    # A test that the note cites, or that came with its fix, is not where the trouble was.
+    nearby = (
+        list(filterfalse(is_test, one)) for one in (files, activity.changed_with(lesson.note))
+    )
+    paths = own_files or next(filter(None, nearby), [])
     fired = activity.of_files(paths)
     if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
         return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
