@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from kb import KnowledgeBase
+from kb import KnowledgeBase, git
 from tests.driving import Base
 
 CODE = "".join(f"line {n}\n" for n in range(50))
@@ -97,3 +97,14 @@ def test_an_empty_git_folder_is_no_repository(base):
         (folder / ".git").mkdir()
     assert "warning" not in base.ok("mv", "b", "c").err
     assert base.read("a.md") == "[[c]]"
+
+
+@pytest.mark.parametrize(
+    "start", ["1a", "1234567a", "123456789012", "1234e5678901", "abcdefabcdef"]
+)
+def test_a_short_id_is_read_back_as_a_commit(repo, start):
+    repo.commit("Start")
+    commit = git.log(repo.root)[0]._replace(id=start.ljust(39, "7") + "a")
+    workspace = repo.write({"a.md": f"- `{commit.short_id}` Start"}).open().workspace
+    (cited,) = workspace.store.citations(workspace.store["a"])
+    assert (cited.kind, commit.id.startswith(cited.text)) == ("commit", True)

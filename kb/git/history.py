@@ -41,9 +41,10 @@ class Commit(NamedTuple):
 
     @property
     def short_id(self) -> str:
-        """Seven characters, or twelve where seven would look like a number or a word."""
-        short = self.id[:7]
-        return self.id[:12] if short.isalpha() or short.replace("e", "", 1).isdigit() else short
+        """Seven characters, or more where those would be read as a number or a word."""
+        starts = (self.id[:7], self.id[:12])
+        clear = (s for s in starts if not (s.isalpha() or s.replace("e", "", 1).isdigit()))
+        return next(clear, self.id)
 
     @property
     def lasting_id(self) -> str:
