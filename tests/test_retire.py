@@ -100,6 +100,14 @@ def test_another_telling_is_pointed_out(base):
     assert "still told by b#flush-queue" in base.ok("retire", "a").err
 
 
+@pytest.mark.parametrize("successor", ["b", "b#flush-queue-closing-sockets"])
+def test_the_successor_is_not_one_more_to_retire(base, successor):
+    text = "## Lesson\n\nFlush the queue before closing sockets.\n"
+    base.write({"a.md": text, "b.md": text, "c.md": text})
+    said = base.ok("retire", "a", "--by", successor).err
+    assert "still told by c#flush-queue-closing-sockets;" in said
+
+
 def test_a_dry_run_shows_the_edit(base):
     shown = base.write({"lessons.md": BULLETS}).ok("retire", "lessons", "--dry-run").out
     assert "+Status: retired" in shown

@@ -27,5 +27,5 @@ def command(reference: str, why: str, by: str, dry_run: bool, as_json: bool) -> 
     carry_out(workspace, rewrite, {"id": subject.id, "path": subject.note.path}, dry_run, as_json)
     summary = f"retired {subject.id}" if rewrite else f"{subject.id} is retired already"
     output.outcome(summary, dry_run)
-    if others := retire.also_told(workspace, subject):
+    if others := retire.also_told(workspace, subject, by):
         output.remark(f"the same is still told by {', '.join(others[:5])}; retire those too")

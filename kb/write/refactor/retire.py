@@ -39,14 +39,16 @@ def plan(
     )
 
 
-def also_told(workspace: Workspace, subject: Subject) -> list[str]:
-    """The ids under which other notes still tell the same as the subject."""
+def also_told(workspace: Workspace, subject: Subject, by: str = "") -> list[str]:
+    """The ids under which other notes still tell the same, less the successor that `by` names."""
+    kept = subjects.named(workspace, by).id if by else ""
     notes = workspace.store.with_trait("lessons")
     found = []
     for merged in gather(workspace, notes if notes[1:] else []):
         if any(subject.id in (telling.id, telling.note.id) for telling in merged.tellings):
             others = (telling for telling in merged.tellings if telling.note != subject.note)
-            found += [telling.id for telling in others if not is_outdated(workspace, telling)]
+            live = (telling for telling in others if not is_outdated(workspace, telling))
+            found += [one.id for one in live if kept not in (one.id, one.note.id)]
     return found
 
 
