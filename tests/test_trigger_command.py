@@ -172,6 +172,8 @@ def test_the_trial_goes_on_without_a_file_that_the_clone_lacks(history):
     (history.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     tried = history.json("trigger", "close", "--regex", "z = 2")
     assert tried["fired"] == 1 and "skipped src/b.py" in tried["warnings"][0]
+    elsewhere = history.json("trigger", "close", "--regex", "z = 2", "--paths", "src/a.py")
+    assert "skipped" not in str(elsewhere["warnings"])
 
 
 def test_the_fix_of_a_new_lesson_is_the_uncommitted_change(history):

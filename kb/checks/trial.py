@@ -47,7 +47,8 @@ def try_on_history(workspace: Workspace, lessons: Sequence[StoredLesson]) -> dic
     unread: set[str] = set()
     for patch, firings in workers.reported("Trying", _on(workspace, triggers, ids), len(ids)):
         commit = patch.commit
-        unread.update(patch.skipped.worth_reading if triggers.looks_at_lines() else ())
+        if triggers.looks_at_lines():
+            unread.update(filter(triggers.may_cover, patch.skipped.worth_reading))
         for lesson, _, matches in firings:
             shown = examples[lesson.id]
             if commit not in fired[lesson.id] and len(shown) < _MOST_EXAMPLES:
