@@ -7,6 +7,7 @@ import pytest
 from kb import extract
 from tests.test_lesson_shapes import SETTINGS, headlines, read
 
+TOOLS = "- **ruff**: Linting\n- **mypy**: Static types\n- **bandit**: Security analysis\n"
 WORK_LOG = (
     "# Pools leak\n\n## Work Log\n\n| Date | Action | Learnings |\n|-|-|-|\n"
     "| 2026-03-01 | Filed | {} |\n"
@@ -131,6 +132,8 @@ def test_a_headline_keeps_its_meaning(text, headline):
         ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
         ("a.md", "# A\n\n- **Learnings:** docs/flags.md — arrays for tokens, and empty lists\n"),
         ("a.md", WORK_LOG.format("Three agents flagged this")),
+        ("cards/a.md", "# A\n\n## Cross-References\n\n- **Pool pitfalls:** `docs/pools.md`\n"),
+        ("PRD-sync.md", "# Sync\n\n## Problem\n\nSlow.\n\n## Rules\n\n- Ids must be short.\n"),
     ],
 )
 def test_what_is_no_lesson(path, text):
@@ -227,3 +230,18 @@ def test_a_fix_that_opens_with_a_bold_title_keeps_its_steps():
     fix = "**1. Get the right shop number:**\n- Log in.\n- Copy it."
     (lesson,) = read(f"## Shop not found\n\n**Cause:** A typo.\n\n**Solutions:**\n\n{fix}\n")
     assert lesson.fix == fix
+
+
+def test_a_list_of_names_stays_out_only_under_a_topic_in_english():
+    rule = "- Never skip the type check.\n"
+    assert len(read(f"## Tools\n\n{TOOLS}{rule}")) == 1
+    assert len(read(f"## Tool gotchas\n\n{TOOLS}{rule}")) == 4
+    assert len(read("## Fechas\n\n- Usar UTC\n- Guardar la zona\n- Nunca restar horas\n")) == 3
+
+
+def test_a_mistake_that_opens_with_not_is_called_one():
+    text = "## Common Mistakes\n\n- Not checking the role first\n- Forgetting the guard\n"
+    assert headlines(text, "CLAUDE.md") == [
+        "Mistake: Not checking the role first",
+        "Avoid: Forgetting the guard",
+    ]

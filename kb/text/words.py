@@ -52,7 +52,7 @@ MARKERS: dict[str, tuple[str, ...]] = {
         category, author, owner, metadata, branch, commit, source, id, headline, location"""),
     # What stands around a note's substance, and so holds no lesson.
     "aside": _listed("""
-        reference, related*, see also, further reading, link, resource, content,
+        reference, cross-reference, related*, see also, further reading, link, resource, content,
         table of content, toc, index, index by*, template, entry template, lesson template,
         template for*, format, entry format, how to use this*, how to use, how to add*,
         adding new*, about this*, purpose, legend, status definition, getting help, get help,
@@ -111,7 +111,7 @@ _RECORDS_WORK = re.compile(
     r"|changes(?: made)?|what (?:we|i) (?:did|built)|what (?:was done|changed)|results?|metrics"
     r"|conclusions?|verification(?: results)?|validation|(?:useful |diagnostic )?commands"
     r"|(?:key )?files(?: \w+)?|quick reference|(?:session )?scope(?: of .*)?"
-    r"|examples?(?::.*)?|recently \w+|future (?:enhancements|features|ideas)"
+    r"|examples?(?::.*)?|recently \w+|future (?:enhancements|features|ideas|improvements)"
     r"|(?:key )?(?:deliverables|achievements|accomplishments)(?: \w+)?"
     r"|what went well|where we got lucky"
     r"|when (?:not )?to (?:apply|use|run)(?: this| it)?"
@@ -134,6 +134,7 @@ FOLDER_TYPES = {
 _PLAN = re.compile(
     r"(?i)(?:^|[/._-])(?:plans?|planning|brainstorms|ideation|specs|proposals|prds?|rfcs?)/"
     r"|(?:^|[/_-])(?:plan|roadmap|proposal|prd)\.\w+$|(?:^|/)plan[_-][^/]*$"
+    r"|(?:^|[/_-])prd[_-][^/]*$"
 )
 _TEST = re.compile(
     r"(?i:(?:^|/)(?:(?:__)?(?:tests?|specs?)(?:__)?/|test_)|[._](?:test|spec)\.)|[a-z]Tests?\.\w+$"

@@ -80,6 +80,6 @@ def _is_rule(part: Part, heading: str) -> bool:
     if prose.prescribes(part.title) or prose.prescribes(part.text) or prose.explains(part.text):
         return True
     is_said = prose.is_sentence(part.text) or prose.count_words(part.text) >= _FEWEST_WORDS
-    is_foreign = any(letter.isalpha() and not letter.isascii() for letter in part.text[:200])
+    is_foreign = prose.is_foreign(part.text)
     is_plain = part.shape == "item" and is_said and not _DESCRIBES_A_NAME.match(part.text)
     return is_plain and (is_foreign or bool(_RULES.search(heading)))

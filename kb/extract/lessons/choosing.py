@@ -38,8 +38,9 @@ def lessons_in(
     has_consequences = any(child.name.lower() == "consequences" for child in note.children)
     finder = Finder(
         repeated,
-        rules=is_entry or is_card or purpose.gathers,
+        rules=is_entry or (is_card and not purpose.is_plan) or purpose.gathers,
         only_marked=purpose.is_changelog or (purpose.is_plan and not purpose.gathers),
+        is_english=any(" the " in part.text for part in note.walk()),
         decisions=purpose.is_decision or (has_consequences and not purpose.is_plan),
     )
     if is_entry and (purpose.gathers or purpose.among_lessons):

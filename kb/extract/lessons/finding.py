@@ -26,6 +26,7 @@ class Finder:
     repeated: Container[str]  # headings and labels that recur in the file, and so name fields
     rules: bool  # whether a `Rules` section holds advice here; in a specification it does not
     only_marked: bool  # only a marker makes a lesson, as in a plan, whose solution is untried
+    is_english: bool  # only then can kb tell a terse lesson from a bare name
     decisions: bool  # whether a `Decision` section is a lesson
 
     def marked_in(self, part: Part) -> list[LessonPart]:
@@ -88,6 +89,9 @@ class Finder:
         units = untitled.lessons_among(
             loose, is_file=part.shape == "note", beside_others=bool(found), takes_prose=takes_prose
         )
+        is_topic = part.shape != "note" and part.kind not in MARKED
+        if is_topic and self.is_english and not gathers_lessons(part.name):
+            units = untitled.without_inventory(units)
         if len(units) == 1 and units[0].shape == "group" and not headed:
             return [LessonPart(part, kind)]
         for unit in units:

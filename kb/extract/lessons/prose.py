@@ -81,6 +81,7 @@ _DONT = re.compile(
     r"(?i)\W*(?:what (?:not to do|to avoid)|don['’]?ts?|do not|never|avoid|wrong)\W*"
 )
 _MISTAKES = re.compile(r"(?i)\b(?:anti-?patterns|mistakes|to avoid)\b")
+_NOT_DOING = re.compile(r"(?i)not \w+ing ")
 _PROCEDURE = re.compile(r"(?i)\b(?:steps|checklist|runbook|procedure|recipe|how to)\b")
 _BOLD_MARK = re.compile(r"\\.|`[^`]{1,300}`|\*\*")
 _REFERENCE = re.compile(
@@ -196,9 +197,14 @@ def prescribes(text: str) -> bool:
     return instructs(text) or _NORM.search(text[:_READ_AT_MOST]) is not None
 
 
+def is_foreign(text: str) -> bool:
+    """Whether a text has letters that English lacks."""
+    return any(letter.isalpha() and not letter.isascii() for letter in text[:200])
+
+
 def makes_a_point(text: str) -> bool:
     """False for a few words of English that neither state nor advise anything."""
-    is_short = text.isascii() and count_words(text) < _FEWEST_FOR_A_POINT
+    is_short = count_words(text) < _FEWEST_FOR_A_POINT and not is_foreign(text)
     return not is_short or prescribes(text) or _VERB.search(text) is not None
 
 
@@ -210,13 +216,13 @@ def is_jotting(text: str) -> bool:
     return len(text) < _LONGEST_JOTTING and bool(is_empty)
 
 
-def names_a_fault(said: str, written: str, heading: str) -> bool:
-    """Whether `said` reads as advice but is what not to do, by its ❌ or by the heading above."""
+def warning_before(said: str, written: str, heading: str) -> str:
+    """A word for `said` if it is what not to do, by its ❌ or by the heading above."""
     if _NEGATION.search(said):
-        return False
+        return "Mistake" if _NOT_DOING.match(said) and _MISTAKES.search(heading) else ""
     is_ing_form = said.partition(" ")[0].endswith("ing") and not _VERB.search(said)
     is_forbidden = written.lstrip("*_").startswith(("❌", "🚫", "⛔")) or _DONT.fullmatch(heading)
-    return bool(is_forbidden or (is_ing_form and _MISTAKES.search(heading)))
+    return "Avoid" if is_forbidden or (is_ing_form and _MISTAKES.search(heading)) else ""
 
 
 def is_worked_example(text: str) -> bool:

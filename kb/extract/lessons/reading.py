@@ -128,8 +128,8 @@ class LessonReader:
             headline = headlines.of(found, words, problem)
             if kind == "lesson" and part.shape == "item" and around:
                 label = part.name if part.kind else around[0].name
-                if prose.names_a_fault(words.title or words.said, part.text, label):
-                    headline = clipped(f"Avoid: {headline}", wording.HEADLINE_LENGTH)
+                if warning := prose.warning_before(words.title or words.said, part.text, label):
+                    headline = clipped(f"{warning}: {headline}", wording.HEADLINE_LENGTH)
                     to_do = to_do if words.title else ""  # else it opens with the fault
         if problem:
             said = problem.markdown(self._lines).partition("\n\n")[0]

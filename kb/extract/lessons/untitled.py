@@ -5,6 +5,7 @@ from kb.extract.lessons.shapes import LISTED
 from kb.extract.tree.parts import Part
 
 _LONGEST_INSTRUCTIONS = 3  # paragraphs
+_SHORTEST_INVENTORY = 3  # items
 
 
 def lessons_among(
@@ -36,6 +37,17 @@ def lessons_among(
         if is_all or ((is_alone or is_more) and not prose.is_preamble(first.text)):
             found.append(Part("group", first.line, run[-1].last, rest=first.line, children=run))
     return found
+
+
+def without_inventory(units: list[Part]) -> list[Part]:
+    """Where most of a topic's items make no point, they only list tools, files or features."""
+    names = [
+        one
+        for one in units
+        if one.shape == "item" and not one.children[1:] and not prose.makes_a_point(one.text)
+    ]
+    is_inventory = len(names) >= _SHORTEST_INVENTORY and 3 * len(names) >= 2 * len(units)
+    return [one for one in units if one not in names] if is_inventory else units
 
 
 def _runs(parts: list[Part], *, is_file: bool, is_plural: bool) -> list[list[Part]]:
