@@ -305,3 +305,32 @@ def test_a_test_that_a_note_cites_is_not_offered(code):
     text = "# Pool\n\n## Problem\n\nSee `Tests/PoolTests.swift` and `src/cold.py`.\n\n"
     code.write({"a.md": text + "## Lesson\n\nTake the lock once.\n"})
     assert items(code, "no-trigger")[0]["next"].endswith("' --paths src/cold.py")
+
+
+def test_a_note_is_asked_for_its_lesson_before_its_trigger(base):
+    base.write({"a.md": "# Pool\n\n## Problem\n\nIt hangs.\n\n## Fix\n\nCall `warm_up` first.\n"})
+    (item,) = base.json("audit")
+    assert item["kind"] == "no-lesson"
+    run(base, item["otherwise"])
+    assert [item["kind"] for item in base.json("audit")] == ["no-trigger"]
+
+
+def test_a_bug_s_tests_to_add_come_after_its_rules(base):
+    text = "# Pool\n\n## Problem\n\nIt hangs.\n\n## Prevention\n\n### {}\n\n- {}\n- Be calm.\n"
+    base.write({"a.md": text.format("Tests", "Assert `warm_up` ran.")})
+    base.write({"b.md": text.format("Pools", "Await `cool_down` once.")})
+    assert items(base, "no-trigger")[0]["path"] == "b.md"
+
+
+def test_a_noisy_trigger_is_not_offered_as_its_own_remedy(code):
+    for number in range(4):  # each changes a line inside the class, and not the name
+        code.commit("Size", {"src/conf.py": f"class Conf(BaseConf):\n    size = {number}\n"})
+    code.write({"a.md": card("Keep secrets out of `BaseConf`.")})
+    run(code, items(code, "no-trigger")[0]["next"])
+    (item,) = items(code, "noisy")
+    assert "settle noisy" in item["next"]
+
+
+def test_a_symbol_that_no_commit_has_is_looked_for_in_any_file(code):
+    code.write({"a.md": card("Never call `count_all` for what `src/cold.py` returns.")})
+    assert "--paths" not in items(code, "no-trigger")[0]["next"]

@@ -12,7 +12,8 @@ from kb.text import limits
 
 _LATER_IN_FILE = 0.7  # a factor for each earlier item of the file, so that none fills the list
 _REPEATED = 0.3  # a factor for an item about the same lesson or symbol as an earlier one
-_IN_A_RECORD = 0.2  # a factor for a note that nobody keeps up to date
+_IN_A_RECORD = 0.1  # a factor for a note that nobody keeps up to date
+_ASKED_FIRST = ("stale", "duplicate", "no-lesson")
 
 
 def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) -> list[AuditItem]:
@@ -22,8 +23,8 @@ def audit(workspace: Workspace, kind: str | None = None, limit: int | None = 0) 
     auditor = Auditor(workspace)
     kinds = [kind] if kind else AUDIT_KINDS
     every = [found for name in kinds for found in auditor.of_kind(name)]
-    # A lesson that may be retired needs no trigger yet.
-    doubted = {found.item.id for found in every if found.item.kind in ("stale", "duplicate")}
+    # A lesson that may be retired, or give way to a written one, needs no trigger yet.
+    doubted = {found.item.id for found in every if found.item.kind in _ASKED_FIRST}
     scored = [
         (_score(auditor, found), found)
         for found in every

@@ -31,6 +31,7 @@ _RECORD = re.compile(
     r"(?i)(?:^|[/._-])(?:archive[ds]?|attic|research|reviews|(?<!incident.)reports|sessions|todos)/"
     r"|[/_-]summary\.\w+$"
 )
+_FOLLOW_UP = re.compile(r"(?i)\b(?:tests?|testing|monitoring|alerting|observability)\b")
 _OFTEN_DISMISSED = 3  # paths
 _LONGEST_QUOTE = 140
 
@@ -102,6 +103,7 @@ class Auditor:
                 continue
             worth = 1 if is_main or not _fires(detail.main) else 0.5
             worth *= 1 if lesson.kind == "lesson" else 0.6
+            worth *= 0.3 if detail.tells_of_trouble and self._is_a_follow_up(lesson) else 1
             if suggestion := suggest(self.activity, lesson):
                 share = f"{suggestion.commits} of the last {self.activity.commits} commits"
                 tried = f" The one suggested matches about {share}." * bool(suggestion.commits)
@@ -134,6 +136,8 @@ class Auditor:
             else:
                 continue
             narrower = None if self._is_shared(lesson) else suggest(self.activity, lesson)
+            if narrower and any(narrower.is_written_as(one) for one in lesson.triggers):
+                narrower = None
             if narrower and _covered(top, [narrower.paths], dismissed) < _OFTEN_DISMISSED:
                 mend = _command("trigger", self._reference(lesson), "--replace", *narrower.options)
                 yield self._found(("noisy", lesson, 3), f"{_quoted(lesson)} {said}.", mend)
@@ -224,6 +228,12 @@ class Auditor:
 
     def _is_shared(self, lesson: StoredLesson) -> bool:
         return bool(self._workspace.store.found.checkout_of(lesson.note.path))
+
+    def _is_a_follow_up(self, lesson: StoredLesson) -> bool:
+        """A bug's tests to add and things to monitor are done once, so need not come back."""
+        above = [p for p in self._workspace.store.places(lesson.note) if p.line <= lesson.line]
+        heading = next((place.text for place in reversed(above) if place.level > 1), "")
+        return _FOLLOW_UP.search(heading) is not None
 
     def _repeats_on_purpose(self, one: StoredLesson, other: StoredLesson) -> bool:
         """A card repeats the entry that it links to, and a guide what its reader must not miss."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb import checks
 from kb.audit.churn import Activity, members_in
 from kb.parse import outline, sentences
-from kb.parse.records import Detail, StoredLesson
+from kb.parse.records import Detail, StoredLesson, StoredTrigger
 from kb.text.names import extension_of, is_identifier
 from kb.text.words import is_test
 
@@ -37,6 +37,10 @@ class Suggestion(NamedTuple):
             return ["--error", re.escape(self.error).replace("\\ ", " ")]
         paths = [word for path in self.paths for word in ("--paths", path)]
         return [*paths, "--regex", checks.any_of(self.symbols)] if self.symbols else paths
+
+    def is_written_as(self, trigger: StoredTrigger) -> bool:
+        regex = [checks.any_of(self.symbols)] if self.symbols else []
+        return (trigger.listed("paths"), trigger.listed("regex")) == (self.paths, regex)
 
 
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
@@ -87,7 +91,8 @@ def _kinds_of_file(activity: Activity, lesson: StoredLesson, symbols: list[str])
         name for name, _ in sorted(changes) if name not in _DATA or name in lesson.text.lower()
     ]
     named = activity.subject(lesson)
-    kinds += map(extension_of, named.own_files or named.files)
+    # The files that the lesson cites need not be those in which its symbols stand.
+    kinds += map(extension_of, named.own_files or named.files) if kinds else ()
     extensions = Counter(kinds).most_common(_MOST_EXTENSIONS)
     common = [name for name, count in extensions if 3 * count >= extensions[0][1]]
     return [f"**/*.{name}" for name in common] if all(common) else []
