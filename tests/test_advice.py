@@ -131,6 +131,7 @@ def test_a_headline_keeps_its_meaning(text, headline):
         ("lessons.md", "## Pools\n\n```sh\n# list them\nls\nls -a\n```\n"),
         ("lessons.md", "## When to Apply\n\n- Any flag that could mean two things.\n"),
         ("a.md", "# A\n\n- **Learnings:** docs/flags.md — arrays for tokens, and empty lists\n"),
+        ("lessons.md", "- Visual checks, many browsers ✓ (last week)\n"),
         ("a.md", WORK_LOG.format("Three agents flagged this")),
         ("cards/a.md", "# A\n\n## Cross-References\n\n- **Pool pitfalls:** `docs/pools.md`\n"),
         ("PRD-sync.md", "# Sync\n\n## Problem\n\nSlow.\n\n## Rules\n\n- Ids must be short.\n"),
@@ -239,9 +240,17 @@ def test_a_list_of_names_stays_out_only_under_a_topic_in_english():
     assert len(read("## Fechas\n\n- Usar UTC\n- Guardar la zona\n- Nunca restar horas\n")) == 3
 
 
-def test_a_mistake_that_opens_with_not_is_called_one():
+def test_a_mistake_does_not_read_as_advice():
     text = "## Common Mistakes\n\n- Not checking the role first\n- Forgetting the guard\n"
+    text += "- Storing tokens in a file instead of the keychain\n"
     assert headlines(text, "CLAUDE.md") == [
         "Mistake: Not checking the role first",
         "Avoid: Forgetting the guard",
+        "Mistake: Storing tokens in a file instead of the keychain",
     ]
+
+
+def test_a_bold_rule_of_two_sentences_is_said_once():
+    rule = "never call `getenv` in the code of the application. Read the settings"
+    text = f"# Env\n\n## Prevention\n\n**Rule: {rule}.**\n\n- Add a field for each new value.\n"
+    assert headlines(text, "cards/a.md")[0].count("never call") == 1

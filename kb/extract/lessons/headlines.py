@@ -33,6 +33,7 @@ def of(found: LessonPart, words: Words, problem: Part | None) -> str:
     prefix = _DEAD_END if is_dead_end and not _SAYS_IT_FAILED.search(said) else ""
     room = HEADLINE_LENGTH - len(prefix)
     title = "" if slug(said).startswith(slug(words.title)) else words.title
+    said = "" if slug(title).startswith(slug(said)) else said
     # Above a fix, a title may be a whole sentence and still tell only the symptom.
     if prose.is_a_claim(title) and (not part.first("fix") or prose.commands(title)):
         is_too_long = len(f"{title}: {said}") > room and (len(title) > SHORT or prose.leans(said))

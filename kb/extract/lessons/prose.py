@@ -57,7 +57,7 @@ _NORM = re.compile(
 )
 _REPORT = re.compile(
     r"(?i)^\W*(?:(?:add|creat|updat|upgrad|flagg|review|approv)ed(?! that)"
-    r"|found (?:by|in|during))\b|\bsuccessfully\b"
+    r"|found (?:by|in|during))\b|\bsuccessfully\b|\w\W{0,2} [✓✔](?: \(|$)"
     r"|\b(?:implement|complet|identifi|improv|achiev|deliver|standardi[sz])ed\b(?! that)"
 )
 _PAST = re.compile(
@@ -218,11 +218,12 @@ def is_jotting(text: str) -> bool:
 
 def warning_before(said: str, written: str, heading: str) -> str:
     """A word for `said` if it is what not to do, by its ❌ or by the heading above."""
-    if _NEGATION.search(said):
-        return "Mistake" if _NOT_DOING.match(said) and _MISTAKES.search(heading) else ""
     is_ing_form = said.partition(" ")[0].endswith("ing") and not _VERB.search(said)
+    is_mistake = (is_ing_form or _NOT_DOING.match(said)) and _MISTAKES.search(heading)
+    if _NEGATION.search(said):  # after `Avoid`, it would be negated twice
+        return "Mistake" if is_mistake else ""
     is_forbidden = written.lstrip("*_").startswith(("❌", "🚫", "⛔")) or _DONT.fullmatch(heading)
-    return "Avoid" if is_forbidden or (is_ing_form and _MISTAKES.search(heading)) else ""
+    return "Avoid" if is_forbidden or is_mistake else ""
 
 
 def is_worked_example(text: str) -> bool:
