@@ -254,3 +254,20 @@ def test_a_bold_rule_of_two_sentences_is_said_once():
     rule = "never call `getenv` in the code of the application. Read the settings"
     text = f"# Env\n\n## Prevention\n\n**Rule: {rule}.**\n\n- Add a field for each new value.\n"
     assert headlines(text, "cards/a.md")[0].count("never call") == 1
+
+
+def test_a_cell_s_subject_is_the_first_cell_of_its_row():
+    table = "| Option | Guidance |\n|-|-|\n| `no_cache()` | Use for nodes with side effects |\n"
+    assert headlines(f"# Graphs\n\n## Options\n\n{table}", "a.md") == [
+        "Use for nodes with side effects (no_cache())"
+    ]
+
+
+def test_an_attempted_approach_is_a_dead_end_with_its_reason():
+    tried = "**Attempted Approach {}:** {}\n- **Why it failed:** The menu stayed where it was.\n\n"
+    text = "# Menu\n\n## What Didn't Work\n\n" + tried.format(1, "Restyle it")
+    found = headlines(text + tried.format(2, "Add a hint"), "cards/a.md")
+    assert [one.partition(" (")[0] for one in found] == [
+        "Did not work: Restyle it",
+        "Did not work: Add a hint",
+    ]

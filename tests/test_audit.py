@@ -6,6 +6,7 @@ import pytest
 
 from kb import KbError, reports
 from kb.cli.commands import audit
+from kb.lessons.sameness import say_the_same
 
 SIGNATURE = "Always verify the webhook signature before parsing the body."
 FIX = "Fix the hang\n\nThe pool hung because the lock was taken twice, which led to a deadlock."
@@ -334,3 +335,21 @@ def test_a_noisy_trigger_is_not_offered_as_its_own_remedy(code):
 def test_a_symbol_that_no_commit_has_is_looked_for_in_any_file(code):
     code.write({"a.md": card("Never call `count_all` for what `src/cold.py` returns.")})
     assert "--paths" not in items(code, "no-trigger")[0]["next"]
+
+
+def test_a_lesson_does_not_repeat_the_one_around_it(base):
+    around = "The hook failed again, and it took us all of a long afternoon to see why it did."
+    rule = f"**Rule**: {SIGNATURE} Reject a stale timestamp:\n- Five minutes at most"
+    base.write({"a.md": f"# Hooks\n\n### Key Insight\n{around}\n\n{rule}\n\nThat was it.\n"})
+    outer, inner = base.open().workspace.store.detail(base.open().notes[0]).lessons
+    assert say_the_same(outer, inner)
+    assert items(base, "duplicate") == []
+
+
+def test_a_stale_item_counts_the_facts_that_it_leaves_out(code):
+    names = [f"src/gone{number}.py" for number in range(5)]
+    code.commit("Add", {name: name for name in names})
+    code.commit("Note", {"a.md": card(f"Keep the limits in `{'`, `'.join(names)}`.")})
+    code.git("rm", "-q", *names)
+    code.commit("Drop")
+    assert items(code, "stale")[0]["message"].endswith("; and 2 more.")

@@ -304,3 +304,9 @@ def test_a_card_takes_the_triggers_of_what_it_copies(base, source, triggers):
 def test_a_misspelled_mark_is_still_a_trigger(base):
     base.write({"lessons.md": '- Close each socket. <!-- kb-triger: {"regex": "socket"} -->\n'})
     assert base.json("lessons")[0]["triggers"] == [{"regex": "socket"}]
+
+
+def test_a_commit_of_documents_is_not_the_fix_of_the_note_that_it_brought(history):
+    history.commit("Write it down", {"new.md": CARD, "guide.rst": "sleep(1)\n"})
+    assert history.json("trigger", "new", "--regex", "zebra", "--dry-run")["own_fix"] is None
+    assert history.json("trigger", "new", "--regex", "sleep", "--dry-run")["own_fix"] is True

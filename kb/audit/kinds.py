@@ -191,7 +191,7 @@ class Auditor:
         for (note, lost), lessons in alike.items():
             detail = self._workspace.store.detail(note)
             is_whole = 1 < len(lessons) == sum(not lesson.retired for lesson in detail.lessons)
-            facts = "; ".join(map(str, lost[:3]))
+            facts = "; ".join(map(str, lost[:3])) + f"; and {len(lost) - 3} more" * bool(lost[3:])
             for lesson in [detail.overview] if is_whole else lessons:
                 if all(one.now for one in lost):
                     said = f"{_quoted(lesson)} has an old path: {facts}. Edit it, or leave it."
@@ -237,7 +237,9 @@ class Auditor:
 
     def _repeats_on_purpose(self, one: StoredLesson, other: StoredLesson) -> bool:
         """A card repeats the entry that it links to, and a guide what its reader must not miss."""
-        if one.note != other.note and is_guide(one.note.path):
+        if one.note == other.note:  # there, one lesson may stand inside the other
+            return one.line < other.line and other.last <= one.last
+        if is_guide(one.note.path):
             return True
         if other.note.type != "journal" or one.note.type == "journal":
             return False

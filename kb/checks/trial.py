@@ -14,6 +14,7 @@ from kb.resolve.workspace import Workspace
 from kb.system import workers
 from kb.text.names import clipped
 from kb.text.secrets import MASK, masked
+from kb.text.words import PROSE_ENDINGS
 
 COMMITS = 200
 NOISY_SHARE = 1 / 5  # of the commits; a trigger that fires on more is soon ignored
@@ -86,7 +87,12 @@ def fires_on_own_fix(workspace: Workspace, lesson: StoredLesson) -> bool | None:
     fixes = [c for c in changed if not all(workspace.is_note(file.path) for file in changed[c])]
     if writer in fixes and _adds_many_notes(workspace, changed[writer]):
         fixes.remove(writer)
-    answers = [bool(firings) for _, firings in _on(workspace, triggers, fixes)]
+    # A commit of nothing but documents only brought the note, unless the trigger is about those.
+    answers = [
+        bool(firings)
+        for patch, firings in _on(workspace, triggers, fixes)
+        if firings or not all(file.path.endswith(PROSE_ENDINGS) for file in changed[patch.commit])
+    ]
     if not (writer or any(answers)):
         change = git.change_since(top, head, lambda p: not workspace.is_note(p), triggers.asks_for)
         firings = triggers.on(change.hunks, change.texts, change.paths)

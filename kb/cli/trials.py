@@ -9,7 +9,7 @@ from kb.text.names import counted
 
 _OWN_FIX = {
     True: "It fires on the lesson's own fix.",
-    False: "It does not fire on the lesson's own fix.",
+    False: "It does not fire on the lesson's own fix: a commit that it cites or came with.",
     None: "kb knows no fix for this lesson to try it on.",
 }
 

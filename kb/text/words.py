@@ -23,7 +23,8 @@ MARKERS: dict[str, tuple[str, ...]] = {
         教训, 教訓, 经验教训, 规则, 교훈, lección, lição, leçon, regla, regra, regel"""),
     "dead-end": _listed("""
         what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
-        what i tried*, dead end, failed attempt, attempted solution, failed approach,
+        what i tried*, dead end, failed attempt, attempted solution, attempted approach,
+        failed approach,
         what was tried, what failed, what still failed, false lead, thing that didn't work"""),
     "root-cause": _listed("""
         root cause*, cause, why it happened, why it happens, why this happened, possible cause,

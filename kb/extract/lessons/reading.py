@@ -186,6 +186,9 @@ class LessonReader:
         """What a lesson is about: the nearest title above it, or the item whose cause it is."""
         if found.implied and around and around[0].shape == "item" and not around[0].name:
             return wording.opening(around[0])
+        if around and around[0].shape == "row" and not self._is_dated_cell(around):
+            if (name := around[0].children[0]) is not found.part:  # a row's first cell names it
+                return wording.opening(name)
         purpose, sections = self._purpose, [one for one in around if one.shape != "note"]
         titles = (self._title_of(one) for one in sections)
         nearest = next((one for one in titles if one and not names_a_priority(one)), "")

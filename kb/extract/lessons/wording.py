@@ -21,7 +21,7 @@ _NUMBERING = re.compile(
     r"^(?:[^\w\x00-\x7f“«¿¡「【]+|\[[ xX]\] |(?:[LGQ]|LL|LRN|ADR)-?\d{1,4}(?:[:.)]| [-–—])"
     r"|(?i:lesson|gotcha|issue) ?#?\d{1,3}[:.]|\d{1,3}[.):] |[-:] |\s)+"
 )
-_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})+\.? ")
+_SECTION_NUMBER = re.compile(r"^\d{1,2}(?:\.\d{1,2})+\.? (?:[-–—] )?")
 _LEADING_DATE = re.compile(r"^[(\[]?\d{4}-\d\d-\d\d[)\]]?[\s:.,|–—-]*")
 _CLAUSE_END = re.compile(r"; | [-–—] |: |\.$|(?<=\?) ")
 # `[LRN-001] best_practice` says nothing of its own.
