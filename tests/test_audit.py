@@ -301,9 +301,10 @@ def test_the_name_of_a_cited_file_is_no_symbol(code):
     assert items(code, "no-trigger")[0]["next"].endswith(r"--regex '\bkeysClient\b'")
 
 
-def test_a_test_that_a_note_cites_is_not_offered(code):
-    code.commit("Test", {"Tests/PoolTests.swift": "1\n"})
-    text = "# Pool\n\n## Problem\n\nSee `Tests/PoolTests.swift` and `src/cold.py`.\n\n"
+@pytest.mark.parametrize("test", ["Tests/PoolTests.swift", "app/tests.py", "unit-tests/pool.py"])
+def test_a_test_that_a_note_cites_is_not_offered(code, test):
+    code.commit("Test", {test: "1\n"})
+    text = f"# Pool\n\n## Problem\n\nSee `{test}` and `src/cold.py`.\n\n"
     code.write({"a.md": text + "## Lesson\n\nTake the lock once.\n"})
     assert items(code, "no-trigger")[0]["next"].endswith("' --paths src/cold.py")
 

@@ -10,9 +10,9 @@ from kb.audit.churn import Activity, members_in
 from kb.parse import outline, sentences
 from kb.parse.records import Detail, StoredLesson, StoredTrigger
 from kb.text.names import extension_of, is_identifier
-from kb.text.words import is_test
 
 _TEST = re.compile(r"[Tt]est[_A-Z]")  # a test's name marks no place where a mistake is made
+_TEST_FILE = re.compile(r"(?i)(?:^|[/._-])(?:tests?|spec)[/._-]")
 _QUOTE = re.compile(r'["“](\w[^"“”]{0,40} [^"“”]{1,60})["”]')
 _FAILS = re.compile(r"(?i)\b(?:errors?|exceptions?|fail\w*|[45]\d\d)\b")
 _DATA = ("json", "jsonl", "csv", "txt", "html", "xml")  # these mention any name in passing
@@ -74,7 +74,8 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
             return Suggestion(_kinds_of_file(activity, lesson, chosen), chosen, len(fired), worth)
     # A test that the note cites, or that came with its fix, is not where the trouble was.
     nearby = (
-        list(filterfalse(is_test, one)) for one in (files, activity.changed_with(lesson.note))
+        list(filterfalse(_TEST_FILE.search, one))
+        for one in (files, activity.changed_with(lesson.note))
     )
     paths = own_files or next(filter(None, nearby), [])
     fired = activity.of_files(paths)

@@ -137,9 +137,6 @@ _PLAN = re.compile(
     r"|(?:^|[/_-])(?:plan|roadmap|proposal|prd)\.\w+$|(?:^|/)plan[_-][^/]*$"
     r"|(?:^|[/_-])prd[_-][^/]*$"
 )
-_TEST = re.compile(
-    r"(?i:(?:^|/)(?:(?:__)?(?:tests?|specs?)(?:__)?/|test_)|[._](?:test|spec)\.)|[a-z]Tests?\.\w+$"
-)
 # What lies in these is a test's data, an example or someone else's work.
 FIXTURE_FOLDERS = frozenset(
     _listed("""
@@ -234,10 +231,6 @@ def gathers_lessons(title: str) -> bool:
         if len(words) <= _LONGEST_GATHERING_TITLE and _GATHERS.search(" ".join(words)):
             return True
     return False
-
-
-def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
 
 
 def is_plan(path: str, kind: str) -> bool:

@@ -2,25 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kb.text.names import counted, first_few
-from kb.text.words import is_test
 from kb.write.markup import code
 
 _MOST_FILES = 5
 _MOST_NAMES = 4
 _NOT_CODE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|json|ya?ml|toml|csv)$")
-_DOCS = re.compile(r"(?i)(?:^|/)docs?/")
 # Kinds of file that say less about a change than its source code does, the least telling first.
-_LESSER: tuple[Callable[[str], object], ...] = (
+_LESSER = (
     re.compile(
         r"(?i)(?:^|/)(?:(?:__)?(?:fixtures?|testdata|snapshots?|golden)(?:__)?/|go\.sum$"
         r"|(?:readme|change(?:s|log)|agents|claude|history|news)(?:\.(?:md|rst|txt))?$)|[.-]lock\b"
-    ).search,
-    lambda path: is_test(path) or _DOCS.search(path),
-    _NOT_CODE.search,
+    ),
+    re.compile(
+        r"(?i)(?:^|/)(?:docs?|(?:__)?(?:tests?|specs?)(?:__)?)/|(?:^|/)test_|[._](?:test|spec)\."
+    ),
+    _NOT_CODE,
 )
 
 
@@ -33,7 +33,7 @@ class ChangedFile(NamedTuple):
 
 def rank(path: str) -> int:
     """0 for source code. Settings, tests and fixtures have higher numbers."""
-    return next((len(_LESSER) - at for at, kind in enumerate(_LESSER) if kind(path)), 0)
+    return next((len(_LESSER) - at for at, kind in enumerate(_LESSER) if kind.search(path)), 0)
 
 
 def summary(files: Iterable[ChangedFile], others: int = 0) -> str:
