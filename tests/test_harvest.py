@@ -39,9 +39,10 @@ def test_an_explained_fix_becomes_a_lesson_that_comes_back_when_it_is_undone(rep
         "path": "journal/2021-03-04-spread-out-retries-12.md",
         "commit": repo.git("rev-parse", "HEAD"),
     }
-    text = repo.read(made["path"]).replace('"', "")  # a hash that looks like a number is quoted
+    short = made["commit"][:12]  # quoted where it looks like a number
+    text = repo.read(made["path"]).replace(f'commit: "{short}"\n', f"commit: {short}\n")
     assert text.endswith(
-        f"commit: {made['commit'][:12]}\nreviewed: false\ntags: [harvested]\n---\n\n"
+        f"commit: {short}\nreviewed: false\ntags: [harvested]\n---\n\n"
         "## Context\n\nAdd jitter.\n\n"
         f"## Lesson\n\n{CAUSE}\n\n## Files Changed\n\n- `client.py`: `retry`\n\n"
         "## Issues\n\n- Issue #12\n- Issue #40\n"
