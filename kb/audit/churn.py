@@ -42,6 +42,12 @@ def members_in(text: str) -> list[str]:
     return [name for name in _MEMBER.findall(text) if name.lower() not in SURE_EXTENSIONS]
 
 
+def _only_in_file_names(text: str, paths: Iterable[str]) -> set[str]:
+    """Such as `dev_keys`, if the text has it only in `dev_keys.go`. That is no symbol."""
+    stems = {name: name.partition(".")[0] for name in map(name_of, paths)}
+    return {stem for name, stem in stems.items() if 0 < text.count(name) == text.count(stem)}
+
+
 class Activity:
     def __init__(self, workspace: Workspace, lessons: Sequence[StoredLesson]) -> None:
         self._workspace = workspace
@@ -108,11 +114,9 @@ class Activity:
         near = [(line, path) for line, path in cited if lesson.holds(line) and self._is_code(path)]
         own = (path for line, path in near if lesson.line <= line <= lesson.last)
         symbols = [*members_in(lesson.headline), *named_by(self._workspace, lesson)]
-        for name in {name_of(path) for _, path in near}:  # `dev_keys.go` is a file, and no symbol
-            if 0 < lesson.text.count(name) == lesson.text.count(stem := name.partition(".")[0]):
-                symbols = [one for one in symbols if one != stem]
+        stems = _only_in_file_names(lesson.text, (path for _, path in near))
         return Named(
-            list(dict.fromkeys(symbols)),
+            list(dict.fromkeys(name for name in symbols if name not in stems)),
             list(dict.fromkeys(own)),
             list(dict.fromkeys(path for _, path in near)),
         )

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import filterfalse
 from typing import NamedTuple
 
 from kb import checks
@@ -31,16 +30,19 @@ class Suggestion(NamedTuple):
     error: str = ""
 
     @property
+    def regex(self) -> list[str]:
+        return [checks.any_of(self.symbols)] if self.symbols else []
+
+    @property
     def options(self) -> list[str]:
         """The suggestion as options of `kb trigger`."""
         if self.error:
             return ["--error", re.escape(self.error).replace("\\ ", " ")]
         paths = [word for path in self.paths for word in ("--paths", path)]
-        return [*paths, "--regex", checks.any_of(self.symbols)] if self.symbols else paths
+        return [*paths, "--regex", *self.regex] if self.symbols else paths
 
     def is_written_as(self, trigger: StoredTrigger) -> bool:
-        regex = [checks.any_of(self.symbols)] if self.symbols else []
-        return (trigger.listed("paths"), trigger.listed("regex")) == (self.paths, regex)
+        return (trigger.listed("paths"), trigger.listed("regex")) == (self.paths, self.regex)
 
 
 def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
@@ -72,16 +74,16 @@ def suggest(activity: Activity, lesson: StoredLesson) -> Suggestion | None:
                 chosen, fired = [*chosen, name], both
         if chosen:
             return Suggestion(_kinds_of_file(activity, lesson, chosen), chosen, len(fired), worth)
-    # A test that the note cites, or that came with its fix, is not where the trouble was.
-    nearby = (
-        list(filterfalse(_TEST_FILE.search, one))
-        for one in (files, activity.changed_with(lesson.note))
-    )
-    paths = own_files or next(filter(None, nearby), [])
+    paths = own_files or _less_tests(files) or _less_tests(activity.changed_with(lesson.note))
     fired = activity.of_files(paths)
     if 0 < len(paths) <= _MOST_FILES and not activity.is_often(len(fired), _SHARE):
         return Suggestion(paths, [], len(fired), 0.7 if own_files else 0.45)
     return None
+
+
+def _less_tests(paths: list[str]) -> list[str]:
+    """A test that the note cites, or that came with its fix, is not where the trouble was."""
+    return [path for path in paths if not _TEST_FILE.search(path)]
 
 
 def _kinds_of_file(activity: Activity, lesson: StoredLesson, symbols: list[str]) -> list[str]:

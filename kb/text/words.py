@@ -24,8 +24,8 @@ MARKERS: dict[str, tuple[str, ...]] = {
     "dead-end": _listed("""
         what didn't work*, what did not work*, what doesn't work*, red herring, what we tried*,
         what i tried*, dead end, failed attempt, attempted solution, attempted approach,
-        failed approach,
-        what was tried, what failed, what still failed, false lead, thing that didn't work"""),
+        failed approach, what was tried, what failed, what still failed, false lead,
+        thing that didn't work"""),
     "root-cause": _listed("""
         root cause*, cause, why it happened, why it happens, why this happened, possible cause,
         likely cause, diagnosis, 原因, 根因, 원인, causa, ursache"""),

@@ -91,7 +91,8 @@ _REFERENCE = re.compile(
 )
 _POINTS_TO_A_NOTE = re.compile(
     r"(?:\W{0,2}[\d-]{10}\W{1,4})?"  # a date
-    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|[\w.-]{1,80}/[\w./-]{1,200}\.md|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))"
+    r"[*_]{0,2}(?:`[^`\s]{1,200}\.md`|[\w.-]{1,80}/[\w./-]{1,200}\.md"
+    r"|\[[^\[\]]{1,200}\]\([^()]{1,300}\.md\))"
     r"[*_]{0,2}(?::| [-–—(]|$)"
 )
 # What a widespread template has its user write where the first attempt worked.
